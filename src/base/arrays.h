@@ -1,0 +1,26 @@
+/* arrays.h: stb_ds's growing arrays and hash maps, on memory that never comes back NULL.
+ * Create a map on the main thread: stb_ds seeds each new one from a global. */
+#pragma once
+
+#include "schemes/memory.h"
+
+#include <stdlib.h>
+
+#define STBDS_REALLOC(context, memory, size) memory_resize(memory, size)
+#define STBDS_FREE(context, memory) free(memory)
+#include <stb_ds.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(value, low, high) MIN(MAX(value, low), high)
+/* -1, 0 or 1, for qsort. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Visits a pointer to each element of an stb_ds array, which must not grow meanwhile. */
+#define for_each(item, array)                                                                      \
+    for (__typeof__((array) + 0) item = (array); item && item < (array) + arrlen(array); item++)
+
+#define arrsort(array, compare)                                                                    \
+    ((array) ? qsort(array, arrlenu(array), sizeof *(array), compare) : (void)0)
+#define arrclear(array) ((array) ? (void)(stbds_header(array)->length = 0) : (void)0)

@@ -1,0 +1,16 @@
+/* embedded.h: files that the build compiles into the binary (see cmake/Embed.cmake). */
+#pragma once
+
+typedef struct {
+    const char *name; /* Without folder and extension; NULL ends a table. */
+    const char *start;
+    const char *end; /* A terminator stands here, so that a text file is also a string. */
+} EmbeddedFile;
+
+extern const EmbeddedFile embedded_faces[];
+extern const EmbeddedFile embedded_lessons[];
+
+#define EMBED(symbol, path)                                                                        \
+    __asm__(".pushsection .rodata\n.balign 16\n" #symbol ":\n.incbin \"" path "\"\n" #symbol       \
+            "_end:\n.byte 0\n.popsection");                                                        \
+    extern const char symbol[], symbol##_end[]

@@ -1,0 +1,83 @@
+/* main.c: picks the command, prints its error and chooses the exit status. */
+#include "base/arrays.h"
+#include "cli/options.h"
+
+#include <errno.h>
+
+#pragma weak watch_command
+#pragma weak render_command
+#pragma weak log_command
+#pragma weak report_command
+#pragma weak fit_command
+#pragma weak map_command
+#pragma weak lessons_command
+
+static const Command *const commands[] = {&watch_command,  &render_command, &log_command,
+                                          &report_command, &fit_command,    &map_command,
+                                          &lessons_command};
+
+static void print_overview(FILE *stream) {
+    fputs("Usage: heapreel COMMAND [INPUT] [OPTION...]\n"
+          "Draws a microcontroller's heap, frame by frame.\n\nCommands:\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i])
+            fprintf(stream, "  %-8s %-8s %s\n", commands[i]->name, commands[i]->operand,
+                    commands[i]->summary);
+    fputs("\nINPUT is a scenario, a firmware log, a linker map, - for standard input, or a "
+          "lesson.\n\nExamples:\n"
+          "  heapreel render heap_2_vs_heap_4\n"
+          "  heapreel watch my.heap --scheme heap_2,heap_4\n"
+          "  heapreel report uart.log\n\n"
+          "heapreel COMMAND --help lists a command's options; heapreel --version names this "
+          "release.\n",
+          stream);
+}
+
+static Status run_command(const Command *command, int argc, const char **argv, Error *error) {
+    Arguments arguments;
+    bool wants_help = false;
+    Status status = STATUS_DONE;
+    if (!options_parse(command, argc, argv, &arguments, &wants_help, error))
+        status = STATUS_BAD_INPUT;
+    else if (wants_help)
+        options_print_help(command);
+    else
+        status = command->run(&arguments, error);
+    options_destroy(&arguments);
+    return status;
+}
+
+static Status dispatch(int argc, const char **argv, Error *error) {
+    if (argc < 2) {
+        print_overview(stderr);
+        return STATUS_BAD_USAGE;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i] && strcmp(argv[1], commands[i]->name) == 0)
+            return run_command(commands[i], argc - 1, argv + 1, error);
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("heapreel " HEAPREEL_VERSION);
+    } else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+               strcmp(argv[1], "help") == 0) {
+        print_overview(stdout);
+    } else {
+        error_usage(error, "\"%s\" is not a command", argv[1]);
+        error_hint(error, "heapreel --help lists them");
+        return STATUS_BAD_INPUT;
+    }
+    return STATUS_DONE;
+}
+
+int main(int argc, const char **argv) {
+    Error error = {0};
+    Status status = dispatch(argc, argv, &error);
+    if (status != STATUS_BAD_INPUT && (fflush(stdout) != 0 || ferror(stdout))) {
+        error_set(&error, "cannot write to standard output: %s", strerror(errno));
+        status = STATUS_BAD_INPUT;
+    }
+    if (status != STATUS_BAD_INPUT)
+        return (int)status;
+    error_print(&error, stderr);
+    return error.usage ? STATUS_BAD_USAGE : STATUS_BAD_INPUT;
+}

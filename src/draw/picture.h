@@ -1,0 +1,46 @@
+/* picture.h: draws any moment of a Story. It knows no clock, file or window, and the same
+ * arguments always give the same pixels. */
+#pragma once
+
+#include "draw/painter.h"
+#include "draw/story.h"
+
+typedef struct {
+    /* The addresses shown in every panel; 0 and 0 fit what the run touches. */
+    uint64_t from_address, to_address;
+    uint32_t lit;     /* An allocation whose block is lit in every panel, or NO_CALL. */
+    float scale;      /* Pixels per layout unit; 0 derives it from the canvas's size. */
+    int footer_units; /* Left blank at the bottom, for a window's own controls. */
+} View;
+
+/* What the settings ask for. */
+View view_from_settings(const Settings *settings);
+
+/* Holds fonts and caches, so each thread needs its own. Create it on the main thread. */
+typedef struct Picture Picture;
+
+/* Borrows the story. Theme, language and hidden parts come from its Script's settings. */
+Picture *picture_create(const Story *story, Error *error);
+void picture_destroy(Picture *picture); /* Accepts NULL. */
+/* For the theme, and to draw over the last picture at its scale. */
+Painter *picture_painter(Picture *picture);
+/* False if the story has a character that no installed font can draw. */
+bool picture_check_glyphs(Picture *picture, Error *error);
+
+void picture_draw(Picture *picture, const View *view, Moment moment, Canvas *canvas);
+
+typedef struct {
+    size_t panel;
+    uint64_t address;
+    uint32_t block; /* Of that panel's Timeline, or NO_BLOCK. */
+} Hit;
+
+/* These three speak of the picture that was drawn last. */
+
+/* False unless the pixel shows a byte of a heap. */
+bool picture_hit(const Picture *picture, int x, int y, Hit *hit);
+/* Magnifies by `factor`, keeping the byte under the pixel near it, from the whole heap down to a
+ * few bytes a row. */
+void picture_zoom(const Picture *picture, View *view, int x, int y, double factor);
+/* Moves the view so that `address` comes as near to the pixel as it can. */
+void picture_pan(const Picture *picture, View *view, uint64_t address, int x, int y);

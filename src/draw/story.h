@@ -1,0 +1,37 @@
+/* story.h: how a Reel is told: what stays fixed while it plays (colours, the scale), and the
+ * shots that each step is shown in. Threads may share a Story while nobody updates it. */
+#pragma once
+
+#include "replay/reel.h"
+
+/* Everything that varies from frame to frame. */
+typedef struct {
+    uint32_t step;      /* 0 is the empty heap. */
+    float progress;     /* Of the step's motion; 0 is the call without its result, 1 is settled. */
+    TextId caption;     /* Or 0. */
+    bool asks;          /* The caption is a question. */
+    uint32_t highlight; /* The allocation that the scenario points at, or NO_CALL. */
+} Moment;
+
+/* Progress runs from 0 to moment.progress in move_s, and then the picture holds for hold_s. */
+typedef struct {
+    Moment moment;
+    double move_s, hold_s;
+} Shot;
+
+typedef struct Story Story;
+
+/* Borrows the reel. On `live` input the scale only widens, by doubling. */
+Story *story_create(const Reel *reel, bool live);
+/* Call after each reel_update; the cost follows what is new. */
+void story_update(Story *story);
+void story_destroy(Story *story); /* Accepts NULL. */
+const Reel *story_reel(const Story *story);
+
+/* Appends to an stb_ds array the shots of one step at normal speed: a question if there is one,
+ * the step itself, then any captions and pauses that follow it. An unseen step has none. */
+void story_shots(const Story *story, uint32_t step, Shot **shots);
+/* The settled picture of a step. That of the last step carries the closing caption. */
+Moment story_still(const Story *story, uint32_t step);
+/* The step's call without its result, and the question about it if there is one. */
+Moment story_before(const Story *story, uint32_t step);

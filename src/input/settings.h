@@ -1,0 +1,115 @@
+/* settings.h: the one table of settings, which serves flags, directives and trace headers. */
+#pragma once
+
+#include "base/error.h"
+#include "schemes/scheme.h"
+
+enum { MAX_PANELS = 6 };
+
+typedef enum {
+    /* The heap. A comma list gives one panel for each combination. */
+    SETTING_SCHEME, /* List of SchemeId, or SCHEME_RECORDED. */
+    SETTING_KERNEL, /* List of Kernel. */
+    SETTING_ALIGN,  /* List. */
+    SETTING_HEAP,   /* List. */
+    SETTING_TARGET, /* TargetId. */
+    SETTING_BASE,
+    SETTING_REGION, /* In Settings.regions. */
+    SETTING_BLOCK,
+    SETTING_CONFIG, /* Text: a path. */
+    SETTING_MAP,    /* Text: a path. */
+    /* Scenarios. */
+    SETTING_SEED,
+    SETTING_DEFINE, /* Texts: NAME=VALUE or NAME. */
+    SETTING_TCB_SIZE,
+    SETTING_QUEUE_SIZE,
+    SETTING_TIMER_SIZE,
+    SETTING_EVENT_GROUP_SIZE,
+    SETTING_STREAM_BUFFER_SIZE,
+    /* Reading. */
+    SETTING_FROM,     /* Text. */
+    SETTING_ENCODING, /* Text. */
+    SETTING_PATTERN,  /* Texts. */
+    SETTING_SIZES,    /* SizeMeaning. */
+    SETTING_FAILED_SIZE,
+    SETTING_RUN,
+    SETTING_BAUD,
+    /* The picture. */
+    SETTING_TITLE, /* Text. */
+    SETTING_SIZE,  /* Width and height. */
+    SETTING_THEME, /* 0 light, 1 dark. */
+    SETTING_LANG,  /* Language. */
+    SETTING_HIDE,  /* Bits of Part. */
+    SETTING_STEPS, /* First and last, both shown; an open end is 0 or UINT64_MAX. */
+    SETTING_RANGE, /* The first address shown, and the one after the last. */
+    SETTING_SPEED, /* Real. */
+    /* Exports. */
+    SETTING_FPS,
+    SETTING_DURATION, /* Real, in seconds. */
+    SETTING_COUNT
+} SettingId;
+
+enum { SCHEME_RECORDED = SCHEME_COUNT };
+typedef enum { SIZES_REQUESTED, SIZES_BLOCK } SizeMeaning;
+typedef enum { PART_FREE_LIST = 1, PART_FIGURES = 2, PART_CHART = 4, PART_LEAKS = 8 } Part;
+
+/* Where a value came from. A later origin beats an earlier one. */
+typedef enum {
+    ORIGIN_DEFAULT,
+    ORIGIN_INFERRED,
+    ORIGIN_INPUT,
+    ORIGIN_CONFIG,
+    ORIGIN_MAP,
+    ORIGIN_FLAG
+} Origin;
+
+typedef struct {
+    Origin origin;
+    unsigned line;  /* Of the directive that set it; else 0. */
+    unsigned count; /* Of values. 0: unset, and without a fixed default. */
+    uint64_t values[MAX_PANELS];
+    double real;
+    char **texts; /* stb_ds array; owned. */
+} Setting;
+
+typedef struct {
+    Setting of[SETTING_COUNT];
+    Region regions[MAX_REGIONS];
+    size_t region_count;
+} Settings;
+
+/* Which commands offer a setting as a flag. */
+typedef enum { GROUP_HEAP = 1, GROUP_READING = 2, GROUP_PICTURE = 4, GROUP_EXPORT = 8 } Group;
+
+typedef struct {
+    const char *name; /* The flag; as a directive it may have _ for -. */
+    const char *argument, *help;
+    Group group;
+    bool directive; /* A scenario may set it. */
+    char letter;    /* A short flag, or 0. */
+} SettingInfo;
+
+const SettingInfo *setting_info(SettingId id);
+/* Ignores letter case, and takes _ for -. */
+bool setting_find(const char *name, size_t length, SettingId *id);
+
+void settings_init(Settings *settings); /* To the defaults. */
+void settings_copy(Settings *copy, const Settings *settings);
+void settings_destroy(Settings *settings);
+
+/* Checks `text`, and stores it unless a stronger origin has spoken. From the same origin a region,
+ * a pattern or a define adds to the earlier ones; anything else replaces them. The error has no
+ * place: the caller adds it. */
+bool settings_parse(Settings *settings, SettingId id, const char *text, Origin origin,
+                    Error *error);
+/* The same for a number that needs no check. */
+void settings_put(Settings *settings, SettingId id, uint64_t value, Origin origin);
+
+static inline bool settings_given(const Settings *settings, SettingId id) {
+    return settings->of[id].origin > ORIGIN_INFERRED;
+}
+
+/* The first value. The defaults of align and base follow the target. */
+uint64_t settings_value(const Settings *settings, SettingId id);
+const char *settings_text(const Settings *settings, SettingId id); /* NULL if unset. */
+const char *settings_scheme_name(uint64_t scheme);
