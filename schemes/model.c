@@ -42,7 +42,7 @@ uint64_t model_needed_with_header(const Heap *heap, uint64_t request_bytes) {
     Rounding rounding = heap->rules->rounding;
     uint64_t with_header = request_bytes + heap->header_bytes + (rounding == ROUND_PADDED);
     uint64_t needed_bytes = model_up(heap, with_header) & size_max;
-    if (needed_bytes > request_bytes)
+    if (needed_bytes >= request_bytes)
         return needed_bytes;
     /* The sum wrapped. Old heap_2 does not notice, and grants a block with no payload. A block
      * smaller than its header would corrupt the real heap; the model refuses that one. */
