@@ -2,7 +2,8 @@
 find_package(PkgConfig REQUIRED)
 find_package(GIF 5 REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  sdl2 SDL2_ttf>=2.0.18 fontconfig libdeflate libpcre2-8 popt json-c libelf)
+                  sdl2 SDL2_ttf>=2.0.18 harfbuzz fontconfig
+                  libdeflate libpcre2-8 popt json-c libelf)
 find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb)
 if(NOT STB_INCLUDE_DIR)
   message(FATAL_ERROR "stb_ds.h was not found: install libstb-dev.")
