@@ -50,3 +50,12 @@ void format_append(char *buffer, size_t capacity, const char *format, ...) {
     vsnprintf(buffer + length, capacity - length, format, arguments);
     va_end(arguments);
 }
+
+Phrase format_phrase(const char *format, ...) {
+    Phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
+}

@@ -18,5 +18,11 @@ Figure format_bytes(uint64_t size_bytes); /* 12,345 B */
 Figure format_brief(uint64_t size_bytes); /* 12 K; 1.5 M; 300 B */
 Figure format_address(uint64_t address);  /* 0x20000008 */
 
+typedef struct {
+    char text[320];
+} Phrase;
+/* Cuts what does not fit. */
+Phrase format_phrase(const char *format, ...) PRINTF_LIKE(1);
+
 /* Adds to the string in `buffer`, cutting what does not fit. */
 void format_append(char *buffer, size_t capacity, const char *format, ...) PRINTF_LIKE(3);
