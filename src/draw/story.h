@@ -2,7 +2,8 @@
  * shots that each step is shown in. Threads may share a Story while nobody updates it. */
 #pragma once
 
-#include "replay/reel.h"
+#include "draw/colours.h"
+#include "replay/snapshot.h"
 
 /* Everything that varies from frame to frame. */
 typedef struct {
@@ -19,7 +20,27 @@ typedef struct {
     double move_s, hold_s;
 } Shot;
 
-typedef struct Story Story;
+/* The part of a region that blocks ever lie in, from the region's start; 0 and 0 if none do. */
+typedef struct {
+    uint64_t from, to;
+} Touched;
+
+/* Read freely. */
+typedef struct {
+    const Reel *reel;
+    bool live;
+    bool is_long; /* Too many steps to follow one by one: shown by owner and against time. */
+    Colours colours;
+    Touched touched[MAX_PANELS][MAX_REGIONS];
+    bool has_kind[SPAN_KIND_COUNT];
+    bool has_leaks;
+    uint32_t most_free_bytes, least_largest_bytes; /* Over all panels and steps. */
+    struct Direction *directions;                  /* stb_ds: one for each Cue. */
+    unsigned revision;                             /* Changes with every update. */
+
+    unsigned reel_generation;
+    uint32_t calls_done;
+} Story;
 
 /* Borrows the reel. On `live` input the scale only widens, by doubling. */
 Story *story_create(const Reel *reel, bool live);
@@ -35,3 +56,6 @@ void story_shots(const Story *story, uint32_t step, Shot **shots);
 Moment story_still(const Story *story, uint32_t step);
 /* The step's call without its result, and the question about it if there is one. */
 Moment story_before(const Story *story, uint32_t step);
+
+/* The share of a step's motion that goes to the search, and how many holes that has time for. */
+float story_search_share(const Story *story, uint32_t step, uint32_t *visits);

@@ -1,0 +1,99 @@
+#include "draw/figures.h"
+
+#include "base/arrays.h"
+
+static void draw_chip(Painter *painter, Rect chip, const char *text, bool focused, Tone tone) {
+    Colour ink = focused ? tone_ink(tone) : COLOUR_TEXT;
+    paint_rounded(painter, chip, px(painter, 5), focused ? COLOUR_CARD : COLOUR_FREE,
+                  focused ? ink : COLOUR_LINE);
+    text_draw(painter, (TextStyle){FACE_CODE, 13, ink, ALIGN_CENTRE}, chip, text);
+}
+
+static void draw_chips(const Scene *scene, const Motion *motion, Rect row) {
+    Painter *painter = scene->painter;
+    const HoleList *holes = &motion->counted->heap->holes;
+    TextStyle quiet = {FACE_PROSE, 13, COLOUR_QUIET, ALIGN_CENTRE};
+    int arrow_width = px(painter, 22), rest_width = px(painter, holes->count > 99 ? 96 : 66);
+    HoleCursor cursor;
+    holes_seek_fit(holes, 0, &cursor);
+    for (uint32_t shown = 0; shown < holes->count; shown++, holes_next(holes, &cursor)) {
+        Hole hole = holes_get(holes, &cursor);
+        Phrase size = format_phrase("%u", hole.size_bytes);
+        int width = text_width(painter, (TextStyle){FACE_CODE, 13}, size.text) + px(painter, 15);
+        if (shown)
+            text_draw(painter, quiet, rect_cut_left(&row, arrow_width), "→");
+        if (width + (shown + 1 < holes->count ? arrow_width + rest_width : 0) > row.width) {
+            quiet.align = ALIGN_LEFT;
+            text_draw(painter, quiet, row,
+                      format_phrase(scene_words(scene, "%s more"),
+                                    format_count(holes->count - shown).text)
+                          .text);
+            return;
+        }
+        bool focused =
+            motion->focus.address == hole.address && motion->focus.size_bytes == hole.size_bytes;
+        draw_chip(painter, rect_cut_left(&row, width), size.text, focused, motion->focus_tone);
+    }
+}
+
+void figures_draw_free_list(const Scene *scene, const Motion *motion, Rect row) {
+    static const char *const titles[] = {
+        [ORDER_BY_ADDRESS] = WORDS("free list, by address"),
+        [ORDER_BY_SIZE] = WORDS("free list, by size"),
+        [ORDER_NEWEST_FIRST] = WORDS("free list, newest first"),
+    };
+    Painter *painter = scene->painter;
+    const Heap *heap = motion->counted->heap;
+    const char *title = titles[heap->scheme->order];
+    if (!heap->scheme->release || motion->timeline->recorded)
+        title = WORDS("holes");
+    else if (row.width < px(painter, 420))
+        title = WORDS("free list");
+    TextStyle quiet = {FACE_PROSE, 13, COLOUR_QUIET};
+    rect_cut_left(&row,
+                  text_draw(painter, quiet, row, scene_words(scene, title)) + px(painter, 10));
+    quiet.colour = COLOUR_TEXT;
+    if (!timeline_knows_free(motion->timeline, motion->counted->position))
+        text_draw(painter, quiet, row, scene_words(scene, "unknown"));
+    else if (heap->holes.count == 0)
+        text_draw(painter, quiet, row, scene_words(scene, "none"));
+    else
+        draw_chips(scene, motion, row);
+}
+
+int figures_list(const Scene *scene, const Motion *motion, Statistic *statistics, int most) {
+    const Snapshot *counted = motion->counted;
+    const uint64_t *totals = counted->totals;
+    HeapFigures figures = heap_figures(counted->heap);
+    bool requests = motion->timeline->knows_requests;
+    bool holes = timeline_knows_free(motion->timeline, counted->position);
+    bool has_past = holes && scene->script->kind != SCRIPT_DUMP;
+    bool failed = motion->phase == PHASE_SETTLED && motion->outcome == OUTCOME_FAILED;
+    const struct {
+        const char *label;
+        uint64_t size_bytes;
+        int rank; /* 0 is the last to be left out. */
+        bool alarms;
+    } all[] = {
+        {WORDS("data"), totals[SPAN_DATA], 2},
+        {WORDS("headers"), totals[SPAN_HEADER], 3},
+        {WORDS("gaps"), requests ? totals[SPAN_GAP] : UNKNOWN, 4},
+        {WORDS("spare"), requests ? totals[SPAN_SPARE] : UNKNOWN, 5},
+        {WORDS("free"), holes ? figures.free_bytes : UNKNOWN, 0},
+        {WORDS("largest hole"), holes ? figures.largest_bytes : UNKNOWN, 1, failed && holes},
+        {WORDS("lowest free"), has_past ? figures.min_free_bytes : UNKNOWN, 6},
+    };
+    bool spares = scene->story->has_kind[SPAN_SPARE];
+    int count = 0;
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        if (!spares && all[i].rank == 5)
+            continue;
+        if (all[i].rank - (!spares && all[i].rank > 5) >= most)
+            continue;
+        Figure value =
+            all[i].size_bytes == UNKNOWN ? (Figure){"?"} : format_bytes(all[i].size_bytes);
+        statistics[count++] = (Statistic){value, scene_words(scene, all[i].label),
+                                          all[i].alarms ? COLOUR_FAILURE : COLOUR_TEXT};
+    }
+    return count;
+}

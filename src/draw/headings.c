@@ -1,0 +1,104 @@
+#include "draw/headings.h"
+
+#include "base/arrays.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+Phrase headings_title(const Scene *scene) {
+    const Script *script = scene->script;
+    const char *title = settings_text(&script->settings, SETTING_TITLE);
+    if (title)
+        return format_phrase("%s", title);
+    const char *slash = strrchr(script->file, '/'), *name = slash ? slash + 1 : script->file;
+    if (script->kind == SCRIPT_MAP)
+        return format_phrase(scene_words(scene, "%s: from reset to main()"), name);
+    if (script->kind == SCRIPT_LOG && scene->reel->panels[0]->first_failure != NO_CALL)
+        return format_phrase(scene_words(scene, "%s: why malloc failed"), name);
+    return format_phrase("%s", name);
+}
+
+static void add_part(Phrase *remark, const char *part) {
+    format_append(remark->text, sizeof remark->text, "%s%s", *remark->text ? " · " : "", part);
+}
+
+static Phrase agreement(const Scene *scene, const Timeline *timeline) {
+    if (timeline->addresses_matched == timeline->addresses_compared)
+        return format_phrase("%s", scene_words(scene, "the model agrees on every address"));
+    return format_phrase(scene_words(scene, "the model agrees on %s of %s addresses"),
+                         format_count(timeline->addresses_matched).text,
+                         format_count(timeline->addresses_compared).text);
+}
+
+Phrase headings_settings(const Scene *scene) {
+    const Reel *reel = scene->reel;
+    const Settings *settings = &scene->script->settings;
+    const Timeline *first = reel->panels[0];
+    const HeapConfig *config = &first->config;
+    bool modelled = false, same_size = first->knows_size;
+    for (size_t i = 0; i < reel->panel_count; i++) {
+        modelled |= !reel->panels[i]->recorded;
+        same_size &= heap_config_bytes(&reel->panels[i]->config) == heap_config_bytes(config);
+    }
+    Phrase remark = {""};
+    if ((modelled || settings_given(settings, SETTING_KERNEL)) &&
+        settings->of[SETTING_KERNEL].count < 2)
+        add_part(&remark, format_phrase("FreeRTOS %s", kernel_name(config->kernel).text).text);
+    if (scene->script->kind == SCRIPT_SCENARIO || settings_given(settings, SETTING_TARGET))
+        add_part(&remark, scene_words(scene, config->target->title));
+    if (same_size)
+        add_part(&remark, format_phrase(scene_words(scene, "%s heap"),
+                                        format_bytes(heap_config_bytes(config)).text)
+                              .text);
+    else if (!first->knows_size)
+        add_part(&remark, scene_words(scene, "heap size unknown"));
+    if (reel->panel_count == 1 && first->addresses_compared)
+        add_part(&remark, agreement(scene, first).text);
+    else if (modelled && settings->of[SETTING_ALIGN].count < 2)
+        add_part(&remark, format_phrase(scene_words(scene, "%s alignment"),
+                                        format_bytes(config->align_bytes).text)
+                              .text);
+    return remark;
+}
+
+Phrase headings_statement(const Scene *scene, uint32_t step) {
+    if (step == 0)
+        return (Phrase){""};
+    const Script *script = scene->script;
+    const Call *call = &script->calls[scene->reel->steps[step - 1]];
+    if (call->statement || call->kind == CALL_STAGE)
+        return format_phrase("%s", script_text(script, call->statement));
+    Phrase text =
+        call->owner ? format_phrase("<%.60s> ", script_text(script, call->owner)) : (Phrase){""};
+    if (call->kind == CALL_FREE)
+        format_append(text.text, sizeof text.text, "free(%s)",
+                      call->name ? script_text(script, call->name)
+                                 : format_address(call->address).text);
+    else if (call->flags & CALL_SIZE_UNKNOWN)
+        format_append(text.text, sizeof text.text, "malloc(?)");
+    else if (scene->reel->panels[0]->knows_requests || call->flags & CALL_SIZE_GIVEN)
+        format_append(text.text, sizeof text.text, "malloc(%" PRIu64 ")", call->size_bytes);
+    else
+        format_append(text.text, sizeof text.text, scene_words(scene, "malloc, a block of %s"),
+                      format_bytes(call->size_bytes).text);
+    return text;
+}
+
+Phrase headings_whereabouts(const Scene *scene) {
+    Phrase text = {""};
+    if (scene->script->kind != SCRIPT_LOG || scene->call == NO_CALL)
+        return text;
+    const Call *call = &scene->script->calls[scene->call];
+    if (scene->call == scene->reel->panels[0]->first_failure && scene->moment.progress >= 1)
+        add_part(&text, scene_words(scene, "first failure"));
+    add_part(&text,
+             format_phrase(scene_words(scene, "line %s"), format_count(call->line).text).text);
+    if (isnan(call->time))
+        return text;
+    add_part(&text, scene->script->log.time_in_seconds
+                        ? format_phrase("%.3f s", call->time).text
+                        : format_phrase(scene_words(scene, "tick %s"),
+                                        format_count((uint64_t)CLAMP(call->time, 0, 1e18)).text)
+                              .text);
+    return text;
+}

@@ -1,0 +1,13 @@
+/* headings.h: the words above the panels. */
+#pragma once
+
+#include "draw/scene.h"
+
+/* The title setting, or else one made from the input's name. */
+Phrase headings_title(const Scene *scene);
+/* The settings that all panels share. */
+Phrase headings_settings(const Scene *scene);
+/* A step's statement; for a log, a call written as C. */
+Phrase headings_statement(const Scene *scene, uint32_t step);
+/* Where in a log the current step stands; "" for other inputs. */
+Phrase headings_whereabouts(const Scene *scene);

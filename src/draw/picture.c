@@ -1,0 +1,183 @@
+#include "draw/picture.h"
+
+#include "base/arrays.h"
+#include "draw/chrome.h"
+#include "draw/headings.h"
+#include "draw/panel.h"
+#include "draw/zoom.h"
+
+#include <math.h>
+
+struct Picture {
+    Painter *painter;
+    Scene scene; /* Of the last frame. */
+    View view;
+    Panel panels[MAX_PANELS];
+    unsigned reel_generation;
+    BarPlan bar;
+};
+
+View view_from_settings(const Settings *settings) {
+    const uint64_t *range = settings->of[SETTING_RANGE].values;
+    return (View){.from_address = range[0], .to_address = range[1], .lit = NO_CALL};
+}
+
+static bool check_range(const Reel *reel, Error *error) {
+    const Setting *range = &reel->script->settings.of[SETTING_RANGE];
+    if (!range->count || !reel->panel_count ||
+        rows_range_panel(reel, range->values[0], range->values[1]))
+        return true;
+    const HeapConfig *config = &reel->panels[0]->config;
+    error_set(error, "the range %s..%s holds no byte of the heap",
+              format_address(range->values[0]).text, format_address(range->values[1]).text);
+    error->usage = range->origin == ORIGIN_FLAG;
+    if (!error->usage)
+        error_place(error, reel->script->file, range->line);
+    return error_hint(error, "the heap lies at %s..%s",
+                      format_address(config->regions[0].address).text,
+                      format_address(heap_address_of(config, heap_config_bytes(config))).text);
+}
+
+Picture *picture_create(const Story *story, Error *error) {
+    const Settings *settings = &story->reel->script->settings;
+    if (!story->live && !check_range(story->reel, error))
+        return NULL;
+    Painter *painter = painter_create(settings_value(settings, SETTING_THEME),
+                                      settings_value(settings, SETTING_LANG), error);
+    if (!painter)
+        return NULL;
+    Picture *picture = memory_zeroed(1, sizeof *picture);
+    picture->painter = painter;
+    picture->scene = (Scene){painter,        story,
+                             story->reel,    story->reel->script,
+                             &picture->view, .panels = picture->panels};
+    return picture;
+}
+
+static void forget_panels(Picture *picture) {
+    for (size_t i = 0; i < MAX_PANELS; i++)
+        panel_destroy(&picture->panels[i]);
+}
+
+void picture_destroy(Picture *picture) {
+    if (!picture)
+        return;
+    forget_panels(picture);
+    painter_destroy(picture->painter);
+    free(picture);
+}
+
+Painter *picture_painter(Picture *picture) {
+    return picture->painter;
+}
+
+bool picture_check_glyphs(Picture *picture, Error *error) {
+    const Scene *scene = &picture->scene;
+    bool ok = text_check_glyphs(picture->painter, headings_title(scene).text, error) &&
+              text_check_glyphs(picture->painter, scene_words(scene, "data"), error);
+    for_each (cue, scene->script->cues)
+        ok =
+            ok && text_check_glyphs(picture->painter, script_text(scene->script, cue->text), error);
+    return ok;
+}
+
+/* Text keeps its share of the picture's area, within what small and narrow pictures can bear. */
+static float scale_for(const Canvas *canvas) {
+    float width = (float)canvas->width, height = (float)canvas->height;
+    float by_area = sqrtf(width * height / (1280.0F * 720.0F));
+    float by_sides = fminf(width / 640, height / 480);
+    return fmaxf(fminf(fmaxf(by_area, 1), by_sides), 10.0F / 12);
+}
+
+/* The grid whose cells come nearest to a panel's natural shape, a little wider than high. */
+static int column_count(Rect area, int panel_count) {
+    int best = 1, best_score = 0;
+    for (int columns = 1; columns <= panel_count; columns++) {
+        int rows = (panel_count + columns - 1) / columns;
+        int score = MIN(area.width / columns * 4 / 5, area.height / rows);
+        if (score > best_score) {
+            best = columns;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static void draw_grid(const Scene *scene, Rect area) {
+    int count = (int)scene->reel->panel_count, columns = column_count(area, count);
+    int rows = (count + columns - 1) / columns;
+    int space = px(scene->painter, chrome_is_compact(scene) ? 7 : count > 2 ? 12 : 16);
+    int width = (area.width + space) / columns - space,
+        height = (area.height + space) / rows - space;
+    for (int i = 0; i < count; i++) {
+        int row = i / columns, in_row = MIN(count - row * columns, columns);
+        int x = area.x + (columns - in_row) * (width + space) / 2 + i % columns * (width + space);
+        panel_draw(scene, (size_t)i,
+                   (Rect){x, area.y + row * (height + space), MAX(width, 0), MAX(height, 0)});
+    }
+}
+
+static void enter_moment(Picture *picture, const View *view, Moment moment) {
+    Scene *scene = &picture->scene;
+    const Reel *reel = scene->reel;
+    if (picture->reel_generation != reel->generation)
+        forget_panels(picture);
+    picture->reel_generation = reel->generation;
+    picture->view = *view;
+    scene->moment = moment;
+    scene->call = moment.step ? reel->steps[moment.step - 1] : NO_CALL;
+    scene->hidden = (unsigned)settings_value(&scene->script->settings, SETTING_HIDE);
+    for (size_t i = 0; i < reel->panel_count; i++) {
+        Panel *panel = &picture->panels[i];
+        motion_seek(&panel->motion, scene, i);
+        arrclear(panel->rows.bands);
+        arrclear(panel->strip[0].bands);
+        arrclear(panel->strip[1].bands);
+    }
+}
+
+void picture_draw(Picture *picture, const View *view, Moment moment, Canvas *canvas) {
+    Painter *painter = picture->painter;
+    const Scene *scene = &picture->scene;
+    painter->canvas = canvas;
+    painter->scale = view->scale > 0 ? view->scale : scale_for(canvas);
+    enter_moment(picture, view, moment);
+
+    Rect area = {0, 0, canvas->width, canvas->height};
+    paint_fill(painter, area, COLOUR_PAGE);
+    bool compact = chrome_is_compact(scene);
+    area = rect_inset(area, px(painter, compact ? 10 : 24), 0);
+    rect_cut_top(&area, px(painter, compact ? 7 : 16));
+    rect_cut_bottom(&area, px(painter, compact ? 6 : 10) + px(painter, (float)view->footer_units));
+    chrome_draw_title(scene, &area, headings_title(scene).text,
+                      scene->reel->panel_count ? headings_settings(scene).text : "");
+    chrome_draw_bar(scene, &area, &picture->bar);
+    chrome_draw_legend(scene, &area);
+    if (scene->reel->panel_count)
+        draw_grid(scene, area);
+}
+
+bool picture_hit(const Picture *picture, int x, int y, Hit *hit) {
+    if (picture->reel_generation != picture->scene.reel->generation)
+        return false;
+    for (size_t i = 0; i < picture->scene.reel->panel_count; i++) {
+        const Panel *panel = &picture->panels[i];
+        if (!rows_address_at(&panel->rows, x, y, &hit->address) &&
+            !rows_address_at(&panel->strip[0], x, y, &hit->address) &&
+            !rows_address_at(&panel->strip[1], x, y, &hit->address))
+            continue;
+        const Snapshot *shown = panel->motion.shown;
+        hit->panel = i;
+        hit->block = shown->spans[snapshot_span_from(shown, hit->address)].block;
+        return true;
+    }
+    return false;
+}
+
+void picture_zoom(const Picture *picture, View *view, int x, int y, double factor) {
+    zoom_about(&picture->scene, view, x, y, factor);
+}
+
+void picture_pan(const Picture *picture, View *view, uint64_t address, int x, int y) {
+    zoom_pan(&picture->scene, view, address, x, y);
+}

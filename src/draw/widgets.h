@@ -1,0 +1,33 @@
+/* widgets.h: the small pieces that the pictures share, so that they look like one family. */
+#pragma once
+
+#include "draw/scene.h"
+
+/* Draws a card, and returns the room inside its margins. */
+Rect widget_card(Painter *painter, Rect rect);
+/* These take the room they need off the top of *area. */
+void widget_heading(Painter *painter, Rect *area, const char *text);
+
+Colour tone_ink(Tone tone);
+/* A tinted box with a headline over a wrapped sentence. */
+int widget_note_height(const Painter *painter, int sentence_lines);
+void widget_note(Painter *painter, Rect rect, Tone tone, Face headline_face, const char *headline,
+                 const char *sentence);
+
+typedef struct {
+    Figure value;
+    const char *label;
+    Colour colour;
+} Statistic;
+
+enum { STATISTIC_UNITS = 42 };
+/* Large numbers over their labels, in equal columns. */
+void widget_statistics(Painter *painter, Rect row, const Statistic *statistics, int count);
+
+enum { BAR_UNITS = 40 };
+/* A name and a detail over a bar that fills `share` of the width. */
+void widget_bar(Painter *painter, Rect row, const char *name, const char *detail, double share,
+                Colour colour);
+
+/* The torn line that marks bytes left out of the scale, across the middle of a rectangle. */
+void widget_break(Painter *painter, Rect rect, bool upright);
