@@ -31,6 +31,8 @@ void script_restart(Script *script) {
     arrfree(script->older_sizes);
     arrfree(script->losses);
     arrfree(script->cues);
+    free(script->survey);
+    script->survey = NULL;
     script->log.first_gap = NO_CALL;
     script->generation++;
 }
@@ -43,6 +45,7 @@ void script_destroy(Script *script) {
         free(*note);
     arrfree(script->notes);
     arrfree(script->dump);
+    arrfree(script->config_text);
     arrfree(script->chip_heaps);
     if (script->chip)
         script->destroy_chip(script->chip);
@@ -78,24 +81,38 @@ uint64_t script_call_size(const Script *script, uint32_t call, Kernel kernel) {
     if (script->calls[call].flags & CALL_SIZE_VARIES) {
         const OlderSize *older = bsearch(&call, script->older_sizes, arrlenu(script->older_sizes),
                                          sizeof *older, compare_with_older_size);
-        if (kernel < older->until)
-            return older->size_bytes;
+        while (older > script->older_sizes && older[-1].call == call)
+            older--;
+        for (; older <= &arrlast(script->older_sizes) && older->call == call; older++)
+            if (kernel < older->until)
+                return older->size_bytes;
     }
     return script->calls[call].size_bytes;
 }
 
 TextId script_intern(Script *script, const char *text, size_t length) {
-    char *clean = memory_resize(NULL, 3 * length + 1), *out = clean;
-    for (const char *at = text, *end = text + length; at < end;)
-        out += utf8_put(utf8_harmless(utf8_next(&at, end)), out);
+    char brief[512];
+    char *clean = 3 * length < sizeof brief ? brief : memory_resize(NULL, 3 * length + 1);
+    char *out = clean;
+    for (const char *at = text, *end = text + length; at < end;) {
+        if (*at >= ' ' && *at <= '~')
+            *out++ = *at++;
+        else
+            out += utf8_put(utf8_harmless(utf8_next(&at, end)), out);
+    }
     *out = '\0';
     ptrdiff_t id = shputi(script->texts, clean, 0);
-    free(clean);
+    if (clean != brief)
+        free(clean);
     return (TextId)id;
 }
 
 const char *script_text(const Script *script, TextId id) {
     return script->texts[id].key;
+}
+
+uint32_t script_text_count(const Script *script) {
+    return (uint32_t)shlenu(script->texts);
 }
 
 void script_note(Script *script, const char *format, ...) {

@@ -61,7 +61,7 @@ typedef struct {
     uint8_t kind, condition, role, flags;
 } Call;
 
-/* Before release `until`, the call asks for this size instead. */
+/* Before release `until`, the call asks for this size instead. Of several, the oldest is first. */
 typedef struct {
     uint32_t call;
     Kernel until;
@@ -132,7 +132,9 @@ typedef struct {
     Cue *cues;
     char **notes; /* Warnings and remarks, for standard error. */
     LogFacts log;
+    struct Survey *survey; /* One object, or NULL: what replay found out about a log's heap. */
     uint8_t *dump;
+    char *config_text; /* What the FreeRTOSConfig.h holds, in whole lines; NULL without one. */
     Chip *chip; /* One object, or NULL: from a map, from --map, or described by the scenario. */
     void (*destroy_chip)(Chip *chip);
     ChipHeap *chip_heaps;
@@ -155,6 +157,7 @@ uint64_t script_call_size(const Script *script, uint32_t call, Kernel kernel);
 /* Stores a copy with stray bytes and control characters replaced, so it is safe to show. */
 TextId script_intern(Script *script, const char *text, size_t length);
 const char *script_text(const Script *script, TextId id);
+uint32_t script_text_count(const Script *script); /* Ids run from 0 to one below this. */
 
 /* Adds a note, unless the same one is there. */
 void script_note(Script *script, const char *format, ...) PRINTF_LIKE(2);

@@ -150,7 +150,8 @@ static bool parse_region(const Row *row, char *text, Setting *setting, Error *er
 }
 
 static bool parse_size(const Row *row, char *text, Setting *setting, Error *error) {
-    return parse_pair(row, text, strstr(text, "×") ? "×" : "x", NULL, setting, error);
+    const char *times = strstr(text, "×") ? "×" : strpbrk(text, "xX") ? "x" : "*";
+    return parse_pair(row, text, times, NULL, setting, error);
 }
 
 static bool parse_steps(const Row *row, char *text, Setting *setting, Error *error) {
@@ -195,6 +196,7 @@ static const Row rows[SETTING_COUNT] = {
     [SETTING_MAP] = {{"map", "FILE", "take ucHeap from a linker map or an ELF file", GROUP_HEAP, true, 0}, parse_text, ANY, ONE},
     [SETTING_SEED] = {{"seed", "N", "seed of a scenario's rand() (1)", GROUP_READING, true, 0}, parse_number, ANY, ONE},
     [SETTING_DEFINE] = {{"define", "NAME=VALUE", "override a #define; repeat it for more", GROUP_READING, false, 'D'}, parse_text, ANY, REPEATED},
+    [SETTING_UNDEFINE] = {{"undefine", "NAME", "take this macro as not defined; repeat it for more", GROUP_READING, false, 'U'}, parse_text, ANY, REPEATED},
     [SETTING_TCB_SIZE] = OBJECT_SIZE("tcb-size", "a task's control block"),
     [SETTING_QUEUE_SIZE] = OBJECT_SIZE("queue-size", "a queue's or semaphore's control block"),
     [SETTING_TIMER_SIZE] = OBJECT_SIZE("timer-size", "a timer"),

@@ -20,7 +20,8 @@ typedef enum {
     SETTING_MAP,    /* Text: a path. */
     /* Scenarios. */
     SETTING_SEED,
-    SETTING_DEFINE, /* Texts: NAME=VALUE or NAME. */
+    SETTING_DEFINE,   /* Texts: NAME=VALUE or NAME. */
+    SETTING_UNDEFINE, /* Texts. */
     SETTING_TCB_SIZE,
     SETTING_QUEUE_SIZE,
     SETTING_TIMER_SIZE,
