@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.18)
 project(heapreel VERSION 1.0.0 LANGUAGES C
         DESCRIPTION "Draws a microcontroller's heap, frame by frame")
 
@@ -18,9 +18,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wformat-security -Wstrict-prototypes
                     # Labels and messages are cut to their buffers on purpose.
                     $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>)
 if(HEAPREEL_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  set(sanitizer_options -fsanitize=address,undefined)
+  add_compile_options(${sanitizer_options} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(${sanitizer_options})
 endif()
 
 include(GNUInstallDirs)
@@ -30,6 +30,7 @@ add_subdirectory(schemes)
 add_subdirectory(fonts)
 add_subdirectory(scenarios)
 add_subdirectory(src)
+add_subdirectory(packaging)
 
 if(HEAPREEL_TESTS)
   enable_testing()

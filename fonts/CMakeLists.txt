@@ -14,3 +14,19 @@ foreach(face Inter-Regular Inter-SemiBold JetBrainsMono-Regular JetBrainsMono-Bo
   list(APPEND paths "${path}")
 endforeach()
 embed_files(embedded_faces ${paths})
+
+# The faces travel inside the binary, so their licences are installed with it.
+set(families Inter JetBrainsMono)
+set(packages fonts-inter fonts-jetbrains-mono)
+foreach(family package IN ZIP_LISTS families packages)
+  set(licence ${CMAKE_CURRENT_SOURCE_DIR}/${family}-LICENSE.txt)
+  if(NOT EXISTS ${licence})
+    set(licence /usr/share/doc/${package}/copyright)
+  endif()
+  if(EXISTS ${licence})
+    install(FILES ${licence} TYPE DOC RENAME ${family}-LICENSE.txt)
+  else()
+    message(WARNING "The licence of ${family} was not found. Before you pass this build on, put "
+                    "it into fonts/${family}-LICENSE.txt.")
+  endif()
+endforeach()

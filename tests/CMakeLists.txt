@@ -17,3 +17,15 @@ foreach(source IN LISTS test_sources)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
+
+# These compile programs as users do.
+foreach(name host_library host_firmware host_install)
+  target_compile_definitions(${name} PRIVATE CMAKE="${CMAKE_COMMAND}"
+                             COMPILER="${CMAKE_C_COMPILER} -Wall -Wextra -Werror ${sanitizer_options}")
+endforeach()
+add_dependencies(host_library host_libraries)
+add_dependencies(host_install host_libraries manual)
+
+# The example gets the project's warnings, and an entry for clang-tidy.
+add_executable(example_messages ${PROJECT_SOURCE_DIR}/examples/messages.c)
+target_link_libraries(example_messages PRIVATE heapreel-heap_4)

@@ -1,0 +1,27 @@
+# What `cmake --install` adds to the host libraries, and the Debian package of it all.
+install(TARGETS heapreel)
+
+add_custom_command(OUTPUT heapreel.1
+                   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-manual $<TARGET_FILE:heapreel> heapreel.1
+                   DEPENDS heapreel make-manual heapreel.1.in VERBATIM)
+add_custom_target(manual ALL DEPENDS heapreel.1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/heapreel.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES heapreel.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+        RENAME heapreel)
+
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC OPTIONAL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The heapreel authors")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, fonts-wqy-microhei, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "Runs allocation calls through models of FreeRTOS's heap_1 to heap_5, and
+shows every block in a window, a GIF or a PNG. Reads firmware logs to explain
+failures, find leaks and size the heap.")
+include(CPack)
