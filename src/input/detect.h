@@ -1,0 +1,28 @@
+/* detect.h: tells from an input's content what it is. */
+#pragma once
+
+#include "input/regex.h"
+
+/* The first bytes. */
+
+enum { HEAD_BYTES = 64 };
+
+bool head_is_elf(Slice head);
+/* False for a compressed file and, unless the user has named an encoding, for UTF-16 and UTF-32.
+ * The hint shows how to get `file` read. */
+bool head_is_readable(Slice head, const char *file, bool encoding_given, Error *error);
+/* Whether these bytes hold far more control characters than any text does. */
+bool bytes_look_binary(Slice bytes);
+
+/* Scenario or log? Each line is a vote. */
+
+typedef struct Votes Votes;
+
+Votes *votes_create(void);
+void votes_destroy(Votes *votes); /* Accepts NULL. */
+void votes_add(Votes *votes, Slice whole_lines);
+bool votes_favour_scenario(const Votes *votes);
+/* Whether there is a statement that allocates or frees, which chatter is unlikely to imitate. */
+bool votes_include_statement(const Votes *votes);
+/* Whether some line looks like a logged call. */
+bool votes_include_logged_call(const Votes *votes);
