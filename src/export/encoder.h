@@ -1,0 +1,46 @@
+/* encoder.h: what each kind of output offers. Any thread encodes; one thread writes, in order. */
+#pragma once
+
+#include "draw/canvas.h"
+#include "export/schedule.h"
+#include "export/staging.h"
+
+/* One picture, ready to be written. */
+typedef struct {
+    uint8_t *bytes;  /* stb_ds. Empty if the picture is the same as the one before. */
+    int transparent; /* GIF: the index that stands for an unchanged pixel. */
+} Encoded;
+
+/* What is being made. */
+typedef struct {
+    int width, height;
+    unsigned fps;
+    const Theme *theme;
+    Frame *frames; /* stb_ds. */
+    Staging *staging;
+} Film;
+
+typedef struct {
+    bool fills_folder;
+    unsigned most_fps;   /* 0 for any rate. */
+    size_t batch_frames; /* How many a thread encodes before it hands them over. */
+    /* `previous` is NULL for the first picture, and otherwise differs from `canvas`. */
+    void (*encode)(const Film *film, const Canvas *previous, const Canvas *canvas, Encoded *out);
+    /* Returns the writer, which borrows the film; NULL on an error. */
+    void *(*open)(const Film *film, Error *error);
+    /* Gets each picture once, with all the frames in a row that show it. */
+    bool (*write)(void *writer, const Encoded *picture, const Frame *frames, size_t frame_count,
+                  Error *error);
+    /* Frees the writer. If `complete`, it first ends the file and returns whether that worked. */
+    bool (*close)(void *writer, bool complete, Error *error);
+    IsStale *is_stale; /* Picks the files that an earlier export left in the folder; or NULL. */
+} Encoder;
+
+extern const Encoder gif_encoder, png_encoder, frames_encoder, stills_encoder, mp4_encoder;
+
+static inline uint32_t frames_ticks(const Frame *frames, size_t frame_count) {
+    uint32_t ticks = 0;
+    for (size_t i = 0; i < frame_count; i++)
+        ticks += frames[i].ticks;
+    return ticks;
+}

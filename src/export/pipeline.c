@@ -1,0 +1,192 @@
+#include "export/pipeline.h"
+
+#include "base/arrays.h"
+#include "base/os.h"
+
+#include <SDL.h>
+
+enum {
+    MOST_THREADS = 64,
+    /* By default the threads' canvases together have at most this many pixels, or there are two. */
+    PIXEL_BUDGET = 4 * 1280 * 720,
+    SPARE_BATCHES = 1 /* Lets a thread go on while the writer is busy with its last batch. */
+};
+
+typedef struct {
+    Pipeline *pipeline;
+    SDL_Thread *thread;
+    Picture *picture;
+    Canvas canvas, previous;
+    size_t next_frame; /* The one that follows `previous`; 0 before the first. */
+} Worker;
+
+typedef struct {
+    Encoded *frames;
+    bool ready;
+} Slot;
+
+/* Batch i is made in slot i % slot_count, once the writer has left that slot. */
+struct Pipeline {
+    const View *view;
+    const Film *film;
+    const Encoder *encoder;
+    Worker *workers;
+    Slot *slots;
+    size_t worker_count, slot_count, batch_count;
+    size_t frames_taken;
+    SDL_mutex *lock; /* Guards what follows, and each slot's `ready`. */
+    SDL_cond *changed;
+    size_t batches_claimed, batches_taken;
+    SDL_atomic_t stopping;
+};
+
+static void draw_frame(Worker *worker, size_t frame, Canvas *canvas) {
+    const Pipeline *pipeline = worker->pipeline;
+    picture_draw(worker->picture, pipeline->view, pipeline->film->frames[frame].moment, canvas);
+}
+
+static void encode_frame(Worker *worker, size_t frame, Encoded *out) {
+    const Film *film = worker->pipeline->film;
+    if (frame && frame != worker->next_frame)
+        draw_frame(worker, frame - 1, &worker->previous);
+    draw_frame(worker, frame, &worker->canvas);
+    Canvas drawn = worker->canvas;
+    arrclear(out->bytes);
+    if (!frame || memcmp(drawn.pixels, worker->previous.pixels, (size_t)film->width * film->height))
+        worker->pipeline->encoder->encode(film, frame ? &worker->previous : NULL, &drawn, out);
+    worker->canvas = worker->previous;
+    worker->previous = drawn;
+    worker->next_frame = frame + 1;
+}
+
+static bool is_stopping(Pipeline *pipeline) {
+    return SDL_AtomicGet(&pipeline->stopping);
+}
+
+static bool claim_batch(Pipeline *pipeline, size_t *batch) {
+    SDL_LockMutex(pipeline->lock);
+    *batch = pipeline->batches_claimed++;
+    bool exists = *batch < pipeline->batch_count;
+    while (exists && !is_stopping(pipeline) &&
+           *batch >= pipeline->batches_taken + pipeline->slot_count)
+        SDL_CondWait(pipeline->changed, pipeline->lock);
+    SDL_UnlockMutex(pipeline->lock);
+    return exists && !is_stopping(pipeline);
+}
+
+static int work(void *context) {
+    Worker *worker = context;
+    Pipeline *pipeline = worker->pipeline;
+    size_t batch_frames = pipeline->encoder->batch_frames;
+    for (size_t batch = 0; claim_batch(pipeline, &batch);) {
+        Slot *slot = &pipeline->slots[batch % pipeline->slot_count];
+        size_t first = batch * batch_frames;
+        size_t count = MIN(batch_frames, arrlenu(pipeline->film->frames) - first);
+        for (size_t i = 0; i < count && !is_stopping(pipeline); i++)
+            encode_frame(worker, first + i, &slot->frames[i]);
+        SDL_LockMutex(pipeline->lock);
+        slot->ready = true;
+        SDL_CondBroadcast(pipeline->changed);
+        SDL_UnlockMutex(pipeline->lock);
+    }
+    return 0;
+}
+
+static bool choose_thread_count(const Film *film, size_t *count, Error *error) {
+    const char *asked = getenv("HEAPREEL_THREADS");
+    if (!asked || !*asked) {
+        *count = MIN(os_core_count(), MAX(PIXEL_BUDGET / (film->width * film->height), 2));
+        *count = MIN(*count, MOST_THREADS);
+        return true;
+    }
+    char *end = NULL;
+    *count = strtoul(asked, &end, 10);
+    return (!*end && *count >= 1 && *count <= MOST_THREADS) ||
+           error_usage(error, "HEAPREEL_THREADS is \"%s\", not a number from 1 to %d", asked,
+                       MOST_THREADS);
+}
+
+static bool start_worker(Pipeline *pipeline, Worker *worker, Picture *picture, Error *error) {
+    const Film *film = pipeline->film;
+    if (!picture)
+        return false;
+    *worker = (Worker){pipeline, NULL, picture, canvas_create(film->width, film->height),
+                       canvas_create(film->width, film->height)};
+    worker->thread = SDL_CreateThread(work, "heapreel export", worker);
+    return worker->thread || error_set(error, "cannot start a thread: %s", SDL_GetError());
+}
+
+Pipeline *pipeline_start(const Story *story, Picture *picture, const View *view, const Film *film,
+                         const Encoder *encoder, Error *error) {
+    size_t thread_count = 0;
+    if (!choose_thread_count(film, &thread_count, error))
+        return NULL;
+    Pipeline *pipeline = memory_zeroed(1, sizeof *pipeline);
+    *pipeline =
+        (Pipeline){view, film, encoder, .lock = SDL_CreateMutex(), .changed = SDL_CreateCond()};
+    pipeline->batch_count = (arrlenu(film->frames) - 1) / encoder->batch_frames + 1;
+    pipeline->worker_count = MIN(thread_count, pipeline->batch_count);
+    pipeline->workers = memory_zeroed(pipeline->worker_count, sizeof(Worker));
+    pipeline->slot_count = pipeline->worker_count + SPARE_BATCHES;
+    pipeline->slots = memory_zeroed(pipeline->slot_count, sizeof(Slot));
+    for (size_t i = 0; i < pipeline->slot_count; i++)
+        pipeline->slots[i].frames = memory_zeroed(encoder->batch_frames, sizeof(Encoded));
+    for (size_t i = 0; i < pipeline->worker_count; i++) {
+        if (!start_worker(pipeline, &pipeline->workers[i],
+                          i ? picture_create(story, error) : picture, error)) {
+            pipeline_stop(pipeline);
+            return NULL;
+        }
+    }
+    return pipeline;
+}
+
+void pipeline_next(Pipeline *pipeline, Encoded *encoded) {
+    size_t batch_frames = pipeline->encoder->batch_frames;
+    size_t index = pipeline->frames_taken++ % batch_frames;
+    SDL_LockMutex(pipeline->lock);
+    Slot *slot = &pipeline->slots[pipeline->batches_taken % pipeline->slot_count];
+    while (!slot->ready)
+        SDL_CondWait(pipeline->changed, pipeline->lock);
+    Encoded spent = *encoded;
+    *encoded = slot->frames[index];
+    slot->frames[index] = spent;
+    if (index + 1 == batch_frames) {
+        slot->ready = false;
+        pipeline->batches_taken++;
+        SDL_CondBroadcast(pipeline->changed);
+    }
+    SDL_UnlockMutex(pipeline->lock);
+}
+
+static void end_workers(Pipeline *pipeline) {
+    SDL_LockMutex(pipeline->lock);
+    SDL_AtomicSet(&pipeline->stopping, true);
+    SDL_CondBroadcast(pipeline->changed);
+    SDL_UnlockMutex(pipeline->lock);
+    for (size_t i = 0; i < pipeline->worker_count; i++)
+        SDL_WaitThread(pipeline->workers[i].thread, NULL);
+    for (size_t i = 0; i < pipeline->worker_count; i++) {
+        Worker *worker = &pipeline->workers[i];
+        if (i)
+            picture_destroy(worker->picture);
+        canvas_destroy(&worker->canvas);
+        canvas_destroy(&worker->previous);
+    }
+    free(pipeline->workers);
+}
+
+void pipeline_stop(Pipeline *pipeline) {
+    if (!pipeline)
+        return;
+    end_workers(pipeline);
+    for (Slot *slot = pipeline->slots; slot < pipeline->slots + pipeline->slot_count; slot++) {
+        for (size_t i = 0; i < pipeline->encoder->batch_frames; i++)
+            arrfree(slot->frames[i].bytes);
+        free(slot->frames);
+    }
+    free(pipeline->slots);
+    SDL_DestroyCond(pipeline->changed);
+    SDL_DestroyMutex(pipeline->lock);
+    free(pipeline);
+}

@@ -1,0 +1,28 @@
+/* schedule.h: which moments an export shows, and for how long.
+ *
+ * Where time is short, motion goes first and then whole steps; the opening, the first failure with
+ * the steps that lead to it, and the last step keep their time. */
+#pragma once
+
+#include "draw/story.h"
+
+enum { MAX_FRAMES = 100000 }; /* Five digits number them all. */
+
+typedef struct {
+    Moment moment;
+    uint32_t ticks;   /* How long it stays, in periods of the frame rate; at least 1. */
+    bool is_question; /* Among stills: the extra one before its step. */
+} Frame;
+
+typedef struct {
+    uint32_t first, last; /* Both are shown. */
+} StepRange;
+
+/* The steps that --steps leaves. False if it starts past the end. */
+bool schedule_range(const Reel *reel, StepRange *range, Error *error);
+/* The first step of the range with a failed allocation; 0 if there is none. */
+uint32_t schedule_first_failure(const Reel *reel, StepRange range);
+
+/* Both append to an stb_ds array, follow the Script's settings and refuse more than MAX_FRAMES. */
+bool schedule_animation(const Story *story, unsigned fps, Frame **frames, Error *error);
+bool schedule_stills(const Story *story, Frame **frames, Error *error);
