@@ -17,11 +17,14 @@ uint64_t heap_config_bytes(const HeapConfig *config) {
     return total_bytes;
 }
 
+/* A size's top bit is the mark of a block in use. */
+uint64_t heap_most_bytes(const Target *target) {
+    return target->size_max / 2 < MAX_HEAP_BYTES ? target->size_max / 2 : MAX_HEAP_BYTES;
+}
+
 static bool check_regions(const HeapConfig *config, Refusal *refusal) {
     const Target *target = config->target;
-    /* A size's top bit is the mark of a block in use. */
-    uint64_t most_bytes =
-        target->size_max / 2 < MAX_HEAP_BYTES ? target->size_max / 2 : MAX_HEAP_BYTES;
+    uint64_t most_bytes = heap_most_bytes(target);
     for (size_t i = 0; i < config->region_count; i++) {
         Region region = config->regions[i], before = config->regions[i ? i - 1 : 0];
         if (region.size_bytes > most_bytes || heap_config_bytes(config) > most_bytes)

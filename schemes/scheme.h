@@ -154,3 +154,4 @@ HeapFigures heap_figures(const Heap *heap);
 HeapFigures heap_figures_as_kernel(HeapFigures figures);
 
 uint64_t heap_config_bytes(const HeapConfig *config); /* The regions' total. */
+uint64_t heap_most_bytes(const Target *target);       /* The largest total there can be. */

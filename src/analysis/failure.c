@@ -1,31 +1,50 @@
 #include "analysis/failure.h"
 
+#include "base/arrays.h"
+
+/* heap_1 never hands out its last byte, so its hole must be one byte larger than the block. */
+static uint64_t hole_needed(const Heap *heap, uint64_t needed_bytes) {
+    return needed_bytes + (heap->scheme->release == NULL);
+}
+
+static Cause cause_of(const Heap *heap, const Failure *failure) {
+    if (failure->needed_bytes > heap->capacity_bytes)
+        return CAUSE_TOO_LARGE;
+    if (failure->free_bytes >= failure->needed_bytes &&
+        failure->largest_bytes < failure->needed_bytes)
+        return CAUSE_FRAGMENTATION;
+    return CAUSE_EXHAUSTED;
+}
+
 Failure failure_explain(const Timeline *timeline, uint32_t call) {
-    Failure failure = {CAUSE_UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
+    Failure failure = {CAUSE_UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
     if (timeline_knows_free(timeline, call)) {
         HeapFigures figures = timeline_figures(timeline, call);
         failure.free_bytes = figures.free_bytes;
         failure.largest_bytes = figures.largest_bytes;
     }
-    if (timeline->script->calls[call].flags & CALL_SIZE_UNKNOWN)
+    uint8_t flags = timeline->script->calls[call].flags;
+    if (flags & CALL_SIZE_UNKNOWN)
         return failure;
     uint64_t request_bytes = timeline_request(timeline, call);
     uint64_t needed_bytes = heap_needed(timeline->heap, request_bytes);
-    if (timeline->knows_requests)
+    if (timeline->knows_requests || flags & CALL_SIZE_GIVEN)
         failure.requested_bytes = request_bytes;
-    if (needed_bytes || !request_bytes)
-        failure.needed_bytes = needed_bytes;
-
-    if (!needed_bytes)
+    if (!needed_bytes) {
+        failure.needed_bytes = request_bytes ? UNKNOWN : 0;
         failure.cause = request_bytes ? CAUSE_TOO_LARGE : CAUSE_ZERO_SIZE;
-    else if (failure.free_bytes == UNKNOWN)
-        failure.cause = CAUSE_UNKNOWN;
-    else if (needed_bytes > timeline->heap->capacity_bytes)
-        failure.cause = CAUSE_TOO_LARGE;
-    else if (failure.free_bytes >= needed_bytes && failure.largest_bytes < needed_bytes)
-        failure.cause = CAUSE_FRAGMENTATION;
-    else
-        failure.cause = CAUSE_EXHAUSTED;
+        return failure;
+    }
+    failure.needed_bytes = needed_bytes;
+    if (failure.free_bytes == UNKNOWN)
+        return failure;
+    uint64_t hole_bytes = hole_needed(timeline->heap, needed_bytes);
+    if (hole_bytes > failure.largest_bytes)
+        failure.short_bytes = hole_bytes - failure.largest_bytes;
+    else if (timeline->recorded)
+        return failure; /* It would have fitted, so the heap was not as large as it is said to be.
+                         */
+    failure.cause = cause_of(timeline->heap, &failure);
     return failure;
 }
 
@@ -33,4 +52,56 @@ const char *cause_name(Cause cause) {
     static const char *const names[] = {NULL, "zero_size", "too_large", "fragmentation",
                                         "exhausted"};
     return names[cause];
+}
+
+/* A run of whole blocks and holes: the spans from `first` up to, not including, `end`. */
+typedef struct {
+    size_t first, end;
+    Pins pins;
+} Window;
+
+static bool opens_piece(const Snapshot *snapshot, size_t index) {
+    const Span *spans = snapshot->spans;
+    return index == 0 || index == arrlenu(spans) || spans[index].block == NO_BLOCK ||
+           spans[index].block != spans[index - 1].block;
+}
+
+/* Counts the block or hole at *index in (sign 1) or out (-1), and moves past it. */
+static void tally(const Snapshot *snapshot, size_t *index, int sign, Pins *pins) {
+    bool is_block = snapshot->spans[*index].block != NO_BLOCK;
+    int64_t size_bytes = 0;
+    do
+        size_bytes += snapshot->spans[(*index)++].size_bytes;
+    while (!opens_piece(snapshot, *index));
+    pins->size_bytes += sign * size_bytes;
+    pins->block_bytes += is_block ? sign * size_bytes : 0;
+    *(is_block ? &pins->block_count : &pins->hole_count) += sign;
+}
+
+static bool is_looser(const Pins *pins, const Pins *than) {
+    if (!than->size_bytes || pins->block_count != than->block_count)
+        return !than->size_bytes || pins->block_count < than->block_count;
+    return pins->block_bytes < than->block_bytes;
+}
+
+Pins failure_pins(const Snapshot *snapshot, uint64_t needed_bytes) {
+    Window window = {0}, best = {0};
+    while (needed_bytes && window.end < arrlenu(snapshot->spans)) {
+        const Span *span = &snapshot->spans[window.end];
+        if (span->kind == SPAN_UNUSABLE || span->kind == SPAN_UNKNOWN) {
+            window = (Window){window.end + 1, window.end + 1};
+            continue;
+        }
+        tally(snapshot, &window.end, 1, &window.pins);
+        while (window.pins.size_bytes >= needed_bytes) {
+            if (is_looser(&window.pins, &best.pins))
+                best = window;
+            tally(snapshot, &window.first, -1, &window.pins);
+        }
+    }
+    best.pins.address = best.end ? snapshot->spans[best.first].address : 0;
+    for (size_t i = best.first, listed = 0; i < best.end && listed < MAX_PINS; i++)
+        if (snapshot->spans[i].block != NO_BLOCK && opens_piece(snapshot, i))
+            best.pins.blocks[listed++] = snapshot->spans[i].block;
+    return best.pins;
 }

@@ -1,7 +1,7 @@
 /* failure.h: why an allocation failed. */
 #pragma once
 
-#include "replay/timeline.h"
+#include "replay/snapshot.h"
 
 /* The first that applies. */
 typedef enum {
@@ -16,7 +16,22 @@ typedef enum {
 typedef struct {
     Cause cause;
     uint64_t requested_bytes, needed_bytes, free_bytes, largest_bytes;
+    uint64_t short_bytes; /* How much larger the largest hole would have had to be. */
 } Failure;
 
 Failure failure_explain(const Timeline *timeline, uint32_t call);
 const char *cause_name(Cause cause); /* "too_large"; NULL for CAUSE_UNKNOWN. */
+
+enum { MAX_PINS = 8 };
+
+/* The stretch where a block would have fitted if the fewest live blocks were not in the way. */
+typedef struct {
+    uint64_t address, size_bytes; /* The size is 0 if no region is long enough. */
+    uint32_t hole_count;
+    uint32_t block_count; /* 0: holes that touch would do, but this scheme never merges them. */
+    uint64_t block_bytes;
+    uint32_t blocks[MAX_PINS]; /* The first of them, in address order. */
+} Pins;
+
+/* `snapshot` stands just before or just after the failed call. */
+Pins failure_pins(const Snapshot *snapshot, uint64_t needed_bytes);

@@ -14,7 +14,6 @@
 
 #pragma weak log_reader
 #pragma weak log_format_name
-#pragma weak dump_reader
 #pragma weak map_reader
 #pragma weak elf_reader
 #pragma weak map_apply

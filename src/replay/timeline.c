@@ -14,6 +14,7 @@ Timeline *timeline_create(const Script *script, const Scheme *scheme, const Heap
                            .first_failure = NO_CALL,
                            .first_mismatch = NO_CALL,
                            .knows_requests = true,
+                           .knows_headers = true,
                            .knows_size = true,
                            .whole_until = UINT32_MAX};
     Refusal refusal;
@@ -54,11 +55,17 @@ static bool makes_call(const Timeline *timeline, const Call *call) {
     if (call->kind == CALL_STAGE ||
         (chip_heap && chip_heap->c_library != (bool)(call->flags & CALL_C_LIBRARY)))
         return false;
-    if (call->condition == WHEN_ALWAYS)
-        return true;
-    const Result *earlier = &timeline->results[call->after];
-    return call->condition == WHEN_SUCCEEDED ? earlier->block != NO_BLOCK
-                                             : earlier->outcome == OUTCOME_FAILED;
+    /* A retry that was skipped has its first try's block, but succeeded only if it was due. */
+    while (call->condition == WHEN_SUCCEEDED) {
+        const Result *earlier = &timeline->results[call->after];
+        if (earlier->outcome != OUTCOME_SKIPPED)
+            return earlier->block != NO_BLOCK || earlier->outcome == OUTCOME_OUTSIDE;
+        if (earlier->block == NO_BLOCK)
+            return false;
+        call = &timeline->script->calls[call->after];
+    }
+    return call->condition == WHEN_ALWAYS ||
+           timeline->results[call->after].outcome == OUTCOME_FAILED;
 }
 
 static Outcome run_allocation(Timeline *timeline, uint32_t call, uint32_t *block) {

@@ -50,7 +50,7 @@ typedef struct {
 } Checkpoint;
 
 /* Read freely. The arrays are stb_ds's. */
-typedef struct {
+typedef struct Timeline {
     const Script *script;
     const ChipHeap *chip_heap; /* NULL unless a chip's description placed this heap. */
     HeapConfig config;
@@ -65,10 +65,13 @@ typedef struct {
     /* What the input can tell. A scenario tells everything. */
     bool recorded;        /* Blocks lie where the input says, not where a model put them. */
     bool knows_requests;  /* False: data_bytes is all that follows the header. */
+    bool knows_headers;   /* False: an allocator that no model follows; a block is its data. */
     bool knows_size;      /* False: the regions are only the stretches that the log touched. */
     uint32_t whole_until; /* The last position at which every byte is accounted for. */
     uint32_t addresses_matched, addresses_compared; /* A model against the log. */
     uint32_t first_mismatch;                        /* A call, or NO_CALL. */
+    /* For a model that disagrees with its log: the log as recorded, which knows of lost lines. */
+    const struct Timeline *witness;
 } Timeline;
 
 /* NULL for settings that the scheme cannot run with. */

@@ -1,0 +1,135 @@
+#include "analysis/growth.h"
+
+#include "base/arrays.h"
+
+#include <math.h>
+
+enum {
+    LEAST_SPAN_SLICES = SLICE_COUNT / 5,
+    LATE_SHARE = 5, /* At least one in so many must come in the later half. */
+    CALLS_PER_FREE = 10,
+    OUTLIER_SHARE = 10, /* For so many blocks that stay, one that lived nearly as long may go. */
+    LEAST_FLOOR_RISE = 12,
+};
+/* A quiet ending that a steady leak would show more rarely than this means that growth is over. */
+#define QUIET_ENDING_CHANCE 0.01
+
+/* Half of the mean time from call to call; NAN without times. A counter that wraps counts on. */
+static double notable_time(const Call *calls, uint32_t call_count, uint32_t *free_count) {
+    double total = 0;
+    bool timed = false;
+    for (uint32_t i = 0; i < call_count; i++) {
+        double passed = calls[i].time - calls[i ? i - 1 : 0].time;
+        total += passed > 0 ? passed : 0;
+        timed |= !isnan(passed);
+        *free_count += calls[i].kind == CALL_FREE;
+    }
+    return timed ? total / call_count / 2 : NAN;
+}
+
+RunClock run_clock_create(const Script *script, uint32_t call_count) {
+    const Call *calls = script->calls;
+    uint32_t free_count = 0;
+    double notable = notable_time(calls, call_count, &free_count);
+    RunClock clock = {.counts_calls = script->kind == SCRIPT_LOG && isnan(notable) &&
+                                      free_count < call_count / CALLS_PER_FREE};
+    arrsetlen(clock.moments, call_count + 1);
+    for (uint32_t i = 0; i < call_count; i++) {
+        clock.length += i > 0 && calls[i].time - calls[i - 1].time > notable;
+        clock.moments[i] = clock.length;
+        clock.length += clock.counts_calls || calls[i].kind == CALL_FREE;
+    }
+    clock.moments[call_count] = clock.length;
+    return clock;
+}
+
+void run_clock_destroy(RunClock *clock) {
+    arrfree(clock->moments);
+}
+
+/* Blocks that came to stay, by the slice in which they came. */
+typedef struct {
+    const uint32_t *gains;
+    uint32_t horizon; /* Of this slice and the later ones, it is too early to tell. */
+} Growth;
+
+/* An owner whose requests fail cannot gain blocks, however much it leaks. */
+static void stop_at_failure(Growth *growth, uint64_t failing_slices) {
+    for (uint32_t i = growth->horizon; i-- > 0;) {
+        if (failing_slices >> i & 1)
+            growth->horizon = i + 1;
+        if (growth->gains[i])
+            return;
+    }
+}
+
+/* How many blocks came to stay after start-up, if they kept coming to the last; else 0. */
+static uint32_t steady_blocks(Growth *growth, uint64_t failing_slices) {
+    stop_at_failure(growth, failing_slices);
+    uint32_t first = 0, last = 0, slices = 0, blocks = 0, late_slices = 0, late_blocks = 0;
+    for (uint32_t i = START_UP_SLICES; i < growth->horizon; i++) {
+        if (!growth->gains[i])
+            continue;
+        first = slices++ ? first : i;
+        last = i;
+        blocks += growth->gains[i];
+        bool late = 2 * i + 1 >= first + growth->horizon;
+        late_slices += late;
+        late_blocks += late ? growth->gains[i] : 0;
+    }
+    if (slices < LEAST_LEAKED_BLOCKS || last - first < LEAST_SPAN_SLICES)
+        return 0;
+    double covered = (double)(last + 1 - first) / (growth->horizon - first);
+    bool goes_on = pow(covered, slices - 1) >= QUIET_ENDING_CHANCE;
+    bool keeps_pace = late_blocks * LATE_SHARE >= blocks && late_slices * LATE_SHARE >= slices;
+    return goes_on && keeps_pace ? blocks : 0;
+}
+
+static uint32_t sum(const uint32_t *counts, uint32_t from, uint32_t to) {
+    uint32_t total = 0;
+    for (uint32_t i = from; i < to; i++)
+        total += counts[i];
+    return total;
+}
+
+uint32_t growth_usual_lifetime(const uint32_t lifetimes[SLICE_COUNT]) {
+    enum { RARE_SHARE = 20 };
+    uint32_t slices = 0, all = sum(lifetimes, 0, SLICE_COUNT);
+    while (sum(lifetimes, slices, SLICE_COUNT) > all / RARE_SHARE)
+        slices++;
+    return slices;
+}
+
+uint32_t growth_of_overdue(const History *history, uint32_t usual_lifetime) {
+    enum { TELLING_FREES = 20 };
+    uint32_t slices = 0;
+    while (2 * slices < SLICE_COUNT &&
+           sum(history->lifetimes, slices, SLICE_COUNT) >
+               sum(history->births, 0, SLICE_COUNT - 2 * slices) / OUTLIER_SHARE)
+        slices++;
+    uint32_t overdue_age = 2 * slices;
+    if (sum(history->lifetimes, 0, SLICE_COUNT) < TELLING_FREES)
+        overdue_age = MAX(overdue_age, usual_lifetime);
+    return steady_blocks(&(Growth){history->births, SLICE_COUNT - overdue_age},
+                         history->failing_slices);
+}
+
+void floors_note(Floors *floors, uint32_t slice, int change) {
+    for (; floors->slices_begun <= slice; floors->slices_begun++)
+        floors->fewest[floors->slices_begun] = floors->live;
+    floors->live += change;
+    floors->fewest[slice] = MIN(floors->fewest[slice], floors->live);
+    floors->most = MAX(floors->most, floors->live);
+    floors->deepest_fall = MAX(floors->deepest_fall, floors->most - floors->live);
+}
+
+uint32_t growth_of_floor(Floors *floors, uint64_t failing_slices) {
+    floors_note(floors, SLICE_COUNT - 1, 0);
+    uint32_t gains[SLICE_COUNT] = {0}, floor = floors->fewest[SLICE_COUNT - 1];
+    for (uint32_t i = SLICE_COUNT - 1; i-- > 0;) {
+        gains[i] = floor - MIN(floor, floors->fewest[i]);
+        floor -= gains[i];
+    }
+    uint32_t rise = steady_blocks(&(Growth){gains, SLICE_COUNT - 1}, failing_slices);
+    return rise >= LEAST_FLOOR_RISE + 2 * floors->deepest_fall ? rise : 0;
+}

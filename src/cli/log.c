@@ -1,0 +1,225 @@
+/* log.c: one line for each call in each panel, as text or as CSV. */
+#include "analysis/explain.h"
+#include "base/arrays.h"
+#include "cli/command.h"
+#include "cli/log_row.h"
+
+enum { FLAG_CSV };
+
+typedef struct {
+    const Reel *reel;
+    PanelName names[MAX_PANELS];
+} Log;
+
+static const char *const outcome_names[OUTCOME_COUNT] = {
+    [OUTCOME_ALLOCATED] = "allocated",
+    [OUTCOME_FAILED] = "failed",
+    [OUTCOME_FREED] = "freed",
+    [OUTCOME_FREED_NULL] = "null",
+    [OUTCOME_OUTSIDE] = "outside",
+    [OUTCOME_FREED_UNSEEN] = "unseen",
+    [OUTCOME_DOUBLE_FREE] = "double_free",
+    [OUTCOME_NEVER_FREES] = "never_frees",
+};
+
+typedef enum {
+    COLUMN_STEP,
+    COLUMN_SCHEME,
+    COLUMN_LINE,
+    COLUMN_TIME,
+    COLUMN_OWNER,
+    COLUMN_CALL,
+    COLUMN_NAME,
+    COLUMN_SIZE,
+    COLUMN_ADDRESS,
+    COLUMN_FREE,
+    COLUMN_MIN_FREE,
+    COLUMN_LARGEST,
+    COLUMN_HOLES,
+    COLUMN_BLOCK_SIZE,
+    COLUMN_RESULT,
+    COLUMN_PANEL,
+    COLUMN_COUNT
+} ColumnId;
+
+static const Column columns[COLUMN_COUNT] = {
+    {"step", "step", CELL_NUMBER},
+    {"scheme", NULL, CELL_TEXT},
+    {"line", "line", CELL_NUMBER},
+    {"time", "time", CELL_TIME},
+    {"owner", "owner", CELL_TEXT},
+    {"call", "call", CELL_TEXT},
+    {"name", "name", CELL_TEXT},
+    {"size", "size", CELL_NUMBER},
+    {"address", "address", CELL_ADDRESS},
+    {"free", "free", CELL_NUMBER},
+    {"min_ever_free", "min free", CELL_NUMBER},
+    {"largest_free", "largest", CELL_NUMBER},
+    {"free_blocks", "holes", CELL_NUMBER},
+    {"block_size", "block", CELL_NUMBER},
+    {"result", NULL, CELL_TEXT},
+    {"panel", "heap", CELL_TEXT},
+};
+
+/* People read the columns in another order than scripts were promised. */
+static const ColumnId text_order[] = {
+    COLUMN_STEP, COLUMN_PANEL,    COLUMN_LINE,    COLUMN_TIME,       COLUMN_OWNER,
+    COLUMN_CALL, COLUMN_NAME,     COLUMN_SIZE,    COLUMN_BLOCK_SIZE, COLUMN_ADDRESS,
+    COLUMN_FREE, COLUMN_MIN_FREE, COLUMN_LARGEST, COLUMN_HOLES,
+};
+
+typedef struct {
+    const Timeline *timeline;
+    uint32_t call;
+    Cell cells[COLUMN_COUNT];
+} Row;
+
+static void fill_figures(Row *row) {
+    bool known = timeline_knows_free(row->timeline, row->call + 1);
+    HeapFigures figures = heap_figures_as_kernel(row->timeline->results[row->call].figures);
+    row->cells[COLUMN_FREE].number = known ? figures.free_bytes : UNKNOWN;
+    row->cells[COLUMN_MIN_FREE].number = known ? figures.min_free_bytes : UNKNOWN;
+    row->cells[COLUMN_LARGEST].number = known ? figures.largest_bytes : UNKNOWN;
+    row->cells[COLUMN_HOLES].number = known ? figures.hole_count : UNKNOWN;
+}
+
+static void fill_call(Row *row) {
+    const Timeline *timeline = row->timeline;
+    const Script *script = timeline->script;
+    const Call *call = &script->calls[row->call];
+    const Result *result = &timeline->results[row->call];
+    bool allocates = call->kind == CALL_ALLOCATE;
+    bool tells_request = allocates && (timeline->knows_requests || call->flags & CALL_SIZE_GIVEN);
+    bool tells_block = result->block != NO_BLOCK && timeline->knows_headers;
+    Cell *cells = row->cells;
+    cells[COLUMN_LINE].number = call->line;
+    cells[COLUMN_TIME].time = call->time;
+    cells[COLUMN_OWNER].text = script_text(script, call->owner);
+    cells[COLUMN_CALL].text = allocates ? "malloc" : "free";
+    cells[COLUMN_NAME].text = script_text(script, call->name);
+    cells[COLUMN_SIZE].number = tells_request ? timeline_request(timeline, row->call) : UNKNOWN;
+    cells[COLUMN_ADDRESS].number = timeline_pointer(timeline, row->call);
+    cells[COLUMN_BLOCK_SIZE].number =
+        tells_block ? timeline->blocks[result->block].place.size_bytes : UNKNOWN;
+    cells[COLUMN_RESULT].text = outcome_names[result->outcome];
+    /* The largest size_t is a request like any other, though it looks like UNKNOWN. */
+    cells[COLUMN_SIZE].certain = tells_request && !(call->flags & CALL_SIZE_UNKNOWN);
+}
+
+typedef void RowVisitor(const Row *row, void *context);
+
+static void visit_rows(const Log *log, RowVisitor *visit, void *context) {
+    const Reel *reel = log->reel;
+    uint32_t steps[MAX_PANELS] = {0};
+    Row row = {0};
+    for (row.call = 0; row.call < reel->calls_done && !ferror_unlocked(stdout); row.call++) {
+        for (size_t i = 0; i < reel->panel_count; i++) {
+            row.timeline = reel->panels[i];
+            if (row.timeline->results[row.call].outcome == OUTCOME_SKIPPED)
+                continue;
+            row.cells[COLUMN_STEP].number = ++steps[i];
+            row.cells[COLUMN_SCHEME].text = row.timeline->heap->scheme->name;
+            row.cells[COLUMN_PANEL].text = log->names[i].text;
+            fill_call(&row);
+            fill_figures(&row);
+            visit(&row, context);
+        }
+    }
+}
+
+static void print_csv_row(const Row *row, void *context) {
+    Lines *lines = context;
+    for (ColumnId id = 0; id < COLUMN_COUNT; id++) {
+        lines_put_csv(lines, columns[id].kind, &row->cells[id]);
+        lines_put(lines, id + 1 < COLUMN_COUNT ? "," : "\n");
+    }
+}
+
+static void print_csv(const Log *log, Lines *lines) {
+    for (ColumnId id = 0; id < COLUMN_COUNT; id++) {
+        lines_put(lines, columns[id].key);
+        lines_put(lines, id + 1 < COLUMN_COUNT ? "," : "\n");
+    }
+    visit_rows(log, print_csv_row, lines);
+}
+
+typedef struct {
+    Lines *lines;
+    unsigned widths[COLUMN_COUNT]; /* In terminal cells; 0 leaves the column out. */
+} Table;
+
+static void measure_row(const Row *row, void *context) {
+    enum { WIDEST = 28 }; /* A longer name pushes its own line, and not every line. */
+    Table *table = context;
+    for (ColumnId id = 0; id < COLUMN_COUNT; id++) {
+        unsigned width = columns[id].title ? cell_width(columns[id].kind, &row->cells[id]) : 0;
+        table->widths[id] = MAX(table->widths[id], MIN(width, WIDEST));
+    }
+}
+
+static void print_remark(const Row *row, Lines *lines) {
+    Outcome outcome = row->timeline->results[row->call].outcome;
+    if (outcome == OUTCOME_ALLOCATED || outcome == OUTCOME_FREED || outcome == OUTCOME_FREED_NULL)
+        return;
+    lines_put(lines, outcome == OUTCOME_FAILED   ? "  FAILED: "
+                     : outcome_is_fault(outcome) ? "  FAULT: "
+                                                 : "  ");
+    lines_put(lines, explain_call(row->timeline, row->call, NULL, LANGUAGE_EN).sentence.text);
+}
+
+static void print_text_row(const Row *row, void *context) {
+    Table *table = context;
+    for (const ColumnId *id = text_order; id < text_order + COUNT_OF(text_order); id++)
+        if (table->widths[*id])
+            lines_put_padded(table->lines, columns[*id].kind, &row->cells[*id], table->widths[*id]);
+    print_remark(row, table->lines);
+    lines_end(table->lines);
+}
+
+static void print_text(const Log *log, Lines *lines) {
+    Table table = {lines, {[COLUMN_STEP] = 1, [COLUMN_CALL] = 1}};
+    visit_rows(log, measure_row, &table);
+    if (log->reel->panel_count < 2)
+        table.widths[COLUMN_PANEL] = 0;
+    for (const ColumnId *id = text_order; id < text_order + COUNT_OF(text_order); id++)
+        if (table.widths[*id])
+            lines_put_title(lines, &columns[*id], &table.widths[*id]);
+    lines_end(lines);
+    visit_rows(log, print_text_row, &table);
+}
+
+static bool has_calls(const Script *script, Error *error) {
+    if (script->kind != SCRIPT_MAP && script->kind != SCRIPT_DUMP)
+        return true;
+    bool map = script->kind == SCRIPT_MAP;
+    error_set(error, "a %s has no calls to list", map ? "map" : "dump");
+    error_hint(error, "heapreel %s tells what is in it", map ? "map" : "report");
+    return error_place(error, script->file, 0);
+}
+
+static Status run(const Arguments *arguments, Error *error) {
+    Loaded loaded;
+    bool ok = command_load(arguments, &loaded, error) && has_calls(loaded.script, error);
+    if (ok) {
+        Log log = {loaded.reel};
+        for (size_t i = 0; i < loaded.reel->panel_count; i++)
+            log.names[i] = reel_panel_name(loaded.reel, i);
+        Lines lines = {0};
+        (arguments->flags[FLAG_CSV] ? print_csv : print_text)(&log, &lines);
+        lines_flush(&lines);
+    }
+    command_unload(&loaded);
+    return ok ? STATUS_DONE : STATUS_BAD_INPUT;
+}
+
+const Command log_command = {
+    .name = "log",
+    .operand = "INPUT",
+    .summary = "List every call with its address and the heap's counters",
+    .examples = "  heapreel log heap_2_vs_heap_4\n"
+                "  heapreel log my.heap --scheme heap_2 --kernel 10.3.1 --csv > calls.csv\n"
+                "  heapreel log uart.log --heap 20K\n",
+    .groups = GROUP_HEAP | GROUP_READING,
+    .flags = {[FLAG_CSV] = {"csv", 0, NULL, "print comma-separated values, with a header"}},
+    .run = run,
+};
