@@ -5,6 +5,7 @@ project(heapreel VERSION 1.0.0 LANGUAGES C
 option(HEAPREEL_WERROR "Treat compiler warnings as errors" OFF)
 option(HEAPREEL_SANITIZE "Build with ASan and UBSan" OFF)
 option(HEAPREEL_TESTS "Build the tests" OFF)
+option(HEAPREEL_FUZZ "Build the tests' libFuzzer targets too; needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -21,6 +22,9 @@ if(HEAPREEL_SANITIZE)
   set(sanitizer_options -fsanitize=address,undefined)
   add_compile_options(${sanitizer_options} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(${sanitizer_options})
+endif()
+if(HEAPREEL_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 include(GNUInstallDirs)

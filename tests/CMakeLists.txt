@@ -29,3 +29,5 @@ add_dependencies(host_install host_libraries manual)
 # The example gets the project's warnings, and an entry for clang-tidy.
 add_executable(example_messages ${PROJECT_SOURCE_DIR}/examples/messages.c)
 target_link_libraries(example_messages PRIVATE heapreel-heap_4)
+
+add_subdirectory(fuzz)

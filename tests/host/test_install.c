@@ -37,10 +37,47 @@ static void find_package_serves_the_example(void **state) {
                     "the frame fits");
 }
 
+static void a_lesson_renders_from_an_empty_folder(void **state) {
+    (void)state;
+    shell_ok("mkdir empty && cd empty && ../prefix/bin/heapreel render heap_2_vs_heap_4 -o a.png");
+    assert_string_equal(shell_ok("head -c 4 empty/a.png | tail -c 3"), "PNG");
+}
+
+static void the_man_page_has_every_commands_flags(void **state) {
+    (void)state;
+    const char *page = shell_ok("tr -d '\\\\' <prefix/share/man/man1/heapreel.1");
+    assert_contains(page, ".SS heapreel fit INPUT");
+    assert_contains(page, ".TP\n.B -D, --define NAME=VALUE\noverride");
+    assert_contains(page, ".TP\n.B --csv \n");
+}
+
+/* The candidates for the last of the words. */
+static const char *complete(const char *words) {
+    return shell_ok("bash -c '. prefix/share/bash-completion/completions/heapreel;"
+                    "COMP_WORDS=(heapreel \"$@\"); COMP_CWORD=$#;"
+                    "_heapreel heapreel \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\";"
+                    "echo -n \"${COMPREPLY[*]}\"' bash %s",
+                    words);
+}
+
+static void bash_completes_commands_flags_values_lessons_and_files(void **state) {
+    (void)state;
+    assert_string_equal(complete("ren"), "render");
+    assert_string_equal(complete("fit --js"), "--json");
+    assert_string_equal(complete("render x --theme ''"), "light dark");
+    assert_string_equal(complete("log x --scheme heap_2,p"), "heap_2,pool");
+    assert_string_equal(complete("render x -o pre"), "prefix");
+    assert_string_equal(complete("log --csv pre"), "prefix");
+    assert_contains(complete("log heap_2_v"), "heap_2_vs_heap_4");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pkg_config_serves_each_scheme),
         cmocka_unit_test(find_package_serves_the_example),
+        cmocka_unit_test(a_lesson_renders_from_an_empty_folder),
+        cmocka_unit_test(the_man_page_has_every_commands_flags),
+        cmocka_unit_test(bash_completes_commands_flags_values_lessons_and_files),
     };
     return cmocka_run_group_tests(tests, install, scratch_leave);
 }

@@ -1,0 +1,17 @@
+add_library(fuzz_targets STATIC targets.c)
+target_include_directories(fuzz_targets PUBLIC ..)
+target_link_libraries(fuzz_targets PUBLIC heapreel_core)
+
+# Without libFuzzer the entry points are only compiled.
+add_custom_target(fuzzers)
+foreach(target any scenario log map elf dump config)
+  if(HEAPREEL_FUZZ)
+    add_executable(fuzz-${target} entry.c)
+    target_link_options(fuzz-${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz-${target} OBJECT entry.c)
+  endif()
+  target_compile_definitions(fuzz-${target} PRIVATE FUZZ_TARGET="${target}")
+  target_link_libraries(fuzz-${target} PRIVATE fuzz_targets)
+  add_dependencies(fuzzers fuzz-${target})
+endforeach()

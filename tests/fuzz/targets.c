@@ -1,0 +1,120 @@
+#undef NDEBUG
+#include "fuzz/targets.h"
+
+#include "base/arrays.h"
+#include "input/input.h"
+#include "replay/reel.h"
+#include "replay/snapshot.h"
+
+#include <assert.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Longer runs reach no new code, and slow the search. */
+enum { MOST_CALLS_REPLAYED = 20000 };
+
+typedef struct {
+    const char *scheme, *kernel, *target, *heap;
+} Variant;
+
+static const Variant variants[] = {
+    {0},
+    {"heap_4", NULL, NULL, "15K"},
+    {"heap_2", "10.4.2", NULL, "2K"},
+    {0},
+    {"heap_1,heap_3,heap_5,pool", "10.5.0", NULL, "1K"},
+    {"heap_4", "10.3.1", "avr", "1K"},
+    {NULL, NULL, "host64", NULL},
+};
+
+/* Start-up code, whose sizes depend on the configuration. */
+static const char start_up[] =
+    "xTaskCreate(work, \"work\", configMINIMAL_STACK_SIZE, NULL, 1, NULL);\n"
+    "q = xQueueCreate(4, 8);\nvTaskStartScheduler();\n";
+
+static void set(Settings *settings, SettingId id, const char *text) {
+    Error error;
+    bool valid = !text || settings_parse(settings, id, text, ORIGIN_FLAG, &error);
+    assert(valid && "the variants are valid");
+}
+
+static void check_position(const Timeline *timeline, uint32_t position) {
+    Snapshot snapshot = {0};
+    snapshot_seek(&snapshot, timeline, position);
+    uint64_t total_bytes = 0, end = 0;
+    for_each (span, snapshot.spans) {
+        assert(span->address >= end && "spans do not overlap");
+        end = span->address + span->size_bytes;
+        total_bytes += span->size_bytes;
+    }
+    assert(total_bytes == heap_config_bytes(&timeline->config) && "spans tile the heap");
+    snapshot_destroy(&snapshot);
+}
+
+static bool replay(Script *script, Reel **reel, Error *error) {
+    if (script_call_count(script) > MOST_CALLS_REPLAYED)
+        return true;
+    if (!*reel)
+        *reel = reel_create(script, error);
+    else if (!reel_update(*reel, error))
+        return false;
+    for (size_t i = 0; *reel && i < (*reel)->panel_count; i++) {
+        const Timeline *panel = (*reel)->panels[i];
+        check_position(panel, timeline_end(panel) / 2);
+        check_position(panel, timeline_end(panel));
+    }
+    return *reel != NULL;
+}
+
+/* With a pause at `pause_bytes`, as a live stream has, unless that is 0. */
+static void read_and_replay(const Settings *settings, const char *bytes, size_t length,
+                            size_t pause_bytes) {
+    Error error = {0};
+    Reel *reel = NULL;
+    Input *input = input_create("fuzz", settings, &error);
+    bool ok = input && input_feed(input, bytes, pause_bytes, &error);
+    if (ok && pause_bytes)
+        ok = input_flush(input, &error) && replay(input_script(input), &reel, &error);
+    ok = ok && input_feed(input, bytes + pause_bytes, length - pause_bytes, &error) &&
+         input_finish(input, &error) && replay(input_script(input), &reel, &error);
+    assert((ok || error.message[0]) && "a refusal says why");
+    reel_destroy(reel);
+    input_destroy(input);
+}
+
+static void read_config(Settings *settings, const uint8_t *bytes, size_t length) {
+    int file = memfd_create("FreeRTOSConfig.h", 0);
+    bool written = write(file, bytes, length) == (ssize_t)length;
+    assert(written && "there is memory for the file");
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    set(settings, SETTING_CONFIG, path);
+    read_and_replay(settings, start_up, strlen(start_up), 0);
+    close(file);
+}
+
+static void choose_settings(Settings *settings, const char *target, size_t length) {
+    const Variant *variant = &variants[length % COUNT_OF(variants)];
+    bool is_dump = strcmp(target, "dump") == 0;
+    set(settings, SETTING_FROM, strcmp(target, "any") != 0 ? target : NULL);
+    set(settings, SETTING_SCHEME, variant->scheme);
+    set(settings, SETTING_KERNEL, variant->kernel);
+    set(settings, SETTING_TARGET, variant->target);
+    set(settings, SETTING_HEAP, is_dump ? NULL : variant->heap);
+    set(settings, SETTING_BASE, is_dump ? "0x100" : NULL);
+}
+
+void fuzz_run(const char *target, const uint8_t *bytes, size_t length) {
+    Settings settings;
+    settings_init(&settings);
+    /* A flag beats a directive, so the input cannot name files of this machine to be read. */
+    settings.of[SETTING_CONFIG].origin = settings.of[SETTING_MAP].origin = ORIGIN_FLAG;
+    if (strcmp(target, "config") == 0) {
+        read_config(&settings, bytes, length);
+    } else {
+        choose_settings(&settings, target, length);
+        read_and_replay(&settings, (const char *)bytes, length, length % 3 ? 0 : length / 2);
+    }
+    settings_destroy(&settings);
+}

@@ -1,0 +1,10 @@
+/* targets.h: takes any bytes through one reader, replay and a snapshot. Bad input must end in an
+ * Error with a message; a crash, a leak or spans that do not tile the heap is a finding. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* `target` is a format for --from, "config" for a FreeRTOSConfig.h, or "any" to let the content
+ * decide. The length picks the other settings, so that a plain sample file is a valid seed. */
+void fuzz_run(const char *target, const uint8_t *bytes, size_t length);
