@@ -8,7 +8,6 @@
 #pragma weak render_command
 #pragma weak report_command
 #pragma weak fit_command
-#pragma weak map_command
 #pragma weak lessons_command
 
 static const Command *const commands[] = {&watch_command,  &render_command, &log_command,

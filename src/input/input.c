@@ -14,10 +14,6 @@
 
 #pragma weak log_reader
 #pragma weak log_format_name
-#pragma weak map_reader
-#pragma weak elf_reader
-#pragma weak map_apply
-#pragma weak map_recognises
 
 #define MAX_INPUT_BYTES (UINT64_C(2) << 30)
 enum {
@@ -91,7 +87,7 @@ static bool choose_reader(Input *input, const Reader *reader, Error *error) {
 }
 
 static bool apply_named_files(Script *script, Error *error) {
-    return config_apply(script, error) && (!map_apply || map_apply(script, error));
+    return config_apply(script, error) && map_apply(script, error);
 }
 
 static bool prepare(Input *input, Error *error) {
@@ -147,9 +143,9 @@ static bool read_held_text(Input *input, Error *error) {
     size_t length = arrlenu(input->held);
     if (length == input->fed_bytes)
         return true;
-    const Reader *reader = map_recognises && map_recognises(input->held, length) ? &map_reader
-                           : votes_favour_scenario(input->votes)                 ? &scenario_reader
-                                                                                 : &log_reader;
+    const Reader *reader = map_recognises(input->held, length)   ? &map_reader
+                           : votes_favour_scenario(input->votes) ? &scenario_reader
+                                                                 : &log_reader;
     if (!choose_reader(input, reader, error))
         return false;
     size_t from = input->fed_bytes;
