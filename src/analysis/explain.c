@@ -50,12 +50,16 @@ static Phrase result_headline(const Subject *subject, const char *result) {
                           : format_phrase("%s", result);
 }
 
-/* "300", or how the request comes about: "128 words × 4 = 512 B; 512". */
+static void say_stack_depth(Subject *subject) {
+    uint32_t depth = subject->call->count;
+    uint64_t request_bytes = timeline_request(subject->timeline, subject->index);
+    if (subject->call->role == ROLE_STACK && depth)
+        say(subject, words(subject->language, "%s words × %s = %s. "), COUNT(depth),
+            COUNT(request_bytes / depth), BYTES(request_bytes));
+}
+
 static void say_request(Subject *subject, uint64_t request_bytes) {
     uint32_t count = subject->call->count;
-    if (subject->call->role == ROLE_STACK && count)
-        say(subject, words(subject->language, "%s words × %s = %s. "), COUNT(count),
-            COUNT(request_bytes / count), BYTES(request_bytes));
     if (subject->call->role == ROLE_STORAGE && count && count < request_bytes)
         say(subject, words(subject->language, "%s record + %s storage"),
             COUNT(request_bytes - count), COUNT(count));
@@ -121,6 +125,7 @@ static void explain_allocated(Subject *subject) {
             BYTES(place->size_bytes));
         return;
     }
+    say_stack_depth(subject);
     say_sum(subject);
     say_source(subject);
 }
@@ -153,6 +158,19 @@ static void say_shortage(Subject *subject, const Failure *failure) {
             BYTES(needed), BYTES(failure->largest_bytes));
 }
 
+/* In a long log the picture is too dense to show what is in the way. */
+static void say_pins(Subject *subject, const Failure *failure) {
+    Pins pins = failure_pins(subject->after, failure->needed_bytes);
+    const char *name =
+        pins.block_count ? explain_block_name(subject->timeline, pins.blocks[0]) : "";
+    if (pins.block_count == 1 && *name)
+        say(subject, words(subject->language, " One block of %s, %s, is in the way."), name,
+            BYTES(pins.block_bytes));
+    else if (pins.block_count)
+        say(subject, words(subject->language, " Blocks in the way: %s, of %s in all."),
+            COUNT(pins.block_count), BYTES(pins.block_bytes));
+}
+
 static void explain_failed(Subject *subject) {
     static const char *const causes[] = {
         [CAUSE_UNKNOWN] = WORDS("cause unknown"),   [CAUSE_ZERO_SIZE] = WORDS("zero size"),
@@ -169,7 +187,11 @@ static void explain_failed(Subject *subject) {
     } else if (failure.cause == CAUSE_TOO_LARGE && failure.needed_bytes == UNKNOWN) {
         say(subject, "%s", words(language, "The size is too large for this chip to count."));
     } else if (failure.cause != CAUSE_UNKNOWN) {
+        say_stack_depth(subject);
         say_shortage(subject, &failure);
+        if (failure.cause == CAUSE_FRAGMENTATION && subject->after &&
+            subject->timeline->script->kind == SCRIPT_LOG)
+            say_pins(subject, &failure);
     } else {
         if (failure.needed_bytes == UNKNOWN)
             say(subject, "%s", words(language, "The log hides how much was wanted. "));

@@ -12,17 +12,14 @@ static int spacing(const Scene *scene) {
     return px(scene->painter, chrome_is_compact(scene) ? 7 : 12);
 }
 
-/* Leaves out parts from the end until the rest fits. Returns whether any was left out. */
-static bool shorten_remark(Painter *painter, TextStyle style, Rect box, Phrase *remark) {
-    bool shortened = false;
+/* Leaves out parts from the end until the rest fits. */
+static void shorten_remark(Painter *painter, TextStyle style, Rect box, Phrase *remark) {
     while (*remark->text && !text_fits(painter, style, box, remark->text)) {
         char *cut = remark->text;
         for (char *next = cut; (next = strstr(next, " · ")); next++)
             cut = next;
         *cut = '\0';
-        shortened = true;
     }
-    return shortened;
 }
 
 void chrome_draw_title(const Scene *scene, Rect *area, const char *title, const char *remark) {
@@ -153,7 +150,9 @@ void chrome_draw_legend(const Scene *scene, Rect *area) {
     Painter *painter = scene->painter;
     Rect row = rect_cut_bottom(area, px(painter, chrome_is_compact(scene) ? 16 : 20)), swatch;
     rect_cut_bottom(area, spacing(scene) * 3 / 4);
-    for (int kind = 0; kind < SPAN_KIND_COUNT; kind++) {
+    /* Where colours stand for owners, and nothing else names them, they replace plain "data". */
+    bool with_owners = arrlen(scene->story->colours.groups) && scene->reel->panel_count > 1;
+    for (int kind = with_owners; kind < SPAN_KIND_COUNT; kind++) {
         if (!scene->story->has_kind[kind] ||
             !legend_entry(scene, &row, scene_words(scene, labels[kind]), &swatch))
             continue;
@@ -168,4 +167,9 @@ void chrome_draw_legend(const Scene *scene, Rect *area) {
         paint_fill(painter, swatch, COLOUR_BLOCK);
         heap_map_paint_leak(painter, swatch);
     }
+    const Colours *colours = &scene->story->colours;
+    for (ptrdiff_t i = 0; with_owners && i < arrlen(colours->groups); i++)
+        if (legend_entry(scene, &row, owners_name(&scene->story->owners, colours->groups[i]),
+                         &swatch))
+            paint_fill(painter, swatch, colours->of_owner[colours->groups[i]]);
 }

@@ -35,12 +35,7 @@ static Colour colour_call(Colours *colours, const Call *call) {
     return COLOUR_BLOCK;
 }
 
-void colours_update(Colours *colours, const Reel *reel) {
-    const Script *script = reel->script;
-    for (size_t call = arrlenu(colours->of_call); call < reel->calls_done; call++) {
-        Colour colour = colour_call(colours, &script->calls[call]);
-        arrput(colours->of_call, colour);
-    }
+static void obey_cues(Colours *colours, const Script *script) {
     for (; colours->cues_done < arrlenu(script->cues); colours->cues_done++) {
         const Cue *cue = &script->cues[colours->cues_done];
         for (int i = 0; cue->kind == CUE_COLOUR && i < BLOCK_COLOUR_COUNT; i++)
@@ -49,14 +44,114 @@ void colours_update(Colours *colours, const Reel *reel) {
     }
 }
 
+void colours_update_in_turn(Colours *colours, const Reel *reel) {
+    for (size_t call = arrlenu(colours->of_call); call < reel->calls_done; call++) {
+        Colour colour = colour_call(colours, &reel->script->calls[call]);
+        arrput(colours->of_call, colour);
+    }
+    obey_cues(colours, reel->script);
+}
+
+/* Orange draws the eye, so it is kept for the first suspect, or else given last. */
+static const Colour by_weight[BLOCK_COLOUR_COUNT] = {
+    COLOUR_BLOCK,     COLOUR_BLOCK + 3, COLOUR_BLOCK + 1, COLOUR_BLOCK + 4,
+    COLOUR_BLOCK + 6, COLOUR_BLOCK + 5, COLOUR_BLOCK + 7, COLOUR_BLOCK + 2};
+enum { SUSPECT = BLOCK_COLOUR_COUNT - 1 };
+
+static Colour size_colour(uint64_t size_bytes) {
+    return by_weight[(size_bytes * 0x9E3779B97F4A7C15ULL >> 40) % SUSPECT];
+}
+
+typedef struct {
+    uint32_t group;
+    double weight;
+} Weighed;
+
+static int heavier_first(const void *a, const void *b) {
+    const Weighed *left = a, *right = b;
+    return left->weight != right->weight ? COMPARE(right->weight, left->weight)
+                                         : COMPARE(left->group, right->group);
+}
+
+/* By the area that each group covers in the chart of address against time. */
+static Weighed *weigh_groups(const Timeline *timeline, const Owners *owners) {
+    Weighed *groups = NULL;
+    for (uint32_t group = 0; group < owners_count(owners); group++)
+        arrput(groups, ((Weighed){group, 0}));
+    uint32_t end = timeline_end(timeline);
+    for_each (block, timeline->blocks)
+        groups[owners_group(owners, block->call)].weight +=
+            (double)block->place.size_bytes * (MIN(block->freed_by, end) - block->call);
+    arrsort(groups, heavier_first);
+    return groups;
+}
+
+static void give_colour(Colours *colours, uint32_t group) {
+    if (!colours->of_owner[group] && group != GROUP_NOBODY && colours->turn < BLOCK_COLOUR_COUNT) {
+        Colour colour = by_weight[colours->turn++];
+        for_each (earlier, colours->groups)
+            if (colours->of_owner[*earlier] == colour)
+                return;
+        colours->of_owner[group] = colour;
+    }
+}
+
+static void colour_groups(Colours *colours, const Reel *reel, const Owners *owners,
+                          const Leak *suspects) {
+    bool first_time = arrlen(colours->of_call) == 0;
+    while (arrlenu(colours->of_owner) < owners_count(owners))
+        arrput(colours->of_owner, 0);
+    for_each (suspect, suspects) {
+        if (first_time && suspect == suspects && suspect->group != GROUP_NOBODY) {
+            colours->of_owner[suspect->group] = by_weight[SUSPECT];
+            arrput(colours->groups, suspect->group);
+        } else {
+            give_colour(colours, suspect->group);
+        }
+    }
+    Weighed *weighed = weigh_groups(reel->panels[0], owners);
+    for_each (entry, weighed)
+        give_colour(colours, entry->group);
+    arrclear(colours->groups);
+    for_each (entry, weighed)
+        if (colours->of_owner[entry->group])
+            arrput(colours->groups, entry->group);
+    arrfree(weighed);
+}
+
+void colours_update_by_owner(Colours *colours, const Reel *reel, const Owners *owners,
+                             const Leak *suspects) {
+    if (arrlenu(colours->of_owner) < owners_count(owners) && colours->turn < BLOCK_COLOUR_COUNT)
+        colour_groups(colours, reel, owners, suspects);
+    bool nameless = owners_count(owners) <= 1;
+    uint64_t leaking_bytes =
+        arrlen(suspects) && suspects->by_size ? suspects->typical_bytes : UNKNOWN;
+    arrsetcap(colours->of_call, reel->calls_done);
+    for (uint32_t index = (uint32_t)arrlenu(colours->of_call); index < reel->calls_done; index++) {
+        const Call *call = &reel->script->calls[index];
+        Colour colour = COLOUR_BLOCK_GREY;
+        if (call->kind == CALL_ALLOCATE && nameless) {
+            colour = call->size_bytes == leaking_bytes ? by_weight[SUSPECT]
+                                                       : size_colour(call->size_bytes);
+        } else if (call->kind == CALL_ALLOCATE) {
+            uint32_t group = owners_group(owners, index);
+            if (group < arrlenu(colours->of_owner) && colours->of_owner[group])
+                colour = colours->of_owner[group];
+        }
+        arrput(colours->of_call, colour);
+    }
+    obey_cues(colours, reel->script);
+}
+
 void colours_destroy(Colours *colours) {
     arrfree(colours->of_call);
     arrfree(colours->of_owner);
+    arrfree(colours->groups);
     *colours = (Colours){0};
 }
 
 Colour colours_of_block(const Colours *colours, const Timeline *timeline, uint32_t block) {
     uint32_t call = timeline->blocks[block].call;
-    return call == NO_CALL ? (Colour)(COLOUR_BLOCK + block % BLOCK_COLOUR_COUNT)
+    return call == NO_CALL ? size_colour(timeline->blocks[block].place.size_bytes)
                            : colours->of_call[call];
 }

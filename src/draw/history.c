@@ -102,7 +102,7 @@ static void label_levels(const Scene *scene, const Motion *motion, Rect area, Re
     }
     if (axis_floor(scene->story) && plot.height >= 3 * line) {
         text_draw(painter, style, box,
-                  format_phrase(scene_words(scene, "from %s"),
+                  format_phrase(scene_words(scene, "axis from %s"),
                                 format_bytes(axis_floor(scene->story)).text)
                       .text);
         bottom -= line;
@@ -119,7 +119,7 @@ static void label_levels(const Scene *scene, const Motion *motion, Rect area, Re
 void history_draw(History *history, const Scene *scene, const Motion *motion, Rect area) {
     Painter *painter = scene->painter;
     Rect plot = area;
-    rect_cut_right(&plot, px(painter, axis_floor(scene->story) ? 104 : 80));
+    rect_cut_right(&plot, px(painter, axis_floor(scene->story) ? 124 : 80));
     rect_cut_bottom(&plot, px(painter, 3));
     if (history->revision != scene->story->revision || arrlen(history->columns) != plot.width)
         gather(history, scene, motion->timeline, plot.width);

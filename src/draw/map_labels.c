@@ -17,7 +17,7 @@ static Rect widest_piece(const HeapMap *map, uint64_t address, uint64_t size_byt
 /* Draws the first of the texts that fits. A plate under it keeps it legible on a pattern. */
 static bool draw_first_fitting(Painter *painter, Rect box, Colour ink, bool plate,
                                const char *const *texts) {
-    int largest = box.height >= px(painter, 40) ? 15 : box.height >= px(painter, 22) ? 13 : 12;
+    int largest = box.height >= px(painter, 40) ? 15 : box.height >= px(painter, 22) ? 14 : 12;
     if (plate)
         box = rect_inset(box, px(painter, 3), 0);
     for (; *texts; texts++) {
@@ -38,6 +38,20 @@ static bool draw_first_fitting(Painter *painter, Rect box, Colour ink, bool plat
     return false;
 }
 
+/* In a tall row, the name over the size. */
+static bool draw_stacked(Painter *painter, Rect box, Colour ink, const char *name,
+                         const char *size) {
+    TextStyle style = {FACE_CODE, 12, ink, ALIGN_CENTRE};
+    int line = text_line_height(painter, style) - px(painter, 1);
+    box = rect_inset(box, 0, (box.height - 2 * line) / 2 * (box.height >= 2 * line));
+    Rect top = rect_cut_top(&box, line);
+    if (!*name || !text_fits(painter, style, top, name) || !text_fits(painter, style, box, size))
+        return false;
+    text_draw(painter, style, top, name);
+    text_draw(painter, style, box, size);
+    return true;
+}
+
 static void label_data(const HeapMap *map, uint32_t block) {
     Painter *painter = map->scene->painter;
     const Timeline *timeline = map->motion->timeline;
@@ -54,6 +68,7 @@ static void label_data(const HeapMap *map, uint32_t block) {
     Colour ink = heap_map_fade(map, block) ? COLOUR_QUIET : COLOUR_BLOCK_TEXT;
     if (draw_first_fitting(painter, data, ink, false,
                            (const char *[]){leaked.text, full.text, NULL}) ||
+        draw_stacked(painter, data, ink, name, size.text) ||
         draw_first_fitting(painter, after, COLOUR_TEXT, true, (const char *[]){full.text, NULL}))
         return;
     /* A few bytes of data have no room for their name, but the gap after them may. */
@@ -80,8 +95,8 @@ static Phrase link_text(const HeapMap *map, const Span *span) {
         return format_phrase("%s", scene_words(map->scene, "next: the end"));
     uint64_t next = holes_get(&heap->holes, &cursor).address;
     /* Across regions the real link may lead to an end marker first. */
-    bool same_region = heap_offset_of(heap->config, next) - next ==
-                       heap_offset_of(heap->config, span->address) - span->address;
+    bool same_region =
+        heap_region_of(heap->config, next) == heap_region_of(heap->config, span->address);
     return same_region
                ? format_phrase(scene_words(map->scene, "next %s"), format_address(next).text)
                : format_phrase("%s", scene_words(map->scene, "next: onwards"));

@@ -10,6 +10,7 @@ void panel_destroy(Panel *panel) {
     arrfree(panel->strip[0].bands);
     arrfree(panel->strip[1].bands);
     history_destroy(&panel->history);
+    lifetimes_destroy(&panel->lifetimes);
     *panel = (Panel){0};
 }
 
@@ -48,10 +49,13 @@ void panel_draw_sentence(const Scene *scene, size_t index, Rect box) {
                 note.sentence.text);
 }
 
-static void draw_heading(const Scene *scene, size_t index, Rect row) {
+static void draw_heading(const Scene *scene, size_t index, Rect *area) {
     Painter *painter = scene->painter;
+    bool roomy = area->height >= px(painter, 300);
+    Rect row = rect_cut_top(area, px(painter, roomy ? 26 : 21));
+    rect_cut_top(area, px(painter, roomy ? 9 : 5));
     const Timeline *timeline = scene->reel->panels[index];
-    TextStyle name = {FACE_CODE_BOLD, row.height >= px(painter, 26) ? 20 : 16, COLOUR_TEXT};
+    TextStyle name = {FACE_CODE_BOLD, roomy ? 20 : 16, COLOUR_TEXT};
     PanelName title = reel_panel_name(scene->reel, index);
     while (name.size > 12 && !text_fits(painter, name, row, title.text))
         name.size -= 2;
@@ -90,9 +94,7 @@ void panel_draw(const Scene *scene, size_t index, Rect card) {
     Painter *painter = scene->painter;
     Panel *panel = &scene->panels[index];
     Rect area = widget_card(painter, card);
-    bool roomy = area.height >= px(painter, 300);
-    draw_heading(scene, index, rect_cut_top(&area, px(painter, roomy ? 26 : 21)));
-    rect_cut_top(&area, px(painter, roomy ? 9 : 5));
+    draw_heading(scene, index, &area);
 
     int least_map = MAX(area.height * 46 / 100, MIN(px(painter, 100), area.height * 55 / 100));
     int spare = area.height - least_map - px(painter, 9);
@@ -102,14 +104,17 @@ void panel_draw(const Scene *scene, size_t index, Rect card) {
     int sentence_height = widget_note_height(painter, lines);
     spare -= sentence_height;
     int figures_height = claim(scene, &spare, PART_FIGURES, STATISTIC_UNITS);
-    int list_height = claim(scene, &spare, PART_FREE_LIST, FREE_LIST_UNITS);
+    int list_height =
+        scene->story->is_long ? 0 : claim(scene, &spare, PART_FREE_LIST, FREE_LIST_UNITS);
     int chart_height = reel_step_count(scene->reel) || scene->story->live
                            ? claim(scene, &spare, PART_CHART, 44)
                            : 0;
     if (chart_height)
-        chart_height += MIN(spare, px(painter, 56));
+        chart_height += MIN(spare, px(painter, scene->story->is_long ? 80 : 46));
 
-    if (chart_height)
+    if (chart_height && scene->story->is_long)
+        lifetimes_draw(&panel->lifetimes, scene, index, cut_part(scene, &area, chart_height));
+    else if (chart_height)
         history_draw(&panel->history, scene, &panel->motion, cut_part(scene, &area, chart_height));
     if (figures_height) {
         Statistic statistics[MAX_STATISTICS];

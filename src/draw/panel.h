@@ -3,6 +3,7 @@
 
 #include "draw/heap_map.h"
 #include "draw/history.h"
+#include "draw/lifetimes.h"
 
 /* Start from {0}. */
 struct Panel {
@@ -10,6 +11,7 @@ struct Panel {
     Rows rows;     /* Where the bytes were last drawn. */
     Rows strip[2]; /* Likewise, for the magnified strip. */
     History history;
+    Lifetimes lifetimes;
 };
 
 /* The whole card. It leaves out what does not fit, the least important first. */

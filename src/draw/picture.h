@@ -11,6 +11,12 @@ typedef struct {
     uint32_t lit;     /* An allocation whose block is lit in every panel, or NO_CALL. */
     float scale;      /* Pixels per layout unit; 0 derives it from the canvas's size. */
     int footer_units; /* Left blank at the bottom, for a window's own controls. */
+    /* The byte that zooming began on. It stays the centre while the pointer rests, since reading
+     * it off each new picture would drift. */
+    struct {
+        int x, y;
+        uint64_t offset, view_from; /* `view_from` tells whether the range has moved since. */
+    } anchor;
 } View;
 
 /* What the settings ask for. */

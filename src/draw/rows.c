@@ -18,23 +18,6 @@ typedef struct {
     uint64_t rows, folds, dividers;
 } BandCounts;
 
-uint64_t heap_offset_of(const HeapConfig *config, uint64_t address) {
-    uint64_t offset = 0;
-    for (size_t i = 0; i < config->region_count && address > config->regions[i].address; i++) {
-        uint64_t inside = address - config->regions[i].address;
-        offset +=
-            i + 1 < config->region_count ? MIN(inside, config->regions[i].size_bytes) : inside;
-    }
-    return offset;
-}
-
-uint64_t heap_address_of(const HeapConfig *config, uint64_t offset) {
-    size_t i = 0;
-    for (; i + 1 < config->region_count && offset >= config->regions[i].size_bytes; i++)
-        offset -= config->regions[i].size_bytes;
-    return config->regions[i].address + offset;
-}
-
 const Timeline *rows_range_panel(const Reel *reel, uint64_t from_address, uint64_t to_address) {
     for (size_t i = 0; i < reel->panel_count; i++) {
         const HeapConfig *config = &reel->panels[i]->config;

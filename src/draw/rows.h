@@ -4,6 +4,7 @@
  * of a region folds into one band, and a divider stands between regions. */
 #pragma once
 
+#include "draw/offsets.h"
 #include "draw/scene.h"
 
 typedef enum { BAND_ROW, BAND_FOLD, BAND_DIVIDER } BandKind;
@@ -35,8 +36,5 @@ bool rows_piece(const Rows *rows, const Band *band, uint64_t address, uint64_t s
                 Rect *piece);
 bool rows_address_at(const Rows *rows, int x, int y, uint64_t *address);
 
-/* Bytes counted through the regions as if they touched, and back. Both run on past the end. */
-uint64_t heap_offset_of(const HeapConfig *config, uint64_t address);
-uint64_t heap_address_of(const HeapConfig *config, uint64_t offset);
 /* The panel whose addresses a View's range is in: the first that has any of them, or NULL. */
 const Timeline *rows_range_panel(const Reel *reel, uint64_t from_address, uint64_t to_address);

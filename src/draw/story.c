@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "draw/direction.h"
+#include "draw/offsets.h"
 
 enum { LONG_RUN_STEPS = 200 };
 
@@ -16,6 +17,8 @@ Story *story_create(const Reel *reel, bool live) {
 
 static void release(Story *story) {
     colours_destroy(&story->colours);
+    owners_destroy(&story->owners);
+    arrfree(story->suspects);
     arrfree(story->directions);
 }
 
@@ -31,9 +34,7 @@ const Reel *story_reel(const Story *story) {
 
 static void note_block(Story *story, size_t panel, const Placement *place) {
     const HeapConfig *config = &story->reel->panels[panel]->config;
-    size_t region = config->region_count - 1;
-    while (region > 0 && config->regions[region].address > place->address)
-        region--;
+    size_t region = heap_region_of(config, place->address);
     Touched *touched = &story->touched[panel][region];
     uint64_t from = place->address - config->regions[region].address;
     touched->from = touched->to ? MIN(touched->from, from) : from;
@@ -84,15 +85,32 @@ static void follow_panel(Story *story, size_t panel) {
     }
 }
 
+static void follow_owners(Story *story) {
+    const Reel *reel = story->reel;
+    owners_update(&story->owners, reel->script);
+    /* The search reads the whole run, so a growing one is searched only now and then. */
+    uint32_t searched = story->calls_searched_for_leaks;
+    if (reel->calls_done > searched + (reel->script->ended ? 0 : searched / 8)) {
+        arrfree(story->suspects);
+        story->suspects = leaks_find(reel->panels[0], &story->owners);
+        story->calls_searched_for_leaks = reel->calls_done;
+    }
+    colours_update_by_owner(&story->colours, reel, &story->owners, story->suspects);
+}
+
 void story_update(Story *story) {
     const Reel *reel = story->reel;
-    if (story->reel_generation != reel->generation)
+    bool is_long = reel->panel_count && reel_step_count(reel) > LONG_RUN_STEPS;
+    if (story->reel_generation != reel->generation || story->is_long != is_long)
         start_afresh(story);
+    story->is_long = is_long;
+    story->revision++;
     for (size_t panel = 0; panel < reel->panel_count; panel++)
         follow_panel(story, panel);
     story->calls_done = reel->calls_done;
-    story->is_long = reel_step_count(reel) > LONG_RUN_STEPS;
-    story->revision++;
-    colours_update(&story->colours, reel);
+    if (is_long)
+        follow_owners(story);
+    else
+        colours_update_in_turn(&story->colours, reel);
     direction_update(story);
 }

@@ -31,6 +31,8 @@ typedef struct {
     bool live;
     bool is_long; /* Too many steps to follow one by one: shown by owner and against time. */
     Colours colours;
+    Owners owners;  /* These two are kept only for a long run. */
+    Leak *suspects; /* stb_ds; the first panel's. */
     Touched touched[MAX_PANELS][MAX_REGIONS];
     bool has_kind[SPAN_KIND_COUNT];
     bool has_leaks;
@@ -39,7 +41,7 @@ typedef struct {
     unsigned revision;                             /* Changes with every update. */
 
     unsigned reel_generation;
-    uint32_t calls_done;
+    uint32_t calls_done, calls_searched_for_leaks;
 } Story;
 
 /* Borrows the reel. On `live` input the scale only widens, by doubling. */

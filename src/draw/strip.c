@@ -10,9 +10,7 @@ enum { MARGIN_BYTES = 24, LEAST_BYTES = 96 };
 static void draw_around(Rows *rows, const Scene *scene, const Motion *motion, Rect rect,
                         uint64_t inside, uint64_t wanted_from, uint64_t size_bytes) {
     const HeapConfig *config = &motion->timeline->config;
-    size_t index = config->region_count - 1;
-    while (index > 0 && config->regions[index].address > inside)
-        index--;
+    size_t index = heap_region_of(config, inside);
     Region region = config->regions[index];
     size_bytes = MIN(size_bytes, region.size_bytes);
     uint64_t from =

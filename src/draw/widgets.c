@@ -87,12 +87,15 @@ void widget_bar(Painter *painter, Rect row, const char *name, const char *detail
 }
 
 void widget_break(Painter *painter, Rect rect, bool upright) {
-    int length = upright ? rect.height : rect.width, swing = px(painter, 4), gap = px(painter, 4);
+    int length = upright ? rect.height : rect.width, swing = px(painter, 4), gap = px(painter, 5);
     int middle = upright ? rect.x + rect.width / 2 : rect.y + rect.height / 2;
     for (int along = 0; along < length; along++) {
         int across = middle - (swing + gap) / 2 + abs(along % (2 * swing) - swing);
         Rect dash = upright ? (Rect){across, rect.y + along, gap, 1}
                             : (Rect){rect.x + along, across, 1, gap};
+        Rect edges =
+            upright ? rect_inset(dash, -px(painter, 1), 0) : rect_inset(dash, 0, -px(painter, 1));
+        paint_fill(painter, rect_intersect(edges, rect), COLOUR_HOLE_HEADER);
         paint_fill(painter, rect_intersect(dash, rect), COLOUR_CARD);
     }
 }

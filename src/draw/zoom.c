@@ -75,10 +75,7 @@ static void place(const Scene *scene, View *view, size_t panel, uint64_t offset,
     arrfree(rows.bands);
 }
 
-void zoom_about(const Scene *scene, View *view, int x, int y, double factor) {
-    size_t panel = 0;
-    if (!nearest_panel(scene, x, y, &panel))
-        return;
+static uint64_t offset_under(const Scene *scene, const View *view, size_t panel, int x, int y) {
     const HeapConfig *config = &scene->reel->panels[panel]->config;
     Rows rows = lay_out(scene, view, panel);
     uint64_t address = 0, offset = 0;
@@ -87,9 +84,20 @@ void zoom_about(const Scene *scene, View *view, int x, int y, double factor) {
     else if (arrlen(rows.bands))
         offset = heap_offset_of(config, rows.bands[0].address) + bytes_before(&rows, x, y);
     arrfree(rows.bands);
-    double wanted_bytes = (double)shown_bytes(scene, view, panel) / factor;
-    place(scene, view, panel, offset, (uint64_t)MIN(wanted_bytes + 0.5, (double)MAX_HEAP_BYTES), x,
-          y);
+    return offset;
+}
+
+void zoom_about(const Scene *scene, View *view, int x, int y, double factor) {
+    size_t panel = 0;
+    if (!nearest_panel(scene, x, y, &panel))
+        return;
+    if (view->anchor.x != x || view->anchor.y != y || view->anchor.view_from != view->from_address)
+        view->anchor.offset = offset_under(scene, view, panel, x, y);
+    double wanted_bytes = MIN((double)shown_bytes(scene, view, panel) / factor, MAX_HEAP_BYTES);
+    place(scene, view, panel, view->anchor.offset, (uint64_t)wanted_bytes, x, y);
+    view->anchor.x = x;
+    view->anchor.y = y;
+    view->anchor.view_from = view->from_address;
 }
 
 void zoom_pan(const Scene *scene, View *view, uint64_t address, int x, int y) {
