@@ -1,0 +1,145 @@
+/* No text overlaps other text, leaves its box or the picture, or is too small. */
+#include "base/arrays.h"
+#include "base/embedded.h"
+#include "support/check.h"
+#include "support/stage.h"
+
+static const int sizes[][2] = {{640, 360},   {800, 600},   {1280, 720}, {1080, 1080},
+                               {1080, 1920}, {1920, 1080}, {3840, 2160}};
+
+static bool is_inside(Rect inner, Rect outer) {
+    Rect common = rect_intersect(inner, outer);
+    return common.width == inner.width && common.height == inner.height;
+}
+
+static void check_texts(const Stage *stage, const char *name, Moment moment) {
+    const Canvas *canvas = &stage->canvas;
+    Phrase where =
+        format_phrase("%.40s, %zu panels, %dx%d, step %u", name, stage->reel->panel_count,
+                      canvas->width, canvas->height, moment.step);
+    for_each (text, stage->texts) {
+        /* A glyph may overhang its advance a little. */
+        int overhang = text->size_px / 8 + 1;
+        if (!is_inside(text->ink, rect_inset(text->box, -overhang, -1)) ||
+            !is_inside(text->ink, (Rect){0, 0, canvas->width, canvas->height}))
+            fail_msg("%s: \"%s\" leaves its box", where.text, text->text);
+        if (text->size_px < (canvas->width >= 640 && canvas->height >= 480 ? 12 : 10))
+            fail_msg("%s: \"%s\" is only %d px", where.text, text->text, text->size_px);
+        for (const DrawnText *other = stage->texts; other < text; other++) {
+            Rect common = rect_intersect(text->ink, other->ink);
+            if (common.width && common.height)
+                fail_msg("%s: \"%s\" overlaps \"%s\"", where.text, text->text, other->text);
+        }
+    }
+}
+
+static void check_frame(Stage *stage, const char *name, Moment moment) {
+    stage_draw(stage, moment);
+    check_texts(stage, name, moment);
+}
+
+/* About `step_count` steps at each size, and always the last. */
+static void check_sizes(Stage *stage, const char *name, uint32_t step_count) {
+    uint32_t last = reel_step_count(stage->reel);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        stage_resize(stage, sizes[i][0], sizes[i][1]);
+        for (uint32_t step = last; step <= last; step -= last / step_count + 1)
+            check_frame(stage, name, story_still(stage->story, step));
+        Moment moving = story_before(stage->story, last);
+        moving.progress = 0.8F;
+        check_frame(stage, name, moving);
+        assert_true(arrlen(stage->texts) > 5);
+    }
+}
+
+static void lessons_are_composed_at_every_size(void **state) {
+    (void)state;
+    for (const EmbeddedFile *lesson = embedded_lessons; lesson->name; lesson++) {
+        Stage stage = stage_open(lesson->name, "");
+        check_sizes(&stage, lesson->name, 12);
+        stage_close(&stage);
+    }
+}
+
+static void lessons_are_composed_for_every_panel_count(void **state) {
+    (void)state;
+    static const char *const others[] = {"",
+                                         ",heap_2",
+                                         ",heap_2,heap_4",
+                                         ",heap_1,heap_2,heap_4",
+                                         ",heap_1,heap_2,heap_3,heap_4",
+                                         ",heap_1,heap_2,heap_3,heap_4,heap_5"};
+    for (const EmbeddedFile *lesson = embedded_lessons; lesson->name; lesson++) {
+        Stage own = stage_open(lesson->name, "");
+        const Script *script = own.reel->script;
+        const char *first = settings_given(&script->settings, SETTING_BLOCK) ? "pool" : "heap_5";
+        for (size_t i = 0; !script->chip && i < COUNT_OF(others); i++) {
+            Stage stage =
+                stage_open(lesson->name, format_phrase("scheme=%s%s kernel=11.2.0 align=8 theme=%s",
+                                                       first, others[i], i % 2 ? "dark" : "light")
+                                             .text);
+            assert_int_equal(stage.reel->panel_count, i + 1);
+            check_sizes(&stage, lesson->name, 1);
+            stage_close(&stage);
+        }
+        stage_close(&own);
+    }
+}
+
+static void lessons_lose_no_words_on_a_slide(void **state) {
+    (void)state;
+    for (const EmbeddedFile *lesson = embedded_lessons; lesson->name; lesson++) {
+        Stage stage = stage_open(lesson->name, "");
+        for (uint32_t step = 0; step <= MIN(reel_step_count(stage.reel), 60); step++) {
+            stage_draw(&stage, story_still(stage.story, step));
+            for_each (text, stage.texts)
+                if (strstr(text->text, "…"))
+                    fail_msg("%s, step %u: \"%s\" is cut", lesson->name, step, text->text);
+        }
+        stage_close(&stage);
+    }
+}
+
+static const char wordy[] =
+    "title \"A title that goes on and on, far past the right-hand edge of any picture, because "
+    "its author could not decide what to leave out of it\"\n"
+    "say \"A caption with an Unbreakablewordthatiswiderthanthewholebarofasmallpictureandthensome"
+    "andthensomemore, and then 一些没有空格的中文文字需要在任何地方换行才能放得下 to finish it.\"\n"
+    "for (int i = 0; i < COUNT; i++) {\n"
+    "    a_name_of_a_buffer_that_is_much_too_long_for_any_block[i] = malloc(rand(1, SIZE));\n"
+    "    if (i % 3 == 2) free(a_name_of_a_buffer_that_is_much_too_long_for_any_block[i - 1]);\n"
+    "}\n";
+
+static void long_words_and_odd_heaps_fit_any_picture(void **state) {
+    (void)state;
+    static const char *const variants[] = {
+        "define=COUNT=9 define=SIZE=9 heap=40",
+        "define=COUNT=30 define=SIZE=40000000 heap=1024M scheme=heap_2,heap_4",
+        "define=COUNT=900 define=SIZE=90 heap=32K",
+        "define=COUNT=900 define=SIZE=90 heap=32K,24K scheme=heap_1,heap_3,pool lang=zh",
+        "define=COUNT=30 define=SIZE=90 scheme=heap_5 target=host64 region=0x7e0000001000:300 "
+        "region=0x7e0000002000:300 region=0x7e0000003000:300 region=0x7f0000000000:1M",
+    };
+    uint32_t seed = 7;
+    for (size_t i = 0; i < COUNT_OF(variants); i++) {
+        Stage stage = stage_open(wordy, variants[i]);
+        check_sizes(&stage, variants[i], 2);
+        for (int round = 0; round < 12; round++) {
+            stage_resize(&stage, 180 + (int)random_below(&seed, 1400),
+                         180 + (int)random_below(&seed, 900));
+            check_frame(&stage, variants[i],
+                        story_still(stage.story, random_below(&seed, reel_step_count(stage.reel))));
+        }
+        stage_close(&stage);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lessons_are_composed_at_every_size),
+        cmocka_unit_test(lessons_are_composed_for_every_panel_count),
+        cmocka_unit_test(lessons_lose_no_words_on_a_slide),
+        cmocka_unit_test(long_words_and_odd_heaps_fit_any_picture),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,206 @@
+/* Each lesson's closing caption is true. The figures follow from the sizes in the lesson. */
+#include "analysis/failure.h"
+#include "base/arrays.h"
+#include "base/embedded.h"
+#include "replay/snapshot.h"
+#include "support/check.h"
+#include "support/shell.h"
+#include "support/stage.h"
+
+/* One panel of a lesson, at its end. */
+typedef struct {
+    uint64_t totals[SPAN_KIND_COUNT];
+    uint32_t failures, faults, leaked_blocks, holes;
+    Failure first_failure;
+    bool last_call_fails;
+} Ending;
+
+static Ending ending_of(const char *lesson, size_t panel) {
+    Stage stage = stage_open(lesson, "");
+    const Timeline *timeline = stage.reel->panels[panel];
+    Snapshot end = {0};
+    snapshot_seek(&end, timeline, timeline_end(timeline));
+    const uint32_t *counts = timeline->outcome_counts;
+    Ending ending = {.failures = counts[OUTCOME_FAILED],
+                     .faults = counts[OUTCOME_DOUBLE_FREE] + counts[OUTCOME_NEVER_FREES],
+                     .holes = end.heap->holes.count,
+                     .last_call_fails = arrlast(timeline->results).outcome == OUTCOME_FAILED};
+    memcpy(ending.totals, end.totals, sizeof end.totals);
+    if (ending.failures)
+        ending.first_failure = failure_explain(timeline, timeline->first_failure);
+    for_each (block, timeline->blocks)
+        ending.leaked_blocks += block->lost_by != NO_CALL;
+    snapshot_destroy(&end);
+    stage_close(&stage);
+    return ending;
+}
+
+static Placement block_named(const char *lesson, size_t panel, const char *name) {
+    Stage stage = stage_open(lesson, "");
+    const Script *script = stage.reel->script;
+    Placement place = {0};
+    for_each (block, stage.reel->panels[panel]->blocks)
+        if (strcmp(script_text(script, script->calls[block->call].name), name) == 0)
+            place = block->place;
+    stage_close(&stage);
+    assert_true(place.size_bytes > 0);
+    return place;
+}
+
+static void assert_ends_fragmented(const char *lesson, size_t panel, uint64_t free_bytes) {
+    Ending ending = ending_of(lesson, panel);
+    assert_true(ending.failures == 1 && ending.last_call_fails);
+    assert_int_equal(ending.first_failure.cause, CAUSE_FRAGMENTATION);
+    assert_int_equal(ending.first_failure.free_bytes, free_bytes);
+}
+
+static void five_schemes_fails_only_heap_1_and_heap_2(void **state) {
+    (void)state;
+    assert_int_equal(ending_of("five_schemes", 0).first_failure.cause, CAUSE_EXHAUSTED);
+    assert_ends_fragmented("five_schemes", 1, 504 - 80 - 152);
+    for (size_t panel = 2; panel < 5; panel++)
+        assert_true(block_named("five_schemes", panel, "big").address ==
+                    block_named("five_schemes", panel, "a").address);
+}
+
+static void heap_1_gets_nothing_back(void **state) {
+    (void)state;
+    Ending ending = ending_of("heap_1_no_free", 0);
+    assert_true(ending.faults == 1 && ending.last_call_fails);
+    assert_int_equal(ending.totals[SPAN_DATA], 60 + 80 + 70);
+}
+
+static void alignment_turns_34_bytes_into_56(void **state) {
+    (void)state;
+    Ending tight = ending_of("alignment", 0), aligned = ending_of("alignment", 1);
+    assert_true(tight.totals[SPAN_DATA] == 34 && tight.totals[SPAN_GAP] == 0);
+    assert_true(aligned.totals[SPAN_DATA] == 34 && aligned.totals[SPAN_GAP] == 56 - 34);
+}
+
+static void only_heap_4_has_544_bytes_in_large_enough_pieces(void **state) {
+    (void)state;
+    static const char *const lessons[] = {"heap_2_vs_heap_4", "heap_2_vs_heap_4_zh"};
+    for (size_t i = 0; i < COUNT_OF(lessons); i++) {
+        assert_ends_fragmented(lessons[i], 0, 544);
+        assert_int_equal(ending_of(lessons[i], 1).totals[SPAN_FREE], 544 - 312);
+    }
+}
+
+static void heap_2_reuses_holes_of_one_size(void **state) {
+    (void)state;
+    Ending ending = ending_of("heap_2_same_sizes", 0);
+    assert_true(ending.failures == 0 && ending.holes == 1);
+    assert_int_equal(ending.totals[SPAN_FREE], 376 - 5 * 64);
+}
+
+static void the_older_heap_2_pads_aligned_requests(void **state) {
+    (void)state;
+    for (size_t panel = 0; panel < 2; panel++) {
+        assert_int_equal(block_named("heap_2_padding", panel, "odd").size_bytes, 40);
+        assert_int_equal(block_named("heap_2_padding", panel, "even[0]").size_bytes,
+                         panel ? 40 : 48);
+        assert_int_equal(ending_of("heap_2_padding", panel).last_call_fails, panel == 0);
+    }
+}
+
+static void heap_3_cuts_from_the_high_end_and_grants_zero_bytes(void **state) {
+    (void)state;
+    const char *lesson = "heap_3_c_library";
+    Placement high = block_named(lesson, 0, "d");
+    assert_true(high.address + high.size_bytes == block_named(lesson, 0, "c").address);
+    assert_true(block_named(lesson, 1, "d").address == block_named(lesson, 1, "b").address);
+    assert_int_equal(ending_of(lesson, 0).failures, 0);
+    assert_int_equal(ending_of(lesson, 1).first_failure.cause, CAUSE_ZERO_SIZE);
+}
+
+static void three_holes_of_96_merge_into_288(void **state) {
+    (void)state;
+    Placement big = block_named("heap_4_merging", 0, "big");
+    assert_true(big.address == 0x20000000 && big.size_bytes == 288);
+}
+
+static void small_blocks_fragment_heap_4(void **state) {
+    (void)state;
+    assert_ends_fragmented("heap_4_fragments", 0, 856);
+}
+
+static void no_block_spans_two_regions(void **state) {
+    (void)state;
+    assert_true(block_named("heap_5_regions", 0, "frame").address == 0x90000000);
+    assert_true(block_named("heap_5_regions", 0, "cache").address < 0x80010000);
+    assert_ends_fragmented("heap_5_regions", 0, 352208);
+}
+
+static void headers_and_gaps_take_three_quarters_of_32k(void **state) {
+    (void)state;
+    Ending ending = ending_of("where_did_32k_go", 0);
+    assert_true(ending.failures == 0 && ending.totals[SPAN_DATA] == 8000);
+    assert_int_equal(ending.totals[SPAN_HEADER] + ending.totals[SPAN_GAP], 32000 - 8000);
+}
+
+static void sixteen_lost_topics_starve_the_body(void **state) {
+    (void)state;
+    Ending ending = ending_of("leak", 0);
+    assert_true(ending.failures == 1 && ending.last_call_fails && ending.leaked_blocks == 16);
+}
+
+static void a_stale_pointer_names_the_new_block(void **state) {
+    (void)state;
+    assert_int_equal(ending_of("double_free", 0).faults, 2);
+    assert_true(block_named("double_free", 0, "key").address ==
+                block_named("double_free", 0, "job").address);
+}
+
+static void a_task_costs_four_bytes_a_word_and_112_more(void **state) {
+    (void)state;
+    assert_int_equal(block_named("task_stacks", 0, "blink stack").size_bytes +
+                         block_named("task_stacks", 0, "blink TCB").size_bytes,
+                     4 * 128 + 112);
+    Ending ending = ending_of("task_stacks", 0);
+    assert_true(ending.failures == 1 && ending.totals[SPAN_FREE] == 2080);
+}
+
+static void the_pool_trades_spare_bytes_for_no_fragmentation(void **state) {
+    (void)state;
+    Ending pool = ending_of("pool_vs_heap", 0);
+    assert_true(pool.failures == 0 && pool.totals[SPAN_SPARE] == 4 * 8 + 118);
+    assert_int_equal(ending_of("pool_vs_heap", 1).first_failure.cause, CAUSE_FRAGMENTATION);
+}
+
+static void every_lesson_ends_on_a_caption_and_makes_a_small_gif(void **state) {
+    (void)state;
+    for (const EmbeddedFile *lesson = embedded_lessons; lesson->name; lesson++) {
+        Stage stage = stage_open(lesson->name, "");
+        assert_true(story_still(stage.story, reel_step_count(stage.reel)).caption);
+        assert_int_equal(arrlen(stage.reel->script->notes), 0);
+        stage_close(&stage);
+        char *sizes = (char *)shell_ok(
+            "heapreel render %s -o a.gif >&2 && wc -c <a.gif && gifsicle -O3 a.gif | wc -c",
+            lesson->name);
+        long own = strtol(sizes, &sizes, 10), optimised = strtol(sizes, NULL, 10);
+        if (own >= 1000000 || optimised * 10 <= own * 9)
+            fail_msg("%s: %ld bytes, and %ld after gifsicle", lesson->name, own, optimised);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(five_schemes_fails_only_heap_1_and_heap_2),
+        cmocka_unit_test(heap_1_gets_nothing_back),
+        cmocka_unit_test(alignment_turns_34_bytes_into_56),
+        cmocka_unit_test(only_heap_4_has_544_bytes_in_large_enough_pieces),
+        cmocka_unit_test(heap_2_reuses_holes_of_one_size),
+        cmocka_unit_test(the_older_heap_2_pads_aligned_requests),
+        cmocka_unit_test(heap_3_cuts_from_the_high_end_and_grants_zero_bytes),
+        cmocka_unit_test(three_holes_of_96_merge_into_288),
+        cmocka_unit_test(small_blocks_fragment_heap_4),
+        cmocka_unit_test(no_block_spans_two_regions),
+        cmocka_unit_test(headers_and_gaps_take_three_quarters_of_32k),
+        cmocka_unit_test(sixteen_lost_topics_starve_the_body),
+        cmocka_unit_test(a_stale_pointer_names_the_new_block),
+        cmocka_unit_test(a_task_costs_four_bytes_a_word_and_112_more),
+        cmocka_unit_test(the_pool_trades_spare_bytes_for_no_fragmentation),
+        scratch_test(every_lesson_ends_on_a_caption_and_makes_a_small_gif),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
