@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *checked(void *memory) {
+void *memory_checked(void *memory) {
     if (!memory) {
         fputs("heapreel: error: out of memory\n", stderr);
         exit(1);
@@ -13,11 +13,11 @@ static void *checked(void *memory) {
 }
 
 void *memory_resize(void *memory, size_t size_bytes) {
-    return checked(realloc(memory, size_bytes ? size_bytes : 1));
+    return memory_checked(realloc(memory, size_bytes ? size_bytes : 1));
 }
 
 void *memory_zeroed(size_t count, size_t size_bytes) {
-    return checked(calloc(count ? count : 1, size_bytes));
+    return memory_checked(calloc(count ? count : 1, size_bytes));
 }
 
 char *memory_copy_text(const char *text, size_t length) {

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+void *memory_checked(void *memory); /* For what a library allocated. */
 void *memory_resize(void *memory, size_t size_bytes);
 void *memory_zeroed(size_t count, size_t size_bytes);
 /* The first `length` bytes of `text`, with a terminator. */

@@ -20,6 +20,16 @@ static inline uint64_t model_up(const Heap *heap, uint64_t value) {
     return model_down(heap, value + heap->config->align_bytes - 1);
 }
 
+static inline void model_note_low_water(Heap *heap) {
+    if (heap->holes.total_bytes < heap->min_free_bytes)
+        heap->min_free_bytes = heap->holes.total_bytes;
+}
+
+/* A heap with its release's rules, and no holes yet. */
+Heap *model_create(const Scheme *scheme, const HeapConfig *config);
+/* What holds for every scheme: the regions are in order, apart, and within the target's reach. */
+bool model_check_regions(const HeapConfig *config, Refusal *refusal);
+
 /* Fills the refusal, and returns false. */
 bool model_refuse(Refusal *refusal, const char *format, ...) __attribute__((format(printf, 2, 3)));
 bool model_refuse_small(const Heap *heap, Region region, uint64_t least_bytes, Refusal *refusal);

@@ -22,7 +22,7 @@ uint64_t heap_most_bytes(const Target *target) {
     return target->size_max / 2 < MAX_HEAP_BYTES ? target->size_max / 2 : MAX_HEAP_BYTES;
 }
 
-static bool check_regions(const HeapConfig *config, Refusal *refusal) {
+bool model_check_regions(const HeapConfig *config, Refusal *refusal) {
     const Target *target = config->target;
     uint64_t most_bytes = heap_most_bytes(target);
     for (size_t i = 0; i < config->region_count; i++) {
@@ -48,14 +48,19 @@ static bool check_regions(const HeapConfig *config, Refusal *refusal) {
     return true;
 }
 
-Heap *heap_create(const Scheme *scheme, const HeapConfig *config, Refusal *refusal) {
+Heap *model_create(const Scheme *scheme, const HeapConfig *config) {
     Heap *heap = memory_zeroed(1, sizeof *heap);
     heap->scheme = scheme;
     heap->config = config;
     for (heap->rules = scheme->rules; heap->rules->since > config->kernel;)
         heap->rules++;
     holes_init(&heap->holes);
-    if (!check_regions(config, refusal) || !scheme->lay_out(heap, refusal)) {
+    return heap;
+}
+
+Heap *heap_create(const Scheme *scheme, const HeapConfig *config, Refusal *refusal) {
+    Heap *heap = model_create(scheme, config);
+    if (!model_check_regions(config, refusal) || !scheme->lay_out(heap, refusal)) {
         heap_destroy(heap);
         return NULL;
     }
@@ -67,12 +72,16 @@ Heap *heap_clone(const Heap *heap) {
     Heap *clone = memory_resize(NULL, sizeof *clone);
     *clone = *heap;
     holes_copy(&clone->holes, &heap->holes);
+    if (heap->unseen.chunks)
+        holes_copy(&clone->unseen, &heap->unseen);
     return clone;
 }
 
 void heap_destroy(Heap *heap) {
-    if (heap)
-        holes_destroy(&heap->holes);
+    if (!heap)
+        return;
+    holes_destroy(&heap->holes);
+    holes_destroy(&heap->unseen);
     free(heap);
 }
 
@@ -90,8 +99,7 @@ bool heap_allocate(Heap *heap, uint64_t request_bytes, Sink sink, Placement *pla
         model_emit(sink, BLOCK_TAKEN, place->address, place->size_bytes);
     else
         model_emit(sink, BLOCK_FAILED, 0, needed_bytes);
-    if (heap->holes.total_bytes < heap->min_free_bytes)
-        heap->min_free_bytes = heap->holes.total_bytes;
+    model_note_low_water(heap);
     return taken;
 }
 

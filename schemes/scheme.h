@@ -42,6 +42,12 @@ static inline uint32_t placement_gap_bytes(const Placement *place) {
     return place->size_bytes - place->header_bytes - place->data_bytes - place->spare_bytes;
 }
 
+/* Where only the block's size is known, all that follows the pointer counts as data. */
+static inline void placement_forget_request(Placement *place) {
+    place->data_bytes = place->size_bytes - place->pointer_offset;
+    place->spare_bytes = 0;
+}
+
 typedef enum {
     BLOCK_EXAMINED, /* A hole that the search looked at; the chosen one comes last. */
     BLOCK_SPLIT,    /* The rest of the chosen hole, which stays free. */
@@ -110,6 +116,7 @@ struct Heap {
     const Rules *rules;
     const HeapConfig *config; /* Borrowed; outlives the heap and its clones. */
     HoleList holes;           /* In the order of the real free list. */
+    HoleList unseen;          /* Recorded heaps only: the bytes that no block has covered yet. */
     uint32_t header_bytes;    /* Of a block, and of a hole. */
     uint32_t min_free_bytes;
     uint64_t capacity_bytes; /* The largest block size that the empty heap would grant. */

@@ -1,6 +1,8 @@
 #include "replay/panels.h"
 
 #include "base/arrays.h"
+#include "input/chip/chip.h"
+#include "replay/survey.h"
 
 bool panels_blame(const Script *script, Error *error) {
     static const SettingId suspects[] = {SETTING_REGION, SETTING_BLOCK,  SETTING_HEAP,
@@ -15,31 +17,87 @@ bool panels_blame(const Script *script, Error *error) {
     return !error->usage && error_place(error, script->file, line);
 }
 
-static uint64_t largest_request(const Script *script) {
+static bool names_scheme(const Settings *settings, uint64_t scheme) {
+    const Setting *named = &settings->of[SETTING_SCHEME];
+    for (unsigned i = 0; i < named->count; i++)
+        if (named->values[i] == scheme)
+            return true;
+    return false;
+}
+
+/* A request that no heap could hold would only make the pool impossible. */
+static uint64_t largest_request(const Script *script, uint32_t first_call) {
     uint64_t largest = 1;
-    for_each (call, script->calls)
-        if (call->kind == CALL_ALLOCATE)
-            largest = MAX(largest, call->size_bytes);
+    for (uint32_t i = first_call; i < script_call_count(script); i++) {
+        const Call *call = &script->calls[i];
+        if (call->kind != CALL_ALLOCATE || survey_is_outside(script, call->address))
+            continue;
+        uint64_t request_bytes =
+            script->survey ? verdict_request(&script->survey->verdict, call) : call->size_bytes;
+        largest = request_bytes <= MAX_HEAP_BYTES / 2 ? MAX(largest, request_bytes) : largest;
+    }
     return largest;
 }
 
-/* Regions and a heap size are two ways to say the same; the stronger origin wins. */
-static bool uses_regions(const Settings *settings) {
-    return settings->region_count &&
-           settings->of[SETTING_REGION].origin >= settings->of[SETTING_HEAP].origin;
+void panels_infer_block(Script *script, uint32_t first_call) {
+    Settings *settings = &script->settings;
+    if (!names_scheme(settings, SCHEME_POOL) || settings_given(settings, SETTING_BLOCK))
+        return;
+    uint64_t so_far = first_call ? settings_value(settings, SETTING_BLOCK) : 0;
+    uint64_t largest = largest_request(script, so_far ? first_call : 0);
+    settings_put(settings, SETTING_BLOCK, MAX(so_far, largest), ORIGIN_INFERRED);
 }
 
-static bool check_regions(const Settings *settings, Error *error) {
-    if (!settings->region_count)
+/* Regions beat a heap size from a FreeRTOSConfig.h, since heap_5 never reads that. */
+static bool check_heap_size(const Script *script, Error *error) {
+    const Settings *settings = &script->settings;
+    Origin heap = settings->of[SETTING_HEAP].origin, regions = settings->of[SETTING_REGION].origin;
+    bool both_in_scenario = heap == ORIGIN_INPUT && script->kind == SCRIPT_SCENARIO;
+    if (!settings_given(settings, SETTING_REGION) || heap < regions ||
+        (heap < ORIGIN_MAP && !both_in_scenario))
         return true;
-    Origin origin = settings->of[SETTING_REGION].origin;
-    if (settings->of[SETTING_HEAP].origin >= origin &&
-        (settings->of[SETTING_HEAP].origin == ORIGIN_FLAG ||
-         origin == settings->of[SETTING_HEAP].origin)) {
-        error_set(error,
-                  "a heap size cannot apply where regions are given: their sizes are the heap");
-        return error_hint(error, "leave out the heap size, or change the regions");
+    error_set(error, "a heap size cannot apply where regions are given: their sizes are the heap");
+    return error_hint(error, "leave out the heap size, or change the regions");
+}
+
+/* A flag that picks other schemes leaves a scenario's own settings idle, which is no fault. */
+static bool is_meant(const Settings *settings, SettingId id) {
+    return settings_given(settings, id) &&
+           settings->of[id].origin >= settings->of[SETTING_SCHEME].origin;
+}
+
+static bool check_schemes(const Script *script, Error *error) {
+    const Settings *settings = &script->settings;
+    if (names_scheme(settings, SCHEME_RECORDED) && !script->survey &&
+        (script->ended || script->calls))
+        return error_set(error, "only a log with addresses can be shown as recorded");
+    if (is_meant(settings, SETTING_BLOCK) && !names_scheme(settings, SCHEME_POOL)) {
+        error_set(error, "a block size cannot apply: only a pool has one");
+        return error_hint(error, "add pool to the schemes, or leave out the block size");
     }
+    /* A log's regions say where its blocks lie, whatever it is replayed under. */
+    if (is_meant(settings, SETTING_REGION) && !names_scheme(settings, SCHEME_HEAP_5) &&
+        script->kind != SCRIPT_LOG) {
+        error_set(error, "regions cannot apply: only heap_5 has them");
+        return error_hint(error, "add heap_5 to the schemes, or give a base and a heap size");
+    }
+    bool only_heap_5 =
+        settings->of[SETTING_SCHEME].count == 1 && names_scheme(settings, SCHEME_HEAP_5);
+    if (only_heap_5 && settings_given(settings, SETTING_REGION) && script->kind != SCRIPT_DUMP &&
+        settings->of[SETTING_BASE].origin == ORIGIN_FLAG)
+        return error_set(error,
+                         "a base cannot apply where regions are given: each has its own address");
+    return true;
+}
+
+static bool check_log_settings(const Script *script, Error *error) {
+    static const SettingId of_logs[] = {SETTING_SIZES, SETTING_FAILED_SIZE, SETTING_RUN};
+    for (size_t i = 0;
+         i < COUNT_OF(of_logs) && script->kind != SCRIPT_LOG && (script->ended || script->calls);
+         i++)
+        if (script->settings.of[of_logs[i]].origin == ORIGIN_FLAG)
+            return error_usage(error, "--%s cannot apply: this input is not a log",
+                               setting_info(of_logs[i])->name);
     return true;
 }
 
@@ -60,18 +118,20 @@ static void set_regions(HeapConfig *config, const Region *regions, size_t count)
 
 static PanelPlan plan_combination(const Script *script, size_t combination) {
     const Settings *settings = &script->settings;
-    PanelPlan plan = {.config.target = &targets[settings_value(settings, SETTING_TARGET)]};
+    PanelPlan plan = {.config.target = &targets[settings_value(settings, SETTING_TARGET)],
+                      .sized = !script->survey || settings->region_count ||
+                               settings_given(settings, SETTING_HEAP)};
     Region array = {settings_value(settings, SETTING_BASE), 0};
-    if (!uses_regions(settings))
+    if (plan.sized && !settings->region_count)
         array.size_bytes = pick(settings, SETTING_HEAP, &combination);
     plan.config.align_bytes = (uint32_t)pick(settings, SETTING_ALIGN, &combination);
     plan.config.kernel = (Kernel)pick(settings, SETTING_KERNEL, &combination);
     plan.scheme = pick(settings, SETTING_SCHEME, &combination);
     if (plan.scheme == SCHEME_POOL)
-        plan.config.block_bytes = settings_given(settings, SETTING_BLOCK)
+        plan.config.block_bytes = settings->of[SETTING_BLOCK].count
                                       ? settings_value(settings, SETTING_BLOCK)
-                                      : largest_request(script);
-    if (uses_regions(settings)) {
+                                      : largest_request(script, 0);
+    if (settings->region_count) {
         set_regions(&plan.config, settings->regions, settings->region_count);
         if (plan.scheme == SCHEME_RECORDED || schemes[plan.scheme]->takes_regions)
             return plan;
@@ -80,6 +140,30 @@ static PanelPlan plan_combination(const Script *script, size_t combination) {
             array.address = settings->regions[0].address;
     }
     set_regions(&plan.config, &array, 1);
+    return plan;
+}
+
+/* Another allocator's blocks may lie anywhere; a size alone then only suits the what-ifs. */
+static bool suits_blocks(const Script *script, Region array) {
+    const Survey *survey = script->survey;
+    const Stretches *stretches = &survey->stretches;
+    return survey->verdict.modelled || settings_given(&script->settings, SETTING_BASE) ||
+           (stretches->count && stretches->of[0].start >= array.address &&
+            stretches->of[stretches->count - 1].end - array.address <= array.size_bytes);
+}
+
+PanelPlan panels_plan_recorded(const Script *script) {
+    const Settings *settings = &script->settings;
+    PanelPlan plan = {SCHEME_RECORDED, verdict_config(&script->survey->verdict), .sized = true};
+    Region array = {settings_value(settings, SETTING_BASE), settings_value(settings, SETTING_HEAP)};
+    if (settings->region_count) {
+        set_regions(&plan.config, settings->regions, settings->region_count);
+    } else if (settings_given(settings, SETTING_HEAP) && suits_blocks(script, array)) {
+        set_regions(&plan.config, &array, 1);
+    } else {
+        plan.sized = false;
+        survey_enclose(script, &plan.config);
+    }
     return plan;
 }
 
@@ -97,17 +181,21 @@ bool panels_plan(const Script *script, PanelPlans *plans, Error *error) {
         plan->chip_heap = heap;
         set_regions(&plan->config, heap->regions, heap->region_count);
     }
-    if (script->chip_heaps || script->kind == SCRIPT_MAP)
+    if (chip_is_subject(script))
         return true;
-    if (!check_regions(settings, error))
+    if (!check_log_settings(script, error))
+        return false;
+    if (!check_heap_size(script, error) || !check_schemes(script, error))
         return panels_blame(script, error);
 
     size_t variants = list_length(settings, SETTING_KERNEL) * list_length(settings, SETTING_ALIGN) *
-                      (uses_regions(settings) ? 1 : list_length(settings, SETTING_HEAP));
+                      (settings->region_count ? 1 : list_length(settings, SETTING_HEAP));
     for (size_t i = 0; i < variants * list_length(settings, SETTING_SCHEME); i++) {
         PanelPlan plan = plan_combination(script, i);
-        if (plan.scheme == SCHEME_RECORDED && i % variants)
+        if (plan.scheme == SCHEME_RECORDED && (i % variants || !script->survey))
             continue;
+        if (plan.scheme == SCHEME_RECORDED)
+            plan = panels_plan_recorded(script);
         if (plans->count == MAX_PANELS) {
             error_set(error,
                       "the lists of schemes, kernels, alignments and sizes combine into "

@@ -1,42 +1,119 @@
 #include "replay/reel.h"
 
 #include "base/arrays.h"
+#include "replay/bisect.h"
+#include "replay/dump.h"
+#include "replay/notes.h"
 #include "replay/panels.h"
+#include "replay/survey.h"
 
 static void drop_panels(Reel *reel) {
     while (reel->panel_count)
         timeline_destroy(reel->panels[--reel->panel_count]);
+    timeline_destroy(reel->witness);
+    reel->witness = NULL;
     arrfree(reel->steps);
     reel->calls_done = 0;
 }
 
+static bool follows_plan(const Timeline *timeline, const PanelPlan *plan) {
+    const HeapConfig *a = &timeline->config, *b = &plan->config;
+    bool same_scheme = plan->scheme == SCHEME_RECORDED
+                           ? timeline->recorded
+                           : timeline->heap->scheme == schemes[plan->scheme];
+    return same_scheme && a->target == b->target && a->kernel == b->kernel &&
+           a->align_bytes == b->align_bytes && a->block_bytes == b->block_bytes &&
+           a->region_count == b->region_count &&
+           memcmp(a->regions, b->regions, a->region_count * sizeof(Region)) == 0;
+}
+
 static bool follows_plans(const Reel *reel, const PanelPlans *plans) {
-    if (reel->script_generation != reel->script->generation || reel->panel_count != plans->count)
-        return false;
-    for (size_t i = 0; i < plans->count; i++) {
-        const HeapConfig *a = &reel->panels[i]->config, *b = &plans->of[i].config;
-        if (reel->panels[i]->heap->scheme != schemes[plans->of[i].scheme] ||
-            a->target != b->target || a->kernel != b->kernel || a->align_bytes != b->align_bytes ||
-            a->block_bytes != b->block_bytes || a->region_count != b->region_count ||
-            memcmp(a->regions, b->regions, a->region_count * sizeof(Region)) != 0)
-            return false;
+    bool follows = reel->panel_count == plans->count;
+    for (size_t i = 0; follows && i < plans->count; i++)
+        follows = follows_plan(reel->panels[i], &plans->of[i]);
+    return follows;
+}
+
+/* Whether the calls that were run still mean what they did. */
+static bool is_current(const Reel *reel) {
+    const Script *script = reel->script;
+    return reel->script_generation == script->generation &&
+           reel->survey_revision == (script->survey ? script->survey->revision : 0);
+}
+
+static bool ask_for_size(const PanelPlan *plan, Error *error) {
+    error_usage(error, "a log does not tell how large its heap is, and %s needs to know",
+                schemes[plan->scheme]->name);
+    return error_hint(error, plan->scheme == SCHEME_HEAP_5
+                                 ? "add --region ADDRESS:BYTES for each region"
+                                 : "add --heap BYTES (configTOTAL_HEAP_SIZE), --config or --map");
+}
+
+static Timeline *make_panel(Script *script, const PanelPlan *plan, Error *error) {
+    if (script->kind == SCRIPT_DUMP)
+        return dump_timeline(script, plan, error);
+    if (plan->scheme != SCHEME_RECORDED && !plan->sized) {
+        ask_for_size(plan, error);
+        return NULL;
     }
-    return true;
+    Timeline *panel = plan->scheme == SCHEME_RECORDED
+                          ? timeline_create_recorded(script, &plan->config, plan->sized, error)
+                          : timeline_create(script, schemes[plan->scheme], &plan->config, error);
+    if (panel)
+        panel->chip_heap = plan->chip_heap;
+    else
+        panels_blame(script, error);
+    return panel;
 }
 
 static bool make_panels(Reel *reel, const PanelPlans *plans, Error *error) {
     drop_panels(reel);
     reel->generation++;
     reel->script_generation = reel->script->generation;
-    for (const PanelPlan *plan = plans->of; plan < plans->of + plans->count; plan++) {
-        Timeline *panel =
-            timeline_create(reel->script, schemes[plan->scheme], &plan->config, error);
-        if (!panel)
-            return panels_blame(reel->script, error);
-        panel->chip_heap = plan->chip_heap;
-        reel->panels[reel->panel_count++] = panel;
+    reel->survey_revision = reel->script->survey ? reel->script->survey->revision : 0;
+    for (; reel->panel_count < plans->count; reel->panel_count++) {
+        reel->panels[reel->panel_count] =
+            make_panel(reel->script, &plans->of[reel->panel_count], error);
+        if (!reel->panels[reel->panel_count])
+            return false;
     }
     return true;
+}
+
+/* A model that reproduces every address proves the log whole. Where one does not, only the log as
+ * recorded can tell a what-if from lost lines. */
+static const Timeline *find_witness(Reel *reel) {
+    bool doubted = false;
+    for (size_t i = 0; i < reel->panel_count; i++) {
+        if (reel->panels[i]->recorded)
+            return reel->panels[i];
+        doubted |=
+            reel->panels[i]->first_mismatch != NO_CALL || reel->panels[i]->first_gap != NO_CALL;
+    }
+    if (!doubted || !reel->script->survey)
+        return NULL;
+    Error ignored; /* Settings that only suit the what-if leave it without a witness. */
+    PanelPlan plan = panels_plan_recorded(reel->script);
+    if (reel->witness && !follows_plan(reel->witness, &plan)) {
+        timeline_destroy(reel->witness);
+        reel->witness = NULL;
+    }
+    if (!reel->witness)
+        reel->witness = timeline_create_recorded(reel->script, &plan.config, plan.sized, &ignored);
+    if (reel->witness)
+        timeline_extend(reel->witness);
+    return reel->witness;
+}
+
+static void hear_witness(Reel *reel) {
+    const Timeline *witness = find_witness(reel);
+    for (size_t i = 0; witness && i < reel->panel_count; i++) {
+        Timeline *panel = reel->panels[i];
+        if (panel == witness || (panel->first_mismatch == NO_CALL && panel->first_gap == NO_CALL))
+            continue;
+        panel->witness = witness;
+        timeline_lose_line(panel, witness->first_gap, witness->whole_until);
+    }
 }
 
 static bool is_step(const Reel *reel, uint32_t call) {
@@ -47,19 +124,24 @@ static bool is_step(const Reel *reel, uint32_t call) {
 }
 
 bool reel_update(Reel *reel, Error *error) {
-    PanelPlans plans;
-    if (!panels_plan(reel->script, &plans, error))
+    Script *script = reel->script;
+    if (script->kind == SCRIPT_DUMP && !script->ended)
+        return true;
+    survey_update(script);
+    if (script->kind == SCRIPT_DUMP && !dump_settle_size(script, error))
         return false;
-    for (size_t i = 0; i < plans.count; i++) {
-        if (plans.of[i].scheme == SCHEME_RECORDED) {
-            error_set(error, "only a log with addresses can be shown as recorded");
-            return panels_blame(reel->script, error);
-        }
-    }
-    if (!follows_plans(reel, &plans) && !make_panels(reel, &plans, error))
+    panels_infer_block(script, is_current(reel) ? reel->calls_done : 0);
+    PanelPlans plans;
+    if (!panels_plan(script, &plans, error))
+        return false;
+    if (!(is_current(reel) && follows_plans(reel, &plans)) && !make_panels(reel, &plans, error))
         return false;
     for (size_t i = 0; i < reel->panel_count; i++)
         timeline_extend(reel->panels[i]);
+    hear_witness(reel);
+    if (script->ended)
+        notes_add(reel);
+    arrsetcap(reel->steps, script_call_count(script));
     for (; reel->calls_done < script_call_count(reel->script); reel->calls_done++)
         if (is_step(reel, reel->calls_done))
             arrput(reel->steps, reel->calls_done);
@@ -90,15 +172,9 @@ uint32_t reel_position(const Reel *reel, uint32_t step) {
 }
 
 uint32_t reel_step_at(const Reel *reel, uint32_t position) {
-    uint32_t low = 0, high = reel_step_count(reel);
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (reel->steps[middle] < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t step = 0;
+    LOWER_BOUND(step, reel_step_count(reel), reel->steps[step] < position);
+    return (uint32_t)step;
 }
 
 uint32_t reel_find_trouble(const Reel *reel, uint32_t step, int direction, bool faults_too) {
@@ -116,11 +192,13 @@ PanelName reel_panel_name(const Reel *reel, size_t panel) {
     const Timeline *timeline = reel->panels[panel];
     const HeapConfig *own = &timeline->config;
     bool kernel = false, align = false, size = false;
-    for (size_t i = 0; i < reel->panel_count && !timeline->chip_heap; i++) {
+    for (size_t i = 0; i < reel->panel_count && !timeline->chip_heap && !timeline->recorded; i++) {
+        if (reel->panels[i]->recorded)
+            continue;
         const HeapConfig *other = &reel->panels[i]->config;
         kernel |= other->kernel != own->kernel;
         align |= other->align_bytes != own->align_bytes;
-        size |= heap_config_bytes(other) != heap_config_bytes(own) && reel->panels[i]->knows_size;
+        size |= heap_config_bytes(other) != heap_config_bytes(own);
     }
     PanelName name = {""};
     format_append(name.text, sizeof name.text, "%s", timeline->heap->scheme->name);
@@ -128,7 +206,7 @@ PanelName reel_panel_name(const Reel *reel, size_t panel) {
         format_append(name.text, sizeof name.text, " · %s", kernel_name(own->kernel).text);
     if (align)
         format_append(name.text, sizeof name.text, " · align %u", own->align_bytes);
-    if (size && timeline->knows_size)
+    if (size)
         format_append(name.text, sizeof name.text, " · %s",
                       format_bytes(heap_config_bytes(own)).text);
     return name;

@@ -7,10 +7,11 @@ typedef struct {
     Script *script; /* Borrowed. Replay adds inferred settings and notes to it. */
     Timeline *panels[MAX_PANELS];
     size_t panel_count; /* 0 for a map, which has no heap to run. */
+    Timeline *witness;  /* Or NULL: a log as recorded, where that is needed but is no panel. */
     uint32_t *steps;    /* stb_ds: the calls that some panel made, and the stages. */
     uint32_t calls_done;
     unsigned generation; /* Changes when the panels are made anew. */
-    unsigned script_generation;
+    unsigned script_generation, survey_revision;
 } Reel;
 
 /* Runs all calls so far. NULL for settings that cannot apply. */

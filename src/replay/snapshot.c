@@ -1,6 +1,7 @@
 #include "replay/snapshot.h"
 
 #include "base/arrays.h"
+#include "replay/bisect.h"
 
 static void record_event(void *context, BlockEvent event) {
     Snapshot *snapshot = context;
@@ -10,45 +11,69 @@ static void record_event(void *context, BlockEvent event) {
 static void seek_heap(Snapshot *snapshot, const Timeline *timeline, uint32_t position) {
     /* The last call must be run again, for its events. */
     const Checkpoint *checkpoint = timeline_checkpoint(timeline, position ? position - 1 : 0);
-    uint32_t call = snapshot->position;
-    if (!snapshot->heap || call > position || call < checkpoint->position) {
+    Checkpoint from = {snapshot->position, snapshot->heap, snapshot->live, snapshot->block_count};
+    if (!snapshot->heap || from.position > position || from.position < checkpoint->position) {
         heap_destroy(snapshot->heap);
         snapshot->heap = heap_clone(checkpoint->heap);
-        call = checkpoint->position;
+        from = *checkpoint;
     }
     arrclear(snapshot->events);
-    for (; call < position; call++)
+    for (uint32_t call = from.position; call < position; call++)
         timeline_apply(timeline, snapshot->heap, call,
                        call + 1 == position ? (Sink){record_event, snapshot} : (Sink){0});
+    uint32_t *live = NULL;
+    arrsetcap(live, arrlenu(from.live) + 1);
+    snapshot->block_count =
+        timeline_list_live(timeline, from.live, from.block_count, position, &live);
+    arrfree(snapshot->live);
+    snapshot->live = live;
+    snapshot->position = position;
 }
 
-static int compare_addresses(const void *a, const void *b) {
-    return COMPARE(((const Span *)a)->address, ((const Span *)b)->address);
+/* A radix sort, over those bytes of the address in which some pieces differ. With thousands of
+ * pieces it is ten times as fast as qsort, which would take most of a frame. */
+static void sort_pieces(Snapshot *snapshot) {
+    enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+    size_t count = arrlenu(snapshot->pieces);
+    uint64_t varying = 0;
+    for (size_t i = 1; i < count; i++)
+        varying |= snapshot->pieces[i].address ^ snapshot->pieces[0].address;
+    arrsetlen(snapshot->spare_pieces, count);
+    while (varying) {
+        int shift = __builtin_ctzll(varying);
+        varying &= ~((uint64_t)(DIGITS - 1) << shift);
+        Span *from = snapshot->pieces, *to = snapshot->spare_pieces;
+        size_t starts[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(from[i].address >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            to[starts[(from[i].address >> shift) % DIGITS]++] = from[i];
+        snapshot->pieces = to;
+        snapshot->spare_pieces = from;
+    }
 }
 
 /* Each live block and each hole as one piece, in address order. */
-static Span *collect_pieces(const Snapshot *snapshot, const Timeline *timeline) {
-    Span *pieces = NULL;
-    for_each (block, timeline->blocks) {
-        if (block_is_live(block, snapshot->position))
-            arrput(pieces, ((Span){block->place.address, block->place.size_bytes,
-                                   (uint32_t)(block - timeline->blocks), SPAN_DATA}));
-        else if (block->call != NO_CALL && block->call >= snapshot->position)
-            break;
+static void collect_pieces(Snapshot *snapshot, const Timeline *timeline) {
+    arrclear(snapshot->pieces);
+    for_each (index, snapshot->live) {
+        const Placement *place = &timeline->blocks[*index].place;
+        arrput(snapshot->pieces, ((Span){place->address, place->size_bytes, *index, SPAN_DATA}));
     }
     const HoleList *holes = &snapshot->heap->holes;
     HoleCursor cursor;
     for (bool more = holes_seek_fit(holes, 0, &cursor); more; more = holes_next(holes, &cursor)) {
         Hole hole = holes_get(holes, &cursor);
-        arrput(pieces, ((Span){hole.address, hole.size_bytes, NO_BLOCK, SPAN_FREE}));
+        arrput(snapshot->pieces, ((Span){hole.address, hole.size_bytes, NO_BLOCK, SPAN_FREE}));
     }
-    arrsort(pieces, compare_addresses);
-    return pieces;
+    sort_pieces(snapshot);
 }
 
 /* Returns the address after the span. */
-static uint64_t add_span(Snapshot *snapshot, uint64_t address, uint64_t size_bytes, uint32_t block,
-                         SpanKind kind) {
+static inline uint64_t add_span(Snapshot *snapshot, uint64_t address, uint64_t size_bytes,
+                                uint32_t block, SpanKind kind) {
     if (size_bytes)
         arrput(snapshot->spans, ((Span){address, (uint32_t)size_bytes, block, kind}));
     snapshot->totals[kind] += size_bytes;
@@ -65,36 +90,62 @@ static void add_block(Snapshot *snapshot, const Placement *place, uint32_t block
     arrput(snapshot->live, block);
 }
 
+/* Which bytes of a recorded heap's holes may not be free; NULL if all are. A whole log proves
+ * free whatever it will use later. */
+static const HoleList *doubtful_bytes(const Snapshot *snapshot, const Timeline *timeline) {
+    if (!timeline->recorded || timeline_knows_free(timeline, snapshot->position))
+        return NULL;
+    bool whole = timeline->whole_until && snapshot->position <= timeline->whole_until;
+    return whole ? &timeline->heap->unseen : &snapshot->heap->unseen;
+}
+
+static void add_hole(Snapshot *snapshot, Span hole, const HoleList *doubtful) {
+    uint64_t at = hole.address, end = hole.address + hole.size_bytes;
+    HoleCursor cursor;
+    for (bool more = doubtful && holes_seek_address(doubtful, at, &cursor); more;
+         more = holes_next(doubtful, &cursor)) {
+        Hole unseen = holes_get(doubtful, &cursor);
+        if (unseen.address >= end)
+            break;
+        add_span(snapshot, at, unseen.address - at, NO_BLOCK, SPAN_FREE);
+        at = add_span(snapshot, unseen.address, MIN(unseen.size_bytes, end - unseen.address),
+                      NO_BLOCK, SPAN_UNKNOWN);
+    }
+    add_span(snapshot, at, end - at, NO_BLOCK, hole.kind);
+}
+
 static void tile(Snapshot *snapshot, const Timeline *timeline) {
+    collect_pieces(snapshot, timeline);
     arrclear(snapshot->spans);
     arrclear(snapshot->live);
     memset(snapshot->totals, 0, sizeof snapshot->totals);
-    bool known = timeline_knows_free(timeline, snapshot->position);
-    SpanKind hole_kind = known ? SPAN_FREE : SPAN_UNKNOWN;
-    Span *pieces = collect_pieces(snapshot, timeline);
+    const HoleList *doubtful = doubtful_bytes(snapshot, timeline);
+    /* After a lost line a model's holes are nobody's: it has put its blocks elsewhere. */
+    bool holes_are_real = timeline->recorded || timeline->corrupt_header ||
+                          timeline_knows_free(timeline, snapshot->position);
     size_t next = 0;
     for (size_t i = 0; i < timeline->config.region_count; i++) {
         Region region = timeline->config.regions[i];
         uint64_t at = region.address, end = region.address + region.size_bytes;
-        for (; next < arrlenu(pieces) && pieces[next].address < end; next++) {
-            Span piece = pieces[next];
+        for (; next < arrlenu(snapshot->pieces) && snapshot->pieces[next].address < end; next++) {
+            Span piece = snapshot->pieces[next];
             add_span(snapshot, at, piece.address - at, NO_BLOCK, SPAN_UNUSABLE);
+            piece.kind = holes_are_real ? SPAN_FREE : SPAN_UNKNOWN;
             if (piece.block == NO_BLOCK)
-                add_span(snapshot, piece.address, piece.size_bytes, NO_BLOCK, hole_kind);
+                add_hole(snapshot, piece, doubtful);
             else
                 add_block(snapshot, &timeline->blocks[piece.block].place, piece.block);
             at = piece.address + piece.size_bytes;
         }
-        add_span(snapshot, at, end - at, NO_BLOCK, SPAN_UNUSABLE);
+        bool unread = timeline->corrupt_header && timeline->corrupt_header < end;
+        add_span(snapshot, at, end - at, NO_BLOCK, unread ? SPAN_UNKNOWN : SPAN_UNUSABLE);
     }
-    arrfree(pieces);
 }
 
 void snapshot_seek(Snapshot *snapshot, const Timeline *timeline, uint32_t position) {
     if (snapshot->heap && snapshot->position == position)
         return;
     seek_heap(snapshot, timeline, position);
-    snapshot->position = position;
     tile(snapshot, timeline);
 }
 
@@ -103,17 +154,14 @@ void snapshot_destroy(Snapshot *snapshot) {
     arrfree(snapshot->spans);
     arrfree(snapshot->live);
     arrfree(snapshot->events);
+    arrfree(snapshot->pieces);
+    arrfree(snapshot->spare_pieces);
     *snapshot = (Snapshot){0};
 }
 
 size_t snapshot_span_from(const Snapshot *snapshot, uint64_t address) {
-    size_t low = 0, high = arrlenu(snapshot->spans);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (snapshot->spans[middle].address + snapshot->spans[middle].size_bytes <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const Span *spans = snapshot->spans;
+    size_t index = 0;
+    LOWER_BOUND(index, arrlenu(spans), spans[index].address + spans[index].size_bytes <= address);
+    return index;
 }

@@ -1,26 +1,32 @@
 #include "replay/timeline.h"
 
 #include "base/arrays.h"
+#include "replay/placing.h"
+#include "replay/survey.h"
+#include "schemes/recorded.h"
 
-/* Checkpoints are this far apart, or further while copying the holes would cost more than the
- * calls between them. That bounds their memory by the number of calls. */
-enum { CHECKPOINT_CALLS = 2048, CHECKPOINT_CALLS_PER_HOLE = 2 };
+/* Checkpoints are this far apart, or further while copying the holes and listing the live blocks
+ * would cost more than the calls between them. That bounds their memory by the number of calls. */
+enum { CHECKPOINT_CALLS = 2048, CHECKPOINT_CALLS_PER_HOLE = 2, CHECKPOINT_BLOCKS_PER_CALL = 2 };
 
-Timeline *timeline_create(const Script *script, const Scheme *scheme, const HeapConfig *config,
-                          Error *error) {
+static Timeline *create(const Script *script, const HeapConfig *config) {
+    const Survey *survey = script->survey;
     Timeline *timeline = memory_resize(NULL, sizeof *timeline);
     *timeline = (Timeline){.script = script,
                            .config = *config,
                            .first_failure = NO_CALL,
                            .first_mismatch = NO_CALL,
-                           .knows_requests = true,
+                           .first_gap = NO_CALL,
+                           .knows_requests = !survey || survey->verdict.sizes == SIZES_REQUESTED,
                            .knows_headers = true,
                            .knows_size = true,
                            .whole_until = UINT32_MAX};
-    Refusal refusal;
-    timeline->heap = heap_create(scheme, &timeline->config, &refusal);
+    return timeline;
+}
+
+static Timeline *start(Timeline *timeline, const Refusal *refusal, Error *error) {
     if (!timeline->heap) {
-        error_set(error, "%s", refusal.text);
+        error_set(error, "%s", refusal->text);
         timeline_destroy(timeline);
         return NULL;
     }
@@ -28,26 +34,47 @@ Timeline *timeline_create(const Script *script, const Scheme *scheme, const Heap
     return timeline;
 }
 
+Timeline *timeline_create(const Script *script, const Scheme *scheme, const HeapConfig *config,
+                          Error *error) {
+    Timeline *timeline = create(script, config);
+    Refusal refusal;
+    timeline->heap = heap_create(scheme, &timeline->config, &refusal);
+    return start(timeline, &refusal, error);
+}
+
+Timeline *timeline_create_recorded(const Script *script, const HeapConfig *config, bool sized,
+                                   Error *error) {
+    const Verdict *verdict = &script->survey->verdict;
+    Timeline *timeline = create(script, config);
+    timeline->recorded = true;
+    timeline->knows_headers = verdict->modelled;
+    timeline->knows_size = sized;
+    Refusal refusal;
+    timeline->heap = recorded_create(verdict->modelled ? schemes[verdict->scheme] : NULL,
+                                     &timeline->config, sized, &refusal);
+    return start(timeline, &refusal, error);
+}
+
 void timeline_destroy(Timeline *timeline) {
     if (!timeline)
         return;
-    for_each (checkpoint, timeline->checkpoints)
+    for_each (checkpoint, timeline->checkpoints) {
         heap_destroy(checkpoint->heap);
+        arrfree(checkpoint->live);
+    }
     arrfree(timeline->checkpoints);
     arrfree(timeline->results);
     arrfree(timeline->blocks);
+    arrfree(timeline->skipped);
+    arrfree(timeline->evictions);
+    holes_destroy(&timeline->by_address);
     heap_destroy(timeline->heap);
     free(timeline);
 }
 
-uint32_t timeline_end(const Timeline *timeline) {
-    return (uint32_t)arrlenu(timeline->results);
-}
-
-uint64_t timeline_request(const Timeline *timeline, uint32_t call) {
-    if (timeline->script->calls[call].flags & CALL_SIZE_UNKNOWN)
-        return UNKNOWN;
-    return script_call_size(timeline->script, call, timeline->config.kernel);
+void timeline_lose_line(Timeline *timeline, uint32_t call, uint32_t whole_until) {
+    timeline->first_gap = MIN(timeline->first_gap, call);
+    timeline->whole_until = MIN(timeline->whole_until, whole_until);
 }
 
 static bool makes_call(const Timeline *timeline, const Call *call) {
@@ -68,28 +95,91 @@ static bool makes_call(const Timeline *timeline, const Call *call) {
            timeline->results[call->after].outcome == OUTCOME_FAILED;
 }
 
+/* A failure of unknown size cannot be tried again, and so stands as it was logged. */
+static bool allocate_in_model(const Timeline *timeline, Heap *heap, uint32_t call, Sink sink,
+                              Placement *place) {
+    if (!timeline->recorded && !(timeline->script->calls[call].flags & CALL_SIZE_UNKNOWN))
+        return heap_allocate(heap, timeline_request(timeline, call), sink, place);
+    if (sink.emit)
+        sink.emit(sink.context, (BlockEvent){BLOCK_FAILED});
+    return false;
+}
+
+static void compare_with_log(Timeline *timeline, uint32_t call, uint64_t pointer) {
+    bool matches = pointer == timeline->script->calls[call].address;
+    timeline->addresses_compared++;
+    timeline->addresses_matched += matches;
+    if (!matches)
+        timeline->first_mismatch = MIN(timeline->first_mismatch, call);
+}
+
+static Outcome place_block(Timeline *timeline, uint32_t call, Placement *place) {
+    const Call *logged = &timeline->script->calls[call];
+    bool sizeless = logged->address && logged->flags & CALL_SIZE_UNKNOWN;
+    if (sizeless)
+        timeline_lose_line(timeline, call, call);
+    if (logged->address && timeline->recorded)
+        return placing_allocate(timeline, call, place) ? OUTCOME_ALLOCATED : OUTCOME_OUTSIDE;
+    if (sizeless || survey_is_outside(timeline->script, logged->address))
+        return OUTCOME_OUTSIDE;
+    bool taken = allocate_in_model(timeline, timeline->heap, call, (Sink){0}, place);
+    if (logged->address)
+        compare_with_log(timeline, call, taken ? placement_pointer(place) : 0);
+    return taken ? OUTCOME_ALLOCATED : OUTCOME_FAILED;
+}
+
 static Outcome run_allocation(Timeline *timeline, uint32_t call, uint32_t *block) {
     Block made = {.call = call, .freed_by = NO_CALL, .lost_by = NO_CALL};
-    if (!heap_allocate(timeline->heap, timeline_request(timeline, call), (Sink){0}, &made.place)) {
+    Outcome outcome = place_block(timeline, call, &made.place);
+    if (outcome == OUTCOME_FAILED)
         timeline->first_failure = MIN(timeline->first_failure, call);
-        return OUTCOME_FAILED;
-    }
+    timeline->outside_blocks += outcome == OUTCOME_OUTSIDE;
+    if (outcome != OUTCOME_ALLOCATED)
+        return outcome;
+    if (!timeline->knows_requests)
+        placement_forget_request(&made.place);
     *block = (uint32_t)arrlenu(timeline->blocks);
     arrput(timeline->blocks, made);
-    return OUTCOME_ALLOCATED;
+    placing_note(timeline, *block, true);
+    return outcome;
+}
+
+static Outcome free_without_block(Timeline *timeline, uint32_t call) {
+    const Call *logged = &timeline->script->calls[call];
+    if (logged->target != NO_CALL)
+        return timeline->results[logged->target].outcome == OUTCOME_OUTSIDE ? OUTCOME_OUTSIDE
+                                                                            : OUTCOME_FREED_NULL;
+    if (!logged->address)
+        return OUTCOME_FREED_NULL;
+    if (survey_is_outside(timeline->script, logged->address))
+        return OUTCOME_OUTSIDE;
+    if (timeline->recorded)
+        placing_miss_block(timeline, call, logged->address);
+    else
+        timeline_lose_line(timeline, call, call);
+    return OUTCOME_FREED_UNSEEN;
+}
+
+/* Its bytes went to a later block: the new half of this realloc, or one whose line was lost. */
+static Outcome free_evicted(const Timeline *timeline, uint32_t call) {
+    return timeline->script->calls[call].role == ROLE_REALLOC ? OUTCOME_FREED
+                                                              : OUTCOME_FREED_UNSEEN;
 }
 
 static Outcome run_free(Timeline *timeline, uint32_t call, uint32_t block_index) {
-    const Call *free_call = &timeline->script->calls[call];
     if (block_index == NO_BLOCK)
-        return free_call->target == NO_CALL && free_call->address ? OUTCOME_FREED_UNSEEN
-                                                                  : OUTCOME_FREED_NULL;
+        return free_without_block(timeline, call);
+    const Call *calls = timeline->script->calls;
     Block *block = &timeline->blocks[block_index];
     if (block->freed_by != NO_CALL)
-        return OUTCOME_DOUBLE_FREE;
+        return calls[block->freed_by].kind == CALL_FREE ? OUTCOME_DOUBLE_FREE
+                                                        : free_evicted(timeline, call);
+    if (calls[call].flags & CALL_UNLOGGED)
+        timeline_lose_line(timeline, call, block->call + 1);
     if (!heap_release(timeline->heap, &block->place, (Sink){0}))
         return OUTCOME_NEVER_FREES;
     block->freed_by = call;
+    placing_note(timeline, block_index, false);
     return OUTCOME_FREED;
 }
 
@@ -120,57 +210,50 @@ static void mark_losses(Timeline *timeline) {
     }
 }
 
+/* The reader knows of lines that were cut short, but not of which heap a gap belongs to. */
+static void heed_reader(Timeline *timeline) {
+    const LogFacts *log = &timeline->script->log;
+    if (log->first_gap == NO_CALL || (log->first_gap < timeline_end(timeline) &&
+                                      timeline->results[log->first_gap].outcome == OUTCOME_OUTSIDE))
+        return;
+    timeline_lose_line(timeline, log->first_gap, log->starts_late ? 0 : log->first_gap);
+}
+
+static void keep_checkpoint(Timeline *timeline, uint32_t position) {
+    const Checkpoint *last = &arrlast(timeline->checkpoints);
+    uint32_t since = position - last->position;
+    if (since < CHECKPOINT_CALLS ||
+        since < CHECKPOINT_CALLS_PER_HOLE * timeline->heap->holes.count +
+                    arrlenu(last->live) / CHECKPOINT_BLOCKS_PER_CALL)
+        return;
+    Checkpoint next = {position, heap_clone(timeline->heap)};
+    next.block_count =
+        timeline_list_live(timeline, last->live, last->block_count, position, &next.live);
+    arrput(timeline->checkpoints, next);
+}
+
 void timeline_extend(Timeline *timeline) {
     uint32_t call_count = script_call_count(timeline->script);
     arrsetcap(timeline->results, call_count);
     for (uint32_t call = timeline_end(timeline); call < call_count; call++) {
-        uint32_t since = call - arrlast(timeline->checkpoints).position;
-        if (since >= CHECKPOINT_CALLS &&
-            since >= CHECKPOINT_CALLS_PER_HOLE * timeline->heap->holes.count)
-            arrput(timeline->checkpoints, ((Checkpoint){call, heap_clone(timeline->heap)}));
+        keep_checkpoint(timeline, call);
         Result result = run_call(timeline, call);
         timeline->outcome_counts[result.outcome]++;
         arrput(timeline->results, result);
+        if (result.outcome == OUTCOME_SKIPPED)
+            arrput(timeline->skipped, call);
     }
     mark_losses(timeline);
+    heed_reader(timeline);
 }
 
 void timeline_apply(const Timeline *timeline, Heap *heap, uint32_t call, Sink sink) {
     const Result *result = &timeline->results[call];
     Placement place;
-    if (result->outcome == OUTCOME_ALLOCATED || result->outcome == OUTCOME_FAILED)
-        heap_allocate(heap, timeline_request(timeline, call), sink, &place);
-    else if (result->outcome == OUTCOME_FREED)
+    if (result->outcome == OUTCOME_ALLOCATED && timeline->recorded)
+        placing_apply(timeline, heap, call, sink);
+    else if (result->outcome == OUTCOME_ALLOCATED || result->outcome == OUTCOME_FAILED)
+        allocate_in_model(timeline, heap, call, sink, &place);
+    else if (result->outcome == OUTCOME_FREED && timeline->blocks[result->block].freed_by == call)
         heap_release(heap, &timeline->blocks[result->block].place, sink);
-}
-
-const Checkpoint *timeline_checkpoint(const Timeline *timeline, uint32_t position) {
-    const Checkpoint *checkpoint = &arrlast(timeline->checkpoints);
-    while (checkpoint->position > position)
-        checkpoint--;
-    return checkpoint;
-}
-
-HeapFigures timeline_figures(const Timeline *timeline, uint32_t position) {
-    return position ? timeline->results[position - 1].figures
-                    : heap_figures(timeline->checkpoints[0].heap);
-}
-
-bool timeline_knows_free(const Timeline *timeline, uint32_t position) {
-    return timeline->knows_size && position <= timeline->whole_until;
-}
-
-uint64_t timeline_pointer(const Timeline *timeline, uint32_t call) {
-    const Result *result = &timeline->results[call];
-    if (result->block != NO_BLOCK)
-        return placement_pointer(&timeline->blocks[result->block].place);
-    bool as_logged = result->outcome == OUTCOME_OUTSIDE || result->outcome == OUTCOME_FREED_UNSEEN;
-    return as_logged ? timeline->script->calls[call].address : 0;
-}
-
-uint32_t timeline_step_number(const Timeline *timeline, uint32_t call) {
-    uint32_t steps = call + 1;
-    for (uint32_t i = 0; timeline->outcome_counts[OUTCOME_SKIPPED] && i <= call; i++)
-        steps -= timeline->results[i].outcome == OUTCOME_SKIPPED;
-    return steps;
 }

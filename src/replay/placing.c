@@ -1,0 +1,137 @@
+#include "replay/placing.h"
+
+#include "base/arrays.h"
+#include "replay/bisect.h"
+#include "replay/survey.h"
+#include "schemes/recorded.h"
+
+static uint64_t end_of(const Placement *place) {
+    return place->address + place->size_bytes;
+}
+
+/* The loss shows at `call`, but may have happened as soon as those bytes were last freed. */
+void placing_miss_block(Timeline *timeline, uint32_t call, uint64_t address) {
+    uint32_t whole_until = timeline->first_gap == NO_CALL ? 0 : call;
+    for (size_t i = arrlenu(timeline->blocks); !whole_until && i-- > 0;) {
+        const Block *block = &timeline->blocks[i];
+        if (block->place.address <= address && address < end_of(&block->place))
+            whole_until = block->freed_by == NO_CALL ? call : block->freed_by + 1;
+    }
+    timeline_lose_line(timeline, call, whole_until);
+}
+
+/* The list of holes serves as a sorted map: an entry's size is its block's index plus one. */
+void placing_note(Timeline *timeline, uint32_t block, bool live) {
+    HoleList *index = &timeline->by_address;
+    if (!index->chunks)
+        return;
+    HoleCursor cursor;
+    uint64_t address = timeline->blocks[block].place.address;
+    holes_seek_address(index, address, &cursor);
+    if (live)
+        holes_insert(index, &cursor, (Hole){address, block + 1});
+    else
+        holes_remove(index, &cursor);
+}
+
+static void index_blocks(Timeline *timeline) {
+    holes_init(&timeline->by_address);
+    for (uint32_t i = 0; i < arrlenu(timeline->blocks); i++)
+        if (timeline->blocks[i].freed_by == NO_CALL)
+            placing_note(timeline, i, true);
+}
+
+static uint32_t last_block_below(const Timeline *timeline, uint64_t address) {
+    HoleCursor cursor;
+    holes_seek_address(&timeline->by_address, address, &cursor);
+    return holes_previous(&timeline->by_address, &cursor)
+               ? holes_get(&timeline->by_address, &cursor).size_bytes - 1
+               : NO_BLOCK;
+}
+
+/* A realloc may reuse the bytes of the block that it replaces; anything else is a lost line. */
+static void evict(Timeline *timeline, uint32_t call, uint32_t index) {
+    Block *block = &timeline->blocks[index];
+    if (timeline->script->calls[call].role != ROLE_REALLOC)
+        timeline_lose_line(timeline, call, block->call + 1);
+    heap_release(timeline->heap, &block->place, (Sink){0});
+    block->freed_by = call;
+    placing_note(timeline, index, false);
+    arrput(timeline->evictions, ((Eviction){call, index}));
+}
+
+static void clear_way(Timeline *timeline, uint32_t call, const Placement *place) {
+    if (!timeline->by_address.chunks)
+        index_blocks(timeline);
+    for (;;) {
+        uint32_t index = last_block_below(timeline, end_of(place));
+        Placement *other = index == NO_BLOCK ? NULL : &timeline->blocks[index].place;
+        if (!other || end_of(other) <= place->address)
+            return;
+        if (end_of(other) - other->spare_bytes > place->address) {
+            evict(timeline, call, index);
+        } else { /* Its hole was longer than the log had shown, so it kept no spare after all. */
+            other->size_bytes -= other->spare_bytes;
+            other->spare_bytes = 0;
+        }
+    }
+}
+
+static bool shape_block(const Timeline *timeline, uint32_t call, Placement *place) {
+    const Call *logged = &timeline->script->calls[call];
+    uint32_t header_bytes = timeline->heap->header_bytes;
+    uint64_t size_bytes =
+        timeline->knows_requests ? heap_needed(timeline->heap, logged->size_bytes) : 0;
+    size_bytes = MAX(MAX(size_bytes, logged->size_bytes), MAX(header_bytes, 1));
+    *place = (Placement){.address = logged->address - header_bytes,
+                         .size_bytes = (uint32_t)size_bytes,
+                         .data_bytes = (uint32_t)MIN(logged->size_bytes, size_bytes - header_bytes),
+                         .header_bytes = (uint16_t)header_bytes,
+                         .pointer_offset = (uint16_t)header_bytes};
+    return size_bytes <= MAX_HEAP_BYTES && logged->address >= header_bytes &&
+           end_of(place) > place->address;
+}
+
+static bool lies_within(const Placement *place, Hole hole) {
+    return hole.size_bytes && end_of(place) <= hole.address + hole.size_bytes;
+}
+
+/* The kernel hands out a hole whole if the rest would be too small to split off. */
+static void keep_small_rest(const Timeline *timeline, uint32_t call, Hole hole, Placement *place) {
+    uint64_t rest_bytes = hole.address + hole.size_bytes - end_of(place);
+    if (!rest_bytes || rest_bytes > 2ULL * place->header_bytes ||
+        (!timeline_knows_free(timeline, call) &&
+         recorded_is_unseen(timeline->heap, end_of(place) + rest_bytes - 1)))
+        return;
+    place->size_bytes += rest_bytes;
+    place->spare_bytes = (uint32_t)rest_bytes;
+}
+
+bool placing_allocate(Timeline *timeline, uint32_t call, Placement *place) {
+    if (!shape_block(timeline, call, place))
+        return false;
+    Hole hole = recorded_hole_at(timeline->heap, place->address);
+    if (!lies_within(place, hole)) {
+        if (!lies_within(place, recorded_hole_at(timeline->checkpoints[0].heap, place->address)))
+            return false;
+        clear_way(timeline, call, place);
+        hole = recorded_hole_at(timeline->heap, place->address);
+    }
+    /* Every modelled scheme cuts from a hole's low end. Regions that were only inferred may hide
+     * a seam, so there only the very first block tells. */
+    bool tells = timeline->knows_headers && (timeline->knows_size || !timeline->blocks);
+    if (tells && hole.size_bytes && hole.address < place->address)
+        placing_miss_block(timeline, call, hole.address);
+    if (lies_within(place, hole))
+        keep_small_rest(timeline, call, hole, place);
+    recorded_take(timeline->heap, place, (Sink){0});
+    return true;
+}
+
+void placing_apply(const Timeline *timeline, Heap *heap, uint32_t call, Sink sink) {
+    size_t first = 0;
+    LOWER_BOUND(first, arrlenu(timeline->evictions), timeline->evictions[first].call < call);
+    for (; first < arrlenu(timeline->evictions) && timeline->evictions[first].call == call; first++)
+        heap_release(heap, &timeline->blocks[timeline->evictions[first].block].place, (Sink){0});
+    recorded_take(heap, &timeline->blocks[timeline->results[call].block].place, sink);
+}

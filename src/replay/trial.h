@@ -1,0 +1,9 @@
+/* trial.h: replays one stretch of a log on an endless heap, to see how far a verdict holds. */
+#pragma once
+
+#include "replay/verdict.h"
+
+/* How many of the first calls get the address that the log has. */
+uint32_t trial_follow(const Script *script, const Verdict *verdict, const Stretch *stretch);
+/* Whether blocks went to other stretches only when the lowest had no room, as on heap_5. */
+bool trial_overflows(const Script *script, const Verdict *verdict, const Stretches *stretches);

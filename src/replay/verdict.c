@@ -1,0 +1,255 @@
+#include "replay/verdict.h"
+
+#include "base/arrays.h"
+#include "replay/trial.h"
+
+enum { SAMPLED_BLOCKS = 512, FARTHEST_NEIGHBOUR_BYTES = 1024, HEAP_3_POINTER_PLAY = 4 };
+
+/* A block as logged, and how far above it the next live block's pointer lay. */
+typedef struct {
+    uint64_t pointer, size_bytes, distance_bytes;
+} Spacing;
+
+typedef struct {
+    Verdict verdict;
+    uint32_t exact, impossible; /* Of the spacings. */
+    bool starts_right; /* From the base that was given, it reaches the log's lowest block. */
+} Candidate;
+
+typedef struct {
+    const Script *script;
+    const Stretches *stretches;
+    Spacing *spacings; /* stb_ds */
+} Evidence;
+
+static void note_spacing(Evidence *evidence, const Spacing *lower, uint64_t upper_pointer) {
+    uint64_t distance_bytes = upper_pointer - lower->pointer;
+    /* Less than the size fits no scheme, and means a lost line. */
+    if (distance_bytes >= lower->size_bytes &&
+        distance_bytes - lower->size_bytes <= FARTHEST_NEIGHBOUR_BYTES)
+        arrput(evidence->spacings, ((Spacing){lower->pointer, lower->size_bytes, distance_bytes}));
+}
+
+/* Each of the first blocks against its live neighbours. */
+static void collect_spacings(Evidence *evidence) {
+    Spacing live[SAMPLED_BLOCKS];
+    size_t count = 0, sampled = 0;
+    for_each (call, evidence->script->calls) {
+        if (!call->address || (call->kind == CALL_ALLOCATE && call->flags & CALL_SIZE_UNKNOWN))
+            continue;
+        size_t at = 0;
+        while (at < count && live[at].pointer < call->address)
+            at++;
+        if (at < count && live[at].pointer == call->address)
+            memmove(live + at, live + at + 1, (--count - at) * sizeof *live);
+        if (call->kind == CALL_FREE)
+            continue;
+        memmove(live + at + 1, live + at, (count++ - at) * sizeof *live);
+        live[at] = (Spacing){call->address, call->size_bytes};
+        if (at > 0)
+            note_spacing(evidence, &live[at - 1], call->address);
+        if (at + 1 < count)
+            note_spacing(evidence, &live[at], live[at + 1].pointer);
+        if (++sampled == SAMPLED_BLOCKS)
+            return;
+    }
+}
+
+HeapConfig verdict_config(const Verdict *verdict) {
+    return (HeapConfig){&targets[verdict->target], verdict->kernel, verdict->align_bytes};
+}
+
+static void weigh_spacings(const Evidence *evidence, const Heap *heap, Candidate *candidate) {
+    const Verdict *verdict = &candidate->verdict;
+    uint64_t play_bytes = verdict->scheme == SCHEME_HEAP_3 ? HEAP_3_POINTER_PLAY : 0;
+    for_each (spacing, evidence->spacings) {
+        uint64_t block_bytes = verdict->sizes == SIZES_BLOCK
+                                   ? spacing->size_bytes
+                                   : heap_needed(heap, spacing->size_bytes);
+        if (spacing->pointer & (verdict->align_bytes - 1) || block_bytes <= heap->header_bytes ||
+            spacing->distance_bytes + play_bytes < block_bytes)
+            candidate->impossible++;
+        else if (spacing->distance_bytes <= block_bytes + play_bytes)
+            candidate->exact++;
+    }
+}
+
+/* Where an empty heap at `base` would put its first block. */
+static uint64_t first_pointer(const Verdict *verdict, uint64_t base, const Evidence *evidence,
+                              Candidate *candidate) {
+    enum { ROOM_BYTES = 256 };
+    HeapConfig config = verdict_config(verdict);
+    config.regions[config.region_count++] = (Region){base, ROOM_BYTES};
+    Refusal refusal;
+    Placement place = {0};
+    Heap *heap = heap_create(schemes[verdict->scheme], &config, &refusal);
+    if (heap && heap_allocate(heap, 1, (Sink){0}, &place) && candidate) {
+        candidate->verdict.header_bytes = heap->header_bytes;
+        candidate->verdict.padding_bytes = heap->rules->rounding == ROUND_PADDED;
+        weigh_spacings(evidence, heap, candidate);
+    }
+    heap_destroy(heap);
+    return placement_pointer(&place);
+}
+
+static Candidate weigh(const Evidence *evidence, Verdict verdict) {
+    enum { ALIGNED_BASE = 0x100 };
+    const Settings *settings = &evidence->script->settings;
+    Candidate candidate = {verdict};
+    candidate.verdict.lead_bytes =
+        (uint32_t)(first_pointer(&verdict, ALIGNED_BASE, evidence, &candidate) - ALIGNED_BASE);
+    bool has_regions = settings_given(settings, SETTING_REGION);
+    if (has_regions || settings_given(settings, SETTING_BASE)) {
+        uint64_t base =
+            has_regions ? settings->regions[0].address : settings_value(settings, SETTING_BASE);
+        uint64_t pointer = first_pointer(&verdict, base, NULL, NULL);
+        const Stretch *stretch = stretches_find(evidence->stretches, pointer);
+        candidate.starts_right = stretch && stretch->start == pointer;
+    }
+    return candidate;
+}
+
+/* One block that could not be there outweighs several that fit. */
+static int64_t score(const Candidate *candidate) {
+    return (int64_t)candidate->exact - 4 * (int64_t)candidate->impossible;
+}
+
+static bool is_better(const Candidate *a, const Candidate *b) {
+    return score(a) != score(b) ? score(a) > score(b) : a->starts_right > b->starts_right;
+}
+
+static uint64_t given_or(const Settings *settings, SettingId id, uint64_t otherwise) {
+    return settings_given(settings, id) ? settings_value(settings, id) : otherwise;
+}
+
+/* What would be assumed with no evidence. */
+static Verdict presume(const Evidence *evidence) {
+    const Settings *settings = &evidence->script->settings;
+    const Stretches *stretches = evidence->stretches;
+    uint64_t top = stretches->count ? stretches->of[stretches->count - 1].end - 1 : UINT32_MAX;
+    TargetId target = given_or(settings, SETTING_TARGET, TARGET_CORTEX_M);
+    if (top > targets[target].size_max)
+        target = top > UINT32_MAX ? TARGET_HOST64 : TARGET_CORTEX_M;
+    return (Verdict){SCHEME_HEAP_4, target,
+                     (Kernel)given_or(settings, SETTING_KERNEL, DEFAULT_KERNEL),
+                     (uint32_t)given_or(settings, SETTING_ALIGN, targets[target].default_align),
+                     given_or(settings, SETTING_SIZES, SIZES_REQUESTED)};
+}
+
+static void consider(const Evidence *evidence, Verdict verdict, Candidate *best) {
+    const Stretches *stretches = evidence->stretches;
+    if (stretches->of[stretches->count - 1].end - 1 > targets[verdict.target].size_max)
+        return;
+    Candidate candidate = weigh(evidence, verdict);
+    if (is_better(&candidate, best))
+        *best = candidate;
+}
+
+/* A block size says nothing of the header, so the presumed target and release stand for those. */
+static void consider_platforms(const Evidence *evidence, Verdict verdict, Candidate *best) {
+    static const uint32_t aligns[] = {8, 4, 16, 32, 2, 1};
+    /* One release for each way of rounding and of placing the first block. */
+    const Kernel kernels[] = {verdict.kernel, DEFAULT_KERNEL, KERNEL(10, 5, 1), KERNEL(10, 3, 1),
+                              KERNEL(10, 4, 3)};
+    const TargetId chips[] = {verdict.target, TARGET_CORTEX_M, TARGET_AVR, TARGET_HOST64};
+    consider(evidence, verdict, best);
+    for (size_t a = 0; a <= COUNT_OF(aligns); a++) {
+        for (size_t t = 0; t < COUNT_OF(chips); t++) {
+            for (size_t k = 0; k < COUNT_OF(kernels); k++) {
+                Verdict other = {verdict.scheme, chips[t], kernels[k],
+                                 a ? aligns[a - 1] : verdict.align_bytes, verdict.sizes};
+                bool repeats = (a && other.align_bytes == verdict.align_bytes) ||
+                               (t && other.target == verdict.target) ||
+                               (k && other.kernel == verdict.kernel);
+                if (!repeats)
+                    consider(evidence, other, best);
+            }
+        }
+    }
+}
+
+/* Where both meanings fit, as on heap_1, block sizes are the smaller claim. */
+static Candidate best_of_scheme(const Evidence *evidence, SchemeId scheme) {
+    Verdict verdict = presume(evidence);
+    verdict.scheme = scheme;
+    if (scheme == SCHEME_HEAP_3) {
+        bool possible = verdict.target == TARGET_CORTEX_M && verdict.sizes == SIZES_REQUESTED;
+        return possible ? weigh(evidence, verdict) : (Candidate){.impossible = UINT32_MAX};
+    }
+    Candidate best = {.impossible = UINT32_MAX};
+    bool either = evidence->spacings && !settings_given(&evidence->script->settings, SETTING_SIZES);
+    if (either) {
+        Verdict as_blocks = verdict;
+        as_blocks.sizes = SIZES_BLOCK;
+        consider_platforms(evidence, as_blocks, &best);
+    }
+    consider_platforms(evidence, verdict, &best);
+    return best;
+}
+
+static bool is_plausible(const Evidence *evidence, const Candidate *candidate) {
+    enum { EXACT_SHARE = 8, IMPOSSIBLE_SHARE = 20 };
+    size_t count = arrlenu(evidence->spacings);
+    return (uint64_t)candidate->exact * EXACT_SHARE >= count &&
+           candidate->impossible <= count / IMPOSSIBLE_SHARE;
+}
+
+/* A single scheme is more likely the log's own than a what-if. */
+static bool is_named(const Settings *settings, SchemeId scheme) {
+    const Setting *named = &settings->of[SETTING_SCHEME];
+    return settings_given(settings, SETTING_SCHEME) && named->count == 1 &&
+           (named->values[0] == scheme ||
+            (named->values[0] == SCHEME_HEAP_5 && scheme == SCHEME_HEAP_4));
+}
+
+/* heap_3's loose spacing fits more logs than it wrote, so it must win the replay outright. */
+static Candidate race(const Evidence *evidence) {
+    static const SchemeId runners[] = {SCHEME_HEAP_4, SCHEME_HEAP_2, SCHEME_HEAP_1, SCHEME_HEAP_3};
+    Candidate winner = weigh(evidence, presume(evidence));
+    int64_t best[4] = {-1};
+    for (const SchemeId *scheme = runners; scheme < runners + COUNT_OF(runners); scheme++) {
+        Candidate runner = best_of_scheme(evidence, *scheme);
+        if (!is_plausible(evidence, &runner))
+            continue;
+        /* After a late start every runner stumbles in the first steps, wherever chance has it. */
+        enum { TELLING_CALLS = 8 };
+        uint32_t followed =
+            trial_follow(evidence->script, &runner.verdict, stretches_busiest(evidence->stretches));
+        bool telling = followed >= MIN(TELLING_CALLS, script_call_count(evidence->script));
+        bool named = is_named(&evidence->script->settings, *scheme);
+        int64_t merits[4] = {telling ? followed : 0,
+                             *scheme == SCHEME_HEAP_3 && !named ? -1 : score(&runner),
+                             runner.starts_right, named};
+        size_t i = 0;
+        while (i + 1 < COUNT_OF(merits) && merits[i] == best[i])
+            i++;
+        if (merits[i] > best[i]) {
+            memcpy(best, merits, sizeof best);
+            winner = runner;
+            winner.verdict.modelled = *scheme != SCHEME_HEAP_3;
+            winner.verdict.sizes_shown = runner.exact > 0;
+        }
+    }
+    return winner;
+}
+
+Verdict verdict_reach(const Script *script, const Stretches *stretches) {
+    Evidence evidence = {script, stretches};
+    if (!script->log.from_freertos || !stretches->count) {
+        Verdict presumed = weigh(&evidence, presume(&evidence)).verdict;
+        presumed.modelled = script->log.from_freertos;
+        return presumed;
+    }
+    collect_spacings(&evidence);
+    Verdict verdict = race(&evidence).verdict;
+    arrfree(evidence.spacings);
+    if (verdict.modelled && verdict.scheme == SCHEME_HEAP_4 && stretches->count > 1 &&
+        trial_overflows(script, &verdict, stretches))
+        verdict.scheme = SCHEME_HEAP_5;
+    return verdict;
+}
+
+bool verdict_equals(const Verdict *a, const Verdict *b) {
+    return a->scheme == b->scheme && a->target == b->target && a->kernel == b->kernel &&
+           a->align_bytes == b->align_bytes && a->sizes == b->sizes && a->modelled == b->modelled;
+}
