@@ -20,10 +20,6 @@ static bool is_listed(const Object *largest, size_t count, const Object *object)
     return false;
 }
 
-static bool lies_in(Region region, uint64_t address) {
-    return region_is_placed(region) && region_holds(region, address);
-}
-
 size_t chip_largest(const Chip *chip, MemoryKind kind, Language language, Object *largest,
                     size_t most) {
     size_t count = 0;
@@ -31,7 +27,7 @@ size_t chip_largest(const Chip *chip, MemoryKind kind, Language language, Object
         const Object *object = &chip->objects[i];
         uint32_t memory = chip_memory_at(chip, object->address);
         if (memory == NO_INDEX || chip->memories[memory].kind != kind ||
-            is_listed(largest, count, object) || lies_in(chip->ucheap, object->address))
+            is_listed(largest, count, object) || reserve_holds(chip->ucheap, object->address))
             continue;
         const Section *section = chip_section_at(chip, object->address);
         if (section && section->kind < SECTION_C_HEAP)

@@ -1,6 +1,7 @@
 #include "draw/picture.h"
 
 #include "base/arrays.h"
+#include "draw/chip_picture.h"
 #include "draw/chrome.h"
 #include "draw/headings.h"
 #include "draw/panel.h"
@@ -15,6 +16,7 @@ struct Picture {
     Panel panels[MAX_PANELS];
     unsigned reel_generation;
     BarPlan bar;
+    ChipPicture chip;
 };
 
 View view_from_settings(const Settings *settings) {
@@ -63,6 +65,7 @@ void picture_destroy(Picture *picture) {
     if (!picture)
         return;
     forget_panels(picture);
+    chip_picture_destroy(&picture->chip);
     painter_destroy(picture->painter);
     free(picture);
 }
@@ -149,9 +152,18 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Canvas *can
     area = rect_inset(area, px(painter, compact ? 10 : 24), 0);
     rect_cut_top(&area, px(painter, compact ? 7 : 16));
     rect_cut_bottom(&area, px(painter, compact ? 6 : 10) + px(painter, (float)view->footer_units));
-    chrome_draw_title(scene, &area, headings_title(scene).text,
-                      scene->reel->panel_count ? headings_settings(scene).text : "");
+    bool is_chip = chip_is_subject(scene->script);
+    Phrase remark = is_chip                    ? chip_picture_remark(scene)
+                    : scene->reel->panel_count ? headings_settings(scene)
+                                               : (Phrase){""};
+    chrome_draw_title(scene, &area, headings_title(scene).text, remark.text);
     chrome_draw_bar(scene, &area, &picture->bar);
+    if (is_chip) {
+        chip_picture_draw(&picture->chip, scene, area);
+        return;
+    }
+    if (scene->script->chip)
+        chip_strip_draw(&picture->chip, scene, &area);
     chrome_draw_legend(scene, &area);
     if (scene->reel->panel_count)
         draw_grid(scene, area);

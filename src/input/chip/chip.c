@@ -34,6 +34,10 @@ bool chip_is_subject(const Script *script) {
     return script->chip && (script->kind == SCRIPT_MAP || !script->chip->tool);
 }
 
+bool chip_is_described(const Script *script) {
+    return script->chip && !script->chip->tool && !script->chip->description;
+}
+
 Region region_overlap(Region a, Region b) {
     uint64_t start = MAX(a.address, b.address), end = MIN(region_end(a), region_end(b));
     return (Region){start, end > start ? end - start : 0};

@@ -117,6 +117,9 @@ const char *chip_name(Script *script, const char *text, size_t length);
 /* Whether the picture is of the whole chip, and not of one heap. */
 bool chip_is_subject(const Script *script);
 
+/* Whether a scenario describes it, and has been given its addresses. */
+bool chip_is_described(const Script *script);
+
 static inline bool region_is_placed(Region region) {
     return region.address != UNKNOWN && region.size_bytes != UNKNOWN && region.size_bytes;
 }
@@ -127,6 +130,11 @@ static inline uint64_t region_end(Region region) {
 
 static inline bool region_holds(Region region, uint64_t address) {
     return address >= region.address && address - region.address < region.size_bytes;
+}
+
+/* The same for a reserve, which may be unknown. */
+static inline bool reserve_holds(Region reserve, uint64_t address) {
+    return region_is_placed(reserve) && region_holds(reserve, address);
 }
 
 /* The bytes that both hold; the size is 0 if there are none. */

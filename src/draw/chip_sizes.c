@@ -1,0 +1,88 @@
+/* chip_sizes.c: the side card of a map. */
+#include "analysis/chip_facts.h"
+#include "base/arrays.h"
+#include "draw/chip_side.h"
+#include "draw/widgets.h"
+
+enum { MOST_BARS = 12, FORMULA_UNITS = 22, HEADING_UNITS = 32 };
+
+static Statistic figure(uint64_t size_bytes, const char *label) {
+    return (Statistic){size_bytes == UNKNOWN ? (Figure){"?"} : format_count(size_bytes), label,
+                       COLOUR_TEXT};
+}
+
+static void draw_formula(Painter *painter, Rect *area, const char *memory, const char *formula,
+                         uint64_t size_bytes) {
+    Rect row = rect_cut_top(area, px(painter, FORMULA_UNITS));
+    TextStyle style = {FACE_CODE, 13, COLOUR_TEXT}, total = style;
+    Phrase sum = format_phrase("%-5s = %s", memory, formula);
+    Phrase result = format_phrase(" = %s", format_bytes(size_bytes).text);
+    if (!text_fits(painter, style, row, format_phrase("%s%s", sum.text, result.text).text))
+        style.size = total.size = 12;
+    total.align = ALIGN_RIGHT;
+    rect_cut_right(&row, text_draw(painter, total, row, result.text));
+    text_draw(painter, style, row, text_fits(painter, style, row, sum.text) ? sum.text : memory);
+}
+
+static void draw_program_size(const Scene *scene, Rect *area, bool roomy) {
+    Painter *painter = scene->painter;
+    const Chip *chip = scene->script->chip;
+    if (roomy)
+        widget_heading(painter, area, scene_words(scene, "Program size"));
+    const Statistic figures[] = {
+        figure(chip->code_bytes, "Code"), figure(chip->ro_bytes, "RO-data"),
+        figure(chip->rw_bytes, "RW-data"), figure(chip->zi_bytes, "ZI-data")};
+    widget_statistics(painter, rect_cut_top(area, px(painter, STATISTIC_UNITS)), figures,
+                      COUNT_OF(figures));
+    rect_cut_top(area, px(painter, roomy ? 12 : 2));
+    draw_formula(painter, area, "Flash", chip_flash_formula(chip, painter->language),
+                 chip->flash_used_bytes);
+    draw_formula(painter, area, "RAM", chip_ram_formula(chip, painter->language),
+                 chip->ram_used_bytes);
+    rect_cut_top(area, px(painter, roomy ? 20 : 4));
+}
+
+static void draw_largest(const Scene *scene, Rect area) {
+    Painter *painter = scene->painter;
+    const Chip *chip = scene->script->chip;
+    int room = (area.height - px(painter, HEADING_UNITS - 8)) / px(painter, BAR_UNITS);
+    Object largest[MOST_BARS];
+    size_t count = chip_largest(chip, MEMORY_RAM, painter->language, largest,
+                                (size_t)CLAMP(room, 0, MOST_BARS));
+    if (count)
+        widget_heading(painter, &area, scene_words(scene, "Largest in RAM"));
+    for (const Object *object = largest; object < largest + count; object++)
+        widget_bar(painter, rect_cut_top(&area, px(painter, BAR_UNITS)), object->name,
+                   format_bytes(object->size_bytes).text,
+                   (double)object->size_bytes / (double)largest[0].size_bytes,
+                   object->address == UNKNOWN ? COLOUR_BLOCK_GREY
+                                              : chip_colour_at(chip, object->address));
+}
+
+static void draw_two_heaps(const Scene *scene, Rect *area) {
+    Painter *painter = scene->painter;
+    Phrase remark = chip_two_heaps_remark(scene->script->chip, painter->language);
+    int lines =
+        text_line_count(painter, (TextStyle){FACE_PROSE, area->width < px(painter, 300) ? 12 : 14},
+                        area->width - px(painter, 22), remark.text);
+    int height = widget_note_height(painter, lines);
+    if (height > area->height)
+        return;
+    widget_note(painter, rect_cut_bottom(area, height), TONE_CAUTION, FACE_PROSE_BOLD,
+                scene_words(scene, "Two heaps"), remark.text);
+    rect_cut_bottom(area, px(painter, 6));
+}
+
+void chip_side_draw_sizes(const Scene *scene, Rect card) {
+    Painter *painter = scene->painter;
+    Rect area = widget_card(painter, card), rest = area;
+    bool is_wide = area.width > area.height * 3 / 2;
+    if (is_wide) {
+        rest = rect_cut_right(&area, area.width * 45 / 100);
+        rect_cut_right(&area, px(painter, 24));
+    }
+    draw_program_size(scene, &area, area.height >= px(painter, is_wide ? 230 : 400));
+    if (chip_has_two_heaps(scene->script->chip))
+        draw_two_heaps(scene, &area);
+    draw_largest(scene, is_wide ? rest : area);
+}

@@ -1,0 +1,171 @@
+/* chip_story.c: the side card of a scenario that describes a chip. */
+#include "analysis/chip_explain.h"
+#include "base/arrays.h"
+#include "draw/chip_side.h"
+#include "draw/panel.h"
+#include "draw/widgets.h"
+
+enum { ROW_UNITS = 24, TIGHT_ROW_UNITS = 17, LEAST_HEAP_UNITS = 70, FOOT_UNITS = 5 };
+
+static bool is_showing(const Scene *scene, const Overflow *overflow) {
+    return chip_progress(scene, overflow->call, 0) >= 1 &&
+           chip_progress(scene, overflow->until, 0) < 1;
+}
+
+/* The damage that the last harmful step has left, or NULL. */
+static const Overflow *lasting_damage(const Scene *scene, const Overflow *overflows) {
+    for (ptrdiff_t i = arrlen(overflows) - 1; i >= 0; i--) {
+        if (!is_showing(scene, &overflows[i]))
+            continue;
+        const Overflow *foremost = chip_overflow_at(overflows, overflows[i].call);
+        return is_showing(scene, foremost) ? foremost : &overflows[i];
+    }
+    return NULL;
+}
+
+static void draw_sentence(const Scene *scene, const Overflow *overflows, Rect box) {
+    const Reel *reel = scene->reel;
+    Language language = scene->painter->language;
+    const Overflow *damage = lasting_damage(scene, overflows);
+    const Call *call = scene->call == NO_CALL ? NULL : &scene->script->calls[scene->call];
+    const Stage *stage =
+        call && call->kind == CALL_STAGE ? &scene->script->chip->stages[call->target] : NULL;
+    bool is_fresh = damage && damage->call == scene->call;
+    for (size_t i = 0; call && !is_fresh && i < reel->panel_count; i++) {
+        if (reel->panels[i]->results[scene->call].outcome != OUTCOME_SKIPPED) {
+            panel_draw_sentence(scene, i, box);
+            return;
+        }
+    }
+    Explanation note = is_fresh ? chip_explain_overflow(reel, damage, language)
+                       : damage && stage && stage->kind == STAGE_RETURN
+                           ? chip_explain_damage(damage, language)
+                       : stage && scene->moment.progress < 1
+                           ? (Explanation){TONE_NEUTRAL, {"…"}} /* It would answer a question. */
+                           : chip_explain_stage(reel, scene->call, language);
+    widget_note(scene->painter, box, note.tone, FACE_CODE_BOLD, note.headline.text,
+                note.sentence.text);
+}
+
+static Phrase variable_home(const Scene *scene, const Variable *variable) {
+    const Chip *chip = scene->script->chip;
+    const char *home = chip_variable_home(chip, variable, scene->painter->language);
+    if (variable->literal.name)
+        return format_phrase(scene_words(scene, "%s, points into Flash"), home);
+    if (chip_block_of(scene->reel, variable->allocation).timeline)
+        return format_phrase(scene_words(scene, "%s, points into the heap"), home);
+    return format_phrase("%s", home);
+}
+
+static void draw_variable(const Scene *scene, const Variable *variable, Rect row) {
+    Painter *painter = scene->painter;
+    TextStyle code = {FACE_CODE, row.height >= px(painter, ROW_UNITS) ? 14 : 12, COLOUR_TEXT};
+    TextStyle name = {FACE_CODE_BOLD, code.size, COLOUR_TEXT};
+    int side = px(painter, 11), name_width = 0;
+    for_each (other, scene->script->chip->variables)
+        name_width = MAX(name_width, text_width(painter, name, other->name));
+    Rect swatch = rect_cut_left(&row, side + px(painter, 8));
+    paint_fill(painter, (Rect){swatch.x, row.y + (row.height - side) / 2, side, side},
+               chip_colour_at(scene->script->chip, variable->address));
+    text_draw(painter, name, rect_cut_left(&row, MIN(name_width, row.width / 3)), variable->name);
+    rect_cut_left(&row, px(painter, 14));
+    rect_cut_left(&row, text_draw(painter, code, row, chip_format_address(variable->address).text) +
+                            px(painter, 14));
+    text_draw(painter, (TextStyle){FACE_PROSE, code.size, COLOUR_TEXT}, row,
+              variable_home(scene, variable).text);
+}
+
+/* Takes what the whole run's variables need, up to `most_height`; the latest stay in view. */
+static void draw_variables(const Scene *scene, Rect *area, int most_height) {
+    Painter *painter = scene->painter;
+    const Variable *variables = scene->script->chip->variables;
+    int count = (int)arrlen(variables), shown = 0;
+    bool roomy = px(painter, 32) + count * px(painter, ROW_UNITS) <= most_height;
+    int row_height = px(painter, roomy ? ROW_UNITS : TIGHT_ROW_UNITS);
+    int rows = MIN(count, most_height / row_height);
+    if (rows <= 0)
+        return;
+    if (roomy)
+        widget_heading(painter, area, scene_words(scene, "Variables"));
+    Rect table = rect_cut_top(area, rows * row_height);
+    rect_cut_top(area, px(painter, roomy ? 16 : 5));
+    while (shown < count && chip_progress(scene, variables[shown].call, 0) >= 1)
+        shown++;
+    for (int i = MAX(shown - rows, 0); i < shown; i++)
+        draw_variable(scene, &variables[i], rect_cut_top(&table, row_height));
+}
+
+/* A line along the foot of the bytes, and for damage a frame around them too. */
+static void mark_bytes(Painter *painter, const Rows *rows, Region region, Colour colour) {
+    for_each (band, rows->bands) {
+        Rect piece;
+        if (band->kind != BAND_ROW ||
+            !rows_piece(rows, band, region.address, region.size_bytes, &piece))
+            continue;
+        if (colour == COLOUR_FAILURE)
+            paint_outline(painter, piece, px(painter, 2), colour);
+        paint_fill(painter, rect_cut_bottom(&piece, MIN(px(painter, FOOT_UNITS), piece.height / 5)),
+                   colour);
+    }
+}
+
+static void mark_stack(const Scene *scene, const Overflow *overflows, const Rows *rows) {
+    uint32_t position = scene->call == NO_CALL ? 0 : scene->call + (scene->moment.progress >= 1);
+    Stack stack = chip_stack_at(scene->reel, position);
+    if (stack.exists)
+        mark_bytes(scene->painter, rows, stack.used, chip_section_colour(SECTION_STACK));
+    for_each (overflow, overflows)
+        if (is_showing(scene, overflow))
+            mark_bytes(scene->painter, rows, overflow->damage, COLOUR_FAILURE);
+}
+
+/* The model has all its regions from the start, so it is shown once they are all its own. */
+static bool awaits_ram(const Scene *scene, const Timeline *timeline) {
+    for_each (stage, scene->script->chip->stages)
+        if (stage->kind == STAGE_RECLAIM && chip_progress(scene, stage->call, 0) < 1)
+            return !timeline->chip_heap->c_library;
+    return false;
+}
+
+static void draw_heap(const Scene *scene, const Overflow *overflows, size_t panel, Rect area) {
+    Painter *painter = scene->painter;
+    const Timeline *timeline = scene->reel->panels[panel];
+    bool roomy = area.height >= px(painter, 130), is_c = timeline->chip_heap->c_library;
+    Rect heading = rect_cut_top(&area, px(painter, roomy ? 24 : 19));
+    rect_cut_top(&area, px(painter, roomy ? 8 : 2));
+    rect_cut_left(&heading,
+                  text_draw(painter, (TextStyle){FACE_PROSE_BOLD, roomy ? 17 : 14, COLOUR_TEXT},
+                            heading, is_c ? scene_words(scene, "C heap") : "ucHeap") +
+                      px(painter, 10));
+    TextStyle quiet = {FACE_PROSE, roomy ? 13 : 12, COLOUR_QUIET};
+    if (awaits_ram(scene, timeline)) {
+        paint_rounded(painter, area, px(painter, 6), COLOUR_PAGE, COLOUR_LINE);
+        quiet.align = ALIGN_CENTRE;
+        text_draw(painter, quiet, area, scene_words(scene, "not set up yet"));
+        return;
+    }
+    text_draw(painter, quiet, heading,
+              format_phrase(scene_words(scene, "%s, %s from %s"),
+                            is_c ? "malloc" : timeline->heap->scheme->name,
+                            format_bytes(heap_config_bytes(&timeline->config)).text,
+                            format_address(timeline->config.regions[0].address).text)
+                  .text);
+    panel_draw_map(scene, panel, area);
+    mark_stack(scene, overflows, &scene->panels[panel].rows);
+}
+
+void chip_side_draw_story(const Scene *scene, const Overflow *overflows, Rect card) {
+    Painter *painter = scene->painter;
+    Rect area = widget_card(painter, card);
+    int heaps = (int)scene->reel->panel_count, space = px(painter, 8);
+    int lines = panel_sentence_lines(painter, area.width);
+    draw_sentence(scene, overflows, rect_cut_bottom(&area, widget_note_height(painter, lines)));
+    draw_variables(scene, &area,
+                   MIN(area.height - heaps * px(painter, LEAST_HEAP_UNITS) - space,
+                       heaps ? area.height / 2 : area.height));
+    for (int i = 0; i < heaps; i++) {
+        Rect part = rect_cut_top(&area, area.height / (heaps - i));
+        rect_cut_bottom(&part, space);
+        draw_heap(scene, overflows, (size_t)i, part);
+    }
+}
