@@ -107,7 +107,7 @@ Explanation chip_explain_stage(const Reel *reel, uint32_t call, Language languag
     const Chip *chip = reel->script->chip;
     Telling telling = {reel, chip, NULL, language};
     if (call == NO_CALL) {
-        Figure top = format_address(region_end(chip->main_stack));
+        Figure top = format_address(chip->stack_top);
         return (Explanation){
             TONE_NEUTRAL, format_phrase("SP = %s", top.text),
             format_phrase("%s", words(language, "At reset the stack starts at the top of RAM."))};

@@ -101,46 +101,50 @@ static Victim *list_victims(const Reel *reel) {
     return victims;
 }
 
-static void check_victim(Victim *victim, const Stack *stack, uint32_t call, Overflow **overflows) {
+typedef struct {
+    Overflow *overflows;
+    uint32_t victim_count;
+} Findings;
+
+static void check_victim(Victim *victim, const Stack *stack, uint32_t call, Findings *found) {
     Region outside = {stack->used.address, stack->room.address - stack->used.address};
     Region damage = region_overlap(outside, victim->region);
     if (!damage.size_bytes || (victim->made_by != NO_CALL && victim->made_by > call) ||
         victim->freed_by <= call)
         return;
-    if (victim->last_overflow) {
-        Overflow *last = &(*overflows)[victim->last_overflow - 1];
-        if (last->damage.size_bytes >= damage.size_bytes)
-            return;
+    Overflow *last = victim->last_overflow ? &found->overflows[victim->last_overflow - 1] : NULL;
+    if (last && last->damage.size_bytes >= damage.size_bytes)
+        return;
+    if (last)
         last->until = call;
-    }
     Overflow overflow = {
         .call = call,
         .until = victim->freed_by,
-        .is_first = !victim->last_overflow,
+        .rank = last ? last->rank : found->victim_count++,
         .is_own_header = stack->task && region_holds(victim->region, stack->room.address),
         .task = stack->task,
         .victim = victim->name,
         .whole = victim->region,
         .damage = damage,
     };
-    arrput(*overflows, overflow);
-    victim->last_overflow = arrlenu(*overflows);
+    arrput(found->overflows, overflow);
+    victim->last_overflow = arrlenu(found->overflows);
 }
 
 Overflow *chip_find_overflows(const Reel *reel) {
     if (!chip_is_described(reel->script))
         return NULL;
-    Overflow *overflows = NULL;
+    Findings found = {0};
     Victim *victims = list_victims(reel);
     for_each (call, reel->steps) {
         Stack stack = chip_stack_at(reel, *call + 1);
         if (!stack.exists || stack.used.address >= stack.room.address)
             continue;
         for_each (victim, victims)
-            check_victim(victim, &stack, *call, &overflows);
+            check_victim(victim, &stack, *call, &found);
     }
     arrfree(victims);
-    return overflows;
+    return found.overflows;
 }
 
 const Overflow *chip_overflow_at(const Overflow *overflows, uint32_t call) {

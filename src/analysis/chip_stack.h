@@ -31,7 +31,7 @@ Region chip_frame_region(const Stack *stack, const Frame *frame);
 typedef struct {
     uint32_t call;
     uint32_t until;     /* The call that frees the victim or damages more of it, or NO_CALL. */
-    bool is_first;      /* For this victim. */
+    uint32_t rank;      /* Of the victim: 0 for the first that was hit, and so on. */
     bool is_own_header; /* The victim is the block that holds the stack. */
     const char *task;   /* As in Stack. */
     const char *victim; /* NULL for the addresses below RAM. */

@@ -62,7 +62,9 @@ static void print_reserves(const Chip *chip) {
     if (chip->ucheap_doubt)
         printf("%-11s (%s)\n", "", chip->ucheap_doubt);
     print_reserve("C heap", chip->c_heap, "unknown");
-    print_reserve("main stack", chip->main_stack, "unknown");
+    Phrase top = format_phrase("size unknown, down from %s", format_address(chip->stack_top).text);
+    print_reserve("main stack", chip->main_stack,
+                  chip->stack_top == UNKNOWN ? "unknown" : top.text);
     if (chip_has_two_heaps(chip))
         printf("\nRAM is reserved for two heaps. %s\n",
                chip_two_heaps_remark(chip, LANGUAGE_EN).text);

@@ -168,15 +168,25 @@ static void draw_copy(Arrows *arrows, const Section *section, Region target, flo
     draw_arrow(arrows, image, target, share, COLOUR_TEXT, format_bytes(target.size_bytes));
 }
 
+/* A Cortex-M takes its stack pointer from the first word of the vectors. */
+static void draw_reset(Arrows *arrows, float share) {
+    const Chip *chip = arrows->chip;
+    Region vectors = chip_section_of_kind(chip, SECTION_VECTORS);
+    Rect below_top;
+    if (region_is_placed(vectors))
+        outline(arrows, vectors);
+    if (region_is_placed(vectors) && region_is_placed(chip->main_stack))
+        draw_arrow(arrows, vectors, chip->main_stack, share, COLOUR_TEXT, (Figure){"SP"});
+    else if (chip_memory_at(chip, chip->stack_top - 1) != NO_INDEX &&
+             chip_column_rect(&arrows->columns[MEMORY_RAM], (Region){0, chip->stack_top},
+                              &below_top))
+        mark(arrows, (Anchor){true, {(float)below_top.x, (float)below_top.y}, -1}, (Figure){"SP"});
+}
+
 static void draw_stage(Arrows *arrows, const Stage *stage, float share) {
     const Chip *chip = arrows->chip;
     if (stage->kind == STAGE_RESET) {
-        Region vectors = chip_section_of_kind(chip, SECTION_VECTORS);
-        if (!region_is_placed(vectors))
-            return;
-        outline(arrows, vectors);
-        if (region_is_placed(chip->main_stack))
-            draw_arrow(arrows, vectors, chip->main_stack, share, COLOUR_TEXT, (Figure){"SP"});
+        draw_reset(arrows, share);
     } else if (stage->kind == STAGE_JUMP) {
         Region target = running_code(chip, stage->call + 1);
         outline(arrows, target);

@@ -87,8 +87,8 @@ static bool join_previous(Listing *listing, const Section *section, uint32_t fil
         section->address - region_end(last->region) >= PADDING_BYTES)
         return false;
     bool is_larger = section->size_bytes > last->region.size_bytes;
-    if (is_larger || !strstr(last->label, " +")) {
-        Phrase label = format_phrase("%.60s +", is_larger ? section->name : last->label);
+    if (is_larger || !strstr(last->label, " etc.")) {
+        Phrase label = format_phrase("%.60s etc.", is_larger ? section->name : last->label);
         memcpy(last->label, label.text, sizeof last->label);
     }
     last->region.size_bytes = region_end(section_region(section)) - last->region.address;

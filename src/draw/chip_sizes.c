@@ -2,26 +2,43 @@
 #include "analysis/chip_facts.h"
 #include "base/arrays.h"
 #include "draw/chip_side.h"
+#include "draw/chrome.h"
 #include "draw/widgets.h"
 
-enum { MOST_BARS = 12, FORMULA_UNITS = 22, HEADING_UNITS = 32 };
+#include <string.h>
+
+enum { MOST_BARS = 12, HEADING_UNITS = 32 };
 
 static Statistic figure(uint64_t size_bytes, const char *label) {
     return (Statistic){size_bytes == UNKNOWN ? (Figure){"?"} : format_count(size_bytes), label,
                        COLOUR_TEXT};
 }
 
-static void draw_formula(Painter *painter, Rect *area, const char *memory, const char *formula,
-                         uint64_t size_bytes) {
-    Rect row = rect_cut_top(area, px(painter, FORMULA_UNITS));
-    TextStyle style = {FACE_CODE, 13, COLOUR_TEXT}, total = style;
-    Phrase sum = format_phrase("%-5s = %s", memory, formula);
-    Phrase result = format_phrase(" = %s", format_bytes(size_bytes).text);
-    if (!text_fits(painter, style, row, format_phrase("%s%s", sum.text, result.text).text))
-        style.size = total.size = 12;
-    total.align = ALIGN_RIGHT;
-    rect_cut_right(&row, text_draw(painter, total, row, result.text));
-    text_draw(painter, style, row, text_fits(painter, style, row, sum.text) ? sum.text : memory);
+static void draw_formula(Painter *painter, Rect row, const char *memory, const char *formula,
+                         uint64_t size_bytes, int formula_length) {
+    Figure size = format_bytes(size_bytes);
+    Phrase aligned = format_phrase("%-5s = %-*s = %s", memory, formula_length, formula, size.text);
+    Phrase plain = format_phrase("%s = %s = %s", memory, formula, size.text);
+    TextStyle code = {FACE_CODE, 13, COLOUR_TEXT}, prose = {FACE_PROSE, 12, COLOUR_TEXT};
+    /* Both rows decide alike, since they are equally long but for a digit or two. */
+    if (text_fits(painter, code, row, format_phrase("%*s", formula_length + 22, "0").text) &&
+        text_fits(painter, code, row, aligned.text))
+        text_draw(painter, code, row, aligned.text);
+    else
+        text_draw(painter, prose, row,
+                  text_fits(painter, prose, row, plain.text)
+                      ? plain.text
+                      : format_phrase("%s = %s", memory, size.text).text);
+}
+
+static void draw_figures(Painter *painter, const Chip *chip, Rect *area) {
+    const Statistic figures[] = {
+        figure(chip->code_bytes, "Code"), figure(chip->ro_bytes, "RO-data"),
+        figure(chip->rw_bytes, "RW-data"), figure(chip->zi_bytes, "ZI-data")};
+    int per_row = area->width < px(painter, 260) ? 2 : 4;
+    for (size_t i = 0; i < COUNT_OF(figures); i += (size_t)per_row)
+        widget_statistics(painter, rect_cut_top(area, px(painter, STATISTIC_UNITS)), figures + i,
+                          per_row);
 }
 
 static void draw_program_size(const Scene *scene, Rect *area, bool roomy) {
@@ -29,16 +46,14 @@ static void draw_program_size(const Scene *scene, Rect *area, bool roomy) {
     const Chip *chip = scene->script->chip;
     if (roomy)
         widget_heading(painter, area, scene_words(scene, "Program size"));
-    const Statistic figures[] = {
-        figure(chip->code_bytes, "Code"), figure(chip->ro_bytes, "RO-data"),
-        figure(chip->rw_bytes, "RW-data"), figure(chip->zi_bytes, "ZI-data")};
-    widget_statistics(painter, rect_cut_top(area, px(painter, STATISTIC_UNITS)), figures,
-                      COUNT_OF(figures));
+    draw_figures(painter, chip, area);
     rect_cut_top(area, px(painter, roomy ? 12 : 2));
-    draw_formula(painter, area, "Flash", chip_flash_formula(chip, painter->language),
-                 chip->flash_used_bytes);
-    draw_formula(painter, area, "RAM", chip_ram_formula(chip, painter->language),
-                 chip->ram_used_bytes);
+    const char *flash = chip_flash_formula(chip, painter->language);
+    const char *ram = chip_ram_formula(chip, painter->language);
+    int length = (int)MAX(strlen(flash), strlen(ram)), height = px(painter, roomy ? 22 : 18);
+    draw_formula(painter, rect_cut_top(area, height), "Flash", flash, chip->flash_used_bytes,
+                 length);
+    draw_formula(painter, rect_cut_top(area, height), "RAM", ram, chip->ram_used_bytes, length);
     rect_cut_top(area, px(painter, roomy ? 20 : 4));
 }
 
@@ -73,9 +88,17 @@ static void draw_two_heaps(const Scene *scene, Rect *area) {
     rect_cut_bottom(area, px(painter, 6));
 }
 
+Rect chip_side_card(const Scene *scene, Rect card) {
+    Rect area = widget_card(scene->painter, card);
+    /* It is narrow by design, and keeps the margins of its wide neighbour. */
+    return chrome_is_compact(scene)
+               ? area
+               : rect_inset(card, px(scene->painter, 16), px(scene->painter, 13));
+}
+
 void chip_side_draw_sizes(const Scene *scene, Rect card) {
     Painter *painter = scene->painter;
-    Rect area = widget_card(painter, card), rest = area;
+    Rect area = chip_side_card(scene, card), rest = area;
     bool is_wide = area.width > area.height * 3 / 2;
     if (is_wide) {
         rest = rect_cut_right(&area, area.width * 45 / 100);

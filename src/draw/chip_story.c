@@ -156,7 +156,7 @@ static void draw_heap(const Scene *scene, const Overflow *overflows, size_t pane
 
 void chip_side_draw_story(const Scene *scene, const Overflow *overflows, Rect card) {
     Painter *painter = scene->painter;
-    Rect area = widget_card(painter, card);
+    Rect area = chip_side_card(scene, card);
     int heaps = (int)scene->reel->panel_count, space = px(painter, 8);
     int lines = panel_sentence_lines(painter, area.width);
     draw_sentence(scene, overflows, rect_cut_bottom(&area, widget_note_height(painter, lines)));

@@ -22,6 +22,7 @@ Chip *chip_create(Script *script) {
     Chip *chip = memory_zeroed(1, sizeof *chip);
     chip->code_bytes = chip->ro_bytes = chip->rw_bytes = chip->zi_bytes = UNKNOWN;
     chip->ucheap = chip->c_heap = chip->main_stack = (Region){UNKNOWN, UNKNOWN};
+    chip->stack_top = UNKNOWN;
     script->destroy_chip = chip_destroy;
     return script->chip = chip;
 }

@@ -101,6 +101,7 @@ struct Chip {
     uint64_t flash_used_bytes, ram_used_bytes;
     /* Address and size may each be UNKNOWN. A size of 0: it is known that there is none. */
     Region ucheap, c_heap, main_stack;
+    uint64_t stack_top;       /* Some programs tell this and no size. */
     const char *ucheap_doubt; /* Why ucHeap is missing or its size inexact; else NULL. */
 
     Stage *stages;

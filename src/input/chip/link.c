@@ -141,14 +141,14 @@ static bool place_stack(Script *script, Error *error) {
         error_set(error, "the stack is larger than %s", chip->memories[ram].name);
         return error_place(error, script->file, chip->description->stack_line);
     }
-    chip->main_stack =
-        (Region){region_end(memory_region(&chip->memories[ram])) - size_bytes, size_bytes};
+    chip->stack_top = region_end(memory_region(&chip->memories[ram]));
+    chip->main_stack = (Region){chip->stack_top - size_bytes, size_bytes};
     return true;
 }
 
 /* main's locals go down from its saved registers, in the order of their declarations. */
 static void place_variables(Chip *chip) {
-    uint64_t top = region_end(chip->main_stack), depth_bytes = SAVED_BYTES;
+    uint64_t top = chip->stack_top, depth_bytes = SAVED_BYTES;
     for (size_t i = 0; i < arrlenu(chip->variables); i++) {
         Variable *variable = &chip->variables[i];
         if (variable->literal.name)

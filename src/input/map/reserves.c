@@ -110,4 +110,6 @@ void linked_find_reserves(Linked *linked) {
     if (heap.size_bytes != UNKNOWN)
         chip->c_heap = heap;
     chip->main_stack = checked(chip, find_main_stack(linked));
+    chip->stack_top = region_is_placed(chip->main_stack) ? region_end(chip->main_stack)
+                                                         : marked(linked, STACK_TOP);
 }
