@@ -1,0 +1,89 @@
+#include "window/play.h"
+
+#include "base/arrays.h"
+
+Source *play_read(const Playground *playground, Error *error) {
+    char *text = playground_text(playground);
+    Source *source = source_from_text("playground", text, &playground->settings, error);
+    arrfree(text);
+    return source;
+}
+
+/* NULL, once the window has been told why. */
+static Source *read_or_refuse(Viewer *viewer) {
+    Error error;
+    Source *source = play_read(viewer->playground, &error);
+    if (!source) {
+        error_place(&error, "", 0); /* The user has seen no file. */
+        viewer_refuse(viewer, &error);
+    }
+    return source;
+}
+
+static void show_new_steps(Viewer *viewer, Source *source) {
+    uint32_t old_count = reel_step_count(viewer->source->take.reel);
+    size_t old_note_count = arrlenu(viewer->source->take.reel->script->notes);
+    viewer_replace_source(viewer, source);
+    char **notes = source->take.reel->script->notes;
+    if (arrlenu(notes) > old_note_count)
+        viewer_say(viewer, format_phrase("%s", arrlast(notes)));
+    if (reel_step_count(source->take.reel) > old_count)
+        player_play_from(&viewer->player, old_count + 1);
+    else
+        player_seek(&viewer->player, old_count);
+}
+
+void play_run_line(Viewer *viewer) {
+    Playground *playground = viewer->playground;
+    playground_add(playground, playground->line);
+    Source *source = read_or_refuse(viewer);
+    if (!source) {
+        playground_undo(playground);
+        return;
+    }
+    playground->line[0] = '\0';
+    show_new_steps(viewer, source);
+}
+
+static bool ends_by_freeing(const Source *source, uint32_t allocation) {
+    const Call *last = &arrlast(source->take.reel->script->calls);
+    return last->kind == CALL_FREE && last->target == allocation;
+}
+
+/* The name that a block was given may point elsewhere by now, or be a task's. */
+void play_free_block(Viewer *viewer, uint32_t allocation) {
+    const Script *script = viewer->source->take.reel->script;
+    const Call *call = &script->calls[allocation];
+    playground_add(viewer->playground,
+                   format_phrase("%s(%s)", call->flags & CALL_C_LIBRARY ? "free" : "vPortFree",
+                                 script_text(script, call->name))
+                       .text);
+    Source *source = play_read(viewer->playground, &(Error){0});
+    if (source && ends_by_freeing(source, allocation)) {
+        show_new_steps(viewer, source);
+        return;
+    }
+    source_close(source);
+    playground_undo(viewer->playground);
+    viewer_say(viewer, format_phrase("%s", viewer_words(viewer, "This block cannot be freed by its "
+                                                                "name. Type the call instead.")));
+}
+
+void play_undo(Viewer *viewer) {
+    Source *source = playground_undo(viewer->playground) ? read_or_refuse(viewer) : NULL;
+    if (!source)
+        return;
+    viewer_replace_source(viewer, source);
+    player_seek(&viewer->player, viewer->player.range.last);
+}
+
+void play_toggle_scheme(Viewer *viewer, SchemeId scheme) {
+    Playground *playground = viewer->playground;
+    unsigned before = playground->schemes;
+    playground->schemes ^= 1U << scheme;
+    Source *source = playground->schemes ? read_or_refuse(viewer) : NULL;
+    if (source)
+        viewer_replace_source(viewer, source);
+    else
+        playground->schemes = before;
+}

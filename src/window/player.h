@@ -1,0 +1,38 @@
+/* player.h: which moment of a Story is on show as time passes. It has no clock of its own. */
+#pragma once
+
+#include "export/schedule.h"
+
+/* Start from {0} with a speed, and call player_attach before anything else. */
+typedef struct {
+    const Story *story;
+    StepRange range;
+    uint32_t step;
+    double speed;
+    bool playing;  /* Stays set at the end, so that steps that come later are played too. */
+    bool stepping; /* Paused, but one step's motion is running out. */
+    Shot *shots;   /* stb_ds: those of the step, of which `shot` is on show. */
+    size_t shot;
+    double shot_s; /* How far into it. */
+} Player;
+
+/* For a story that is new or has started afresh. Keeps the step as far as it can. */
+void player_attach(Player *player, const Story *story);
+void player_extend(Player *player); /* For one that has grown. */
+void player_destroy(Player *player);
+
+Moment player_moment(const Player *player);
+bool player_is_at_end(const Player *player); /* Nothing is left to play. */
+
+/* Returns whether the moment may have changed. */
+bool player_advance(Player *player, double elapsed_s);
+/* How long the moment stays as it is: 0 during motion, INFINITY at rest. */
+double player_wait_s(const Player *player);
+
+/* To a step's settled picture, within the range. Leaves `playing` as it is. */
+void player_seek(Player *player, int64_t step);
+/* Plays from the start of a step. */
+void player_play_from(Player *player, uint32_t step);
+/* These two pause. Going forward moves briskly, and stops once more at a question. */
+void player_step_forward(Player *player);
+void player_step_back(Player *player);

@@ -1,0 +1,113 @@
+#include "window/playground.h"
+
+#include "base/arrays.h"
+#include "base/format.h"
+#include "base/utf8.h"
+
+#include <string.h>
+
+enum { SMALL_HEAP_BYTES = 1024 }; /* A few requests fill it. */
+
+Playground *playground_create(const Settings *given) {
+    Playground *playground = memory_zeroed(1, sizeof *playground);
+    settings_copy(&playground->settings, given);
+    Setting *chosen = &playground->settings.of[SETTING_SCHEME];
+    for (unsigned i = 0; i < chosen->count; i++)
+        playground->schemes |= 1U << chosen->values[i];
+    if (!settings_given(given, SETTING_SCHEME))
+        playground->schemes = 1U << SCHEME_HEAP_2 | 1U << SCHEME_HEAP_4;
+    chosen->origin = ORIGIN_DEFAULT;
+    playground->is_typing = true;
+    return playground;
+}
+
+void playground_destroy(Playground *playground) {
+    if (!playground)
+        return;
+    for_each (statement, playground->statements)
+        free(*statement);
+    arrfree(playground->statements);
+    settings_destroy(&playground->settings);
+    free(playground);
+}
+
+void playground_type(Playground *playground, uint32_t character) {
+    char bytes[4];
+    size_t length = utf8_put(utf8_harmless(character), bytes);
+    if (strlen(playground->line) + length < sizeof playground->line)
+        strncat(playground->line, bytes, length);
+}
+
+void playground_backspace(Playground *playground) {
+    const char *end = playground->line + strlen(playground->line), *last = playground->line;
+    for (const char *at = last; at < end; utf8_next(&at, end))
+        last = at;
+    playground->line[last - playground->line] = '\0';
+}
+
+void playground_add(Playground *playground, const char *statement) {
+    arrput(playground->statements, memory_copy_text(statement, strlen(statement)));
+}
+
+bool playground_undo(Playground *playground) {
+    if (!arrlen(playground->statements))
+        return false;
+    free(arrpop(playground->statements));
+    return true;
+}
+
+static void append(char **text, const char *part) {
+    memcpy(arraddnptr(*text, strlen(part)), part, strlen(part));
+}
+
+static Phrase spell_value(SettingId id, uint64_t value) {
+    if (id == SETTING_KERNEL)
+        return format_phrase("%s", kernel_name((Kernel)value).text);
+    if (id == SETTING_TARGET)
+        return format_phrase("%s", targets[value].name);
+    if (id == SETTING_BASE)
+        return format_phrase("%s", format_address(value).text);
+    return format_phrase("%llu", (unsigned long long)value);
+}
+
+static void append_heap_settings(char **text, const Settings *settings) {
+    static const SettingId kept[] = {SETTING_KERNEL, SETTING_TARGET, SETTING_ALIGN, SETTING_HEAP,
+                                     SETTING_BASE,   SETTING_BLOCK,  SETTING_SEED};
+    for (const SettingId *id = kept; id < kept + COUNT_OF(kept); id++) {
+        const Setting *setting = &settings->of[*id];
+        for (unsigned i = 0; settings_given(settings, *id) && i < setting->count; i++)
+            append(text, format_phrase("%s %s%s", i ? "," : setting_info(*id)->name,
+                                       spell_value(*id, setting->values[i]).text,
+                                       i + 1 == setting->count ? "\n" : "")
+                             .text);
+    }
+    for (size_t i = 0; i < settings->region_count; i++)
+        append(text,
+               format_phrase("region %s:%s\n", format_address(settings->regions[i].address).text,
+                             format_address(settings->regions[i].size_bytes).text)
+                   .text);
+    if (!settings_given(settings, SETTING_HEAP) && !settings_given(settings, SETTING_REGION) &&
+        !settings_given(settings, SETTING_CONFIG) && !settings_given(settings, SETTING_MAP))
+        append(text, format_phrase("heap %d\n", SMALL_HEAP_BYTES).text);
+}
+
+char *playground_text(const Playground *playground) {
+    char *text = NULL;
+    const char *separator = "scheme ";
+    for (uint64_t scheme = 0; scheme <= SCHEME_RECORDED; scheme++) {
+        if (playground->schemes & 1U << scheme) {
+            append(&text, separator);
+            append(&text, settings_scheme_name(scheme));
+            separator = ", ";
+        }
+    }
+    append(&text, "\n");
+    append_heap_settings(&text, &playground->settings);
+    append(&text, "\n");
+    for_each (statement, playground->statements) {
+        append(&text, *statement);
+        append(&text, "\n");
+    }
+    arrput(text, '\0');
+    return text;
+}

@@ -1,0 +1,214 @@
+#include "window/source.h"
+
+#include "base/arrays.h"
+
+#include <errno.h>
+
+enum {
+    FRAME_BYTES = 256 << 10, /* About what can be read and replayed between two frames. */
+    REST_PER_READ = 3        /* A file that keeps changing gets a quarter of the time at most. */
+};
+
+static Source *create(const char *name, const Settings *given) {
+    Source *source = memory_zeroed(1, sizeof *source);
+    source->name = memory_copy_text(name, strlen(name));
+    source->given = given;
+    return source;
+}
+
+void source_close(Source *source) {
+    if (!source)
+        return;
+    tap_stop(source->tap);
+    take_destroy(&source->take);
+    free(source->name);
+    free(source);
+}
+
+static Source *keep_if(bool ok, Source *source) {
+    if (!ok)
+        source_close(source);
+    return ok ? source : NULL;
+}
+
+/* Shows `take` from now on if it is good, and destroys it otherwise. */
+static bool adopt_if(bool good, Source *source, Take *take) {
+    take_destroy(good ? &source->take : take);
+    if (good)
+        source->take = *take;
+    source->reading_count += good;
+    return good;
+}
+
+static bool adopt(Source *source, Take take, Error *error) {
+    return adopt_if(take.input && take_update(&take, error), source, &take);
+}
+
+Source *source_from_text(const char *name, const char *text, const Settings *given, Error *error) {
+    Source *source = create(name, given);
+    Take take = {input_load_text(name, text, given, error), .live = true};
+    return keep_if(adopt(source, take, error), source);
+}
+
+/* Until its first call an open input may lack what a picture needs; that is no error yet. */
+static bool show_so_far(Take *take, Error *error) {
+    const Script *script = input_script(take->input);
+    return take_update(take, error) || (!script->ended && !script_call_count(script));
+}
+
+static News conclude(Source *source, bool ok, News news, const Error *error) {
+    bool is_repeat = source->has_error && source->error.line == error->line &&
+                     strcmp(source->error.message, error->message) == 0;
+    source->has_error = !ok;
+    if (!ok)
+        source->error = *error;
+    return ok || is_repeat ? news : NEWS_ERROR;
+}
+
+/* Streams. */
+
+static bool open_stream(Source *source, const char *path, Wake *wake, Error *error) {
+    source->take = (Take){input_create(source->name, source->given, error), .live = true};
+    uint32_t baud = (uint32_t)settings_value(source->given, SETTING_BAUD);
+    OsStream *stream = source->take.input ? os_stream_open(path, baud, error) : NULL;
+    if (!stream)
+        return false;
+    source->is_open = true;
+    source->is_port = os_stream_kind(stream) == OS_STREAM_SERIAL;
+    source->tap = tap_start(stream, wake, error);
+    return source->tap != NULL;
+}
+
+static News poll_stream(Source *source) {
+    Error error = {0};
+    const char *bytes = NULL;
+    size_t length = 0;
+    OsRead read = tap_read(source->tap, source->has_given_up ? SIZE_MAX : FRAME_BYTES, &bytes,
+                           &length, &error);
+    source->may_have_more = read == OS_READ_BYTES && source->is_open;
+    if (read == OS_READ_NOT_YET || !source->is_open)
+        return NEWS_NONE;
+    Input *input = source->take.input;
+    bool was_read = read == OS_READ_END
+                        ? input_finish(input, &error)
+                        : read == OS_READ_BYTES && input_feed(input, bytes, length, &error) &&
+                              input_flush(input, &error);
+    source->has_given_up = !was_read;
+    source->is_open = was_read && read == OS_READ_BYTES;
+    /* The calls before an error are still shown. */
+    bool is_shown = show_so_far(&source->take, was_read ? &error : &(Error){0});
+    return conclude(source, was_read && is_shown, source->is_open ? NEWS_GREW : NEWS_ENDED, &error);
+}
+
+/* Files. */
+
+static FileMark mark_at(const char *path, OsStamp stamp) {
+    FileMark mark = {stamp};
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return mark;
+    size_t length = MIN(stamp.size_bytes, sizeof mark.tail);
+    if (fseek(file, (long)(stamp.size_bytes - length), SEEK_SET) == 0)
+        mark.tail_length = fread(mark.tail, 1, length, file);
+    fclose(file);
+    return mark;
+}
+
+static bool has_only_grown(const Source *source, OsStamp now) {
+    const FileMark *mark = &source->mark;
+    if (!os_stamp_same_file(mark->stamp, now) || now.size_bytes <= mark->stamp.size_bytes)
+        return false;
+    FileMark again = mark_at(source->name, mark->stamp);
+    return memcmp(again.tail, mark->tail, mark->tail_length) == 0;
+}
+
+static bool feed_from_file(Input *input, const char *path, uint64_t from, uint64_t to,
+                           Error *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return error_set(error, "cannot open \"%s\": %s", path, strerror(errno));
+    char bytes[64 << 10];
+    bool ok = true;
+    fseek(file, (long)from, SEEK_SET);
+    for (size_t length = 1; ok && length && from < to; from += length) {
+        length = fread(bytes, 1, MIN(to - from, sizeof bytes), file);
+        ok = input_feed(input, bytes, length, error);
+    }
+    fclose(file);
+    return ok && input_flush(input, error);
+}
+
+/* Reads the file from its start as a stream that goes on. That suits a log: a scenario's last line
+ * and closing braces count only when it is read to its end. */
+static bool follow_file(Source *source, OsStamp stamp, Error *error) {
+    Take take = {input_create(source->name, source->given, error), .live = true};
+    bool ok = take.input && feed_from_file(take.input, source->name, 0, stamp.size_bytes, error) &&
+              (!stamp.size_bytes || input_script(take.input)->kind == SCRIPT_LOG) &&
+              show_so_far(&take, error);
+    source->is_open = adopt_if(ok, source, &take);
+    return ok;
+}
+
+static bool load_file(Source *source, OsStamp stamp, Error *error) {
+    source->is_open = false;
+    if (adopt(source, (Take){input_load(source->name, source->given, error)}, error))
+        return true;
+    /* A log may be empty so far, or hold only chatter. */
+    bool may_be_log = !source->take.picture || source->take.reel->script->kind == SCRIPT_LOG;
+    bool is_text = !memchr(source->mark.tail, '\0', source->mark.tail_length);
+    return stamp.kind == OS_FILE && may_be_log && is_text && !error->usage &&
+           follow_file(source, stamp, &(Error){0});
+}
+
+static bool read_growth(Source *source, uint64_t from, OsStamp stamp, Error *error) {
+    bool is_log = input_script(source->take.input)->kind == SCRIPT_LOG;
+    if (!is_log)
+        return load_file(source, stamp, error);
+    if (!source->is_open)
+        return follow_file(source, stamp, error) || load_file(source, stamp, error);
+    bool was_read = feed_from_file(source->take.input, source->name, from, stamp.size_bytes, error);
+    source->has_given_up = !was_read;
+    source->is_open = was_read;
+    return show_so_far(&source->take, was_read ? error : &(Error){0}) && was_read;
+}
+
+static News poll_file(Source *source) {
+    double start_s = os_clock_s();
+    if (start_s < source->next_look_s)
+        return NEWS_NONE;
+    OsStamp stamp = os_stamp(source->name), before = source->seen;
+    source->seen = stamp;
+    if (os_stamp_equal(stamp, source->tried) || stamp.kind == OS_SPECIAL)
+        return NEWS_NONE;
+    bool grew = has_only_grown(source, stamp);
+    /* An editor empties or moves the file on the way to saving it, so wait until it is at rest. */
+    if (grew ? source->has_given_up : !os_stamp_equal(stamp, before))
+        return NEWS_NONE;
+    uint64_t read_bytes = source->mark.stamp.size_bytes;
+    source->tried = stamp;
+    source->mark = mark_at(source->name, stamp);
+    source->has_given_up = false;
+    Error error = {0};
+    bool ok =
+        grew ? read_growth(source, read_bytes, stamp, &error) : load_file(source, stamp, &error);
+    source->next_look_s = os_clock_s() + (os_clock_s() - start_s) * REST_PER_READ;
+    return conclude(source, ok, grew ? NEWS_GREW : NEWS_REWRITTEN, &error);
+}
+
+Source *source_open(const char *path, const Settings *given, Wake *wake, Error *error) {
+    bool is_standard_input = strcmp(path, "-") == 0;
+    Source *source = create(is_standard_input ? "stdin" : path, given);
+    OsStamp stamp = os_stamp(path);
+    if (is_standard_input || stamp.kind == OS_SPECIAL)
+        return keep_if(open_stream(source, path, wake, error), source);
+    source->is_file = stamp.kind == OS_FILE;
+    source->seen = source->tried = stamp;
+    source->mark = mark_at(path, stamp);
+    return keep_if(load_file(source, stamp, error), source);
+}
+
+News source_poll(Source *source) {
+    if (source->tap)
+        return poll_stream(source);
+    return source->is_file ? poll_file(source) : NEWS_NONE;
+}

@@ -1,0 +1,50 @@
+/* source.h: what the window shows, kept up to date: a stream that goes on, a log that grows, a
+ * scenario that is saved again. */
+#pragma once
+
+#include "window/take.h"
+#include "window/tap.h"
+
+enum { SOURCE_TAIL_BYTES = 4096 };
+
+/* How much of a file has been read, and how that ended: enough to tell growth from a rewrite. */
+typedef struct {
+    OsStamp stamp;
+    size_t tail_length;
+    char tail[SOURCE_TAIL_BYTES];
+} FileMark;
+
+/* Read freely. */
+typedef struct {
+    char *name;
+    const Settings *given;  /* Borrowed. */
+    Take take;              /* The last good one. It has no picture while a stream is silent. */
+    unsigned reading_count; /* Of the takes so far. */
+    bool is_open;           /* Calls are expected to keep coming. */
+    bool may_have_more;     /* The last poll did not find the stream dry. */
+    bool is_port;
+    bool has_error;    /* The input as it is now cannot be shown in full. */
+    bool has_given_up; /* The rest of a stream is read, so that its writer goes on, but dropped. */
+    Error error;
+
+    Tap *tap;
+    bool is_file;
+    FileMark mark;
+    OsStamp seen, tried; /* At the last look, and at the last attempt to read. */
+    double next_look_s;
+} Source;
+
+/* A file, a lesson, a FIFO, a serial port, or "-". */
+Source *source_open(const char *path, const Settings *given, Wake *wake, Error *error);
+Source *source_from_text(const char *name, const char *text, const Settings *given, Error *error);
+void source_close(Source *source); /* Accepts NULL. */
+
+typedef enum {
+    NEWS_NONE,
+    NEWS_GREW,  /* Calls may have been added. */
+    NEWS_ENDED, /* The same, and the stream is over. */
+    NEWS_REWRITTEN,
+    NEWS_ERROR, /* source->error is new. The take may have grown, or lost its picture. */
+} News;
+/* Takes in what has changed, in about the time of one frame where it can. */
+News source_poll(Source *source);

@@ -1,0 +1,18 @@
+/* tap.h: drains a pipe or a serial port on a thread of its own, so that the writer never waits for
+ * the window. Only a backlog of MOST_BACKLOG_BYTES that are still unread holds it up. */
+#pragma once
+
+#include "base/os.h"
+
+enum { MOST_BACKLOG_BYTES = 64 << 20 };
+
+typedef struct Tap Tap;
+/* Called on the tap's thread when there is something new. */
+typedef void Wake(void);
+
+/* Takes over the stream, even if it fails. `wake` may be NULL. */
+Tap *tap_start(OsStream *stream, Wake *wake, Error *error);
+void tap_stop(Tap *tap); /* Accepts NULL. */
+
+/* Like os_stream_read, but never waits. *bytes is borrowed until the next call. */
+OsRead tap_read(Tap *tap, size_t most_bytes, const char **bytes, size_t *length, Error *error);

@@ -1,0 +1,192 @@
+#include "window/viewer.h"
+
+#include "base/arrays.h"
+#include "base/utf8.h"
+#include "window/play.h"
+
+#include <math.h>
+
+static const double MESSAGE_S = 6;
+
+const Settings *viewer_settings(const Viewer *viewer) {
+    return &input_script(viewer->source->take.input)->settings;
+}
+
+void viewer_say(Viewer *viewer, Phrase message) {
+    viewer->message = message;
+    viewer->message_left_s = MESSAGE_S;
+    viewer->needs_drawing = true;
+}
+
+void viewer_refuse(Viewer *viewer, const Error *error) {
+    viewer->refusal = *error;
+    viewer->shows_refusal = viewer->needs_drawing = true;
+    viewer->message_left_s = 0;
+}
+
+static void find_troubles(Troubles *troubles, const Reel *reel) {
+    uint32_t step = troubles->steps_searched;
+    while ((step = reel_find_trouble(reel, step, 1, true)))
+        arrput(troubles->steps, step);
+    troubles->steps_searched = reel_step_count(reel);
+}
+
+static void print_new_notes(Viewer *viewer) {
+    char **notes = input_script(viewer->source->take.input)->notes;
+    for (size_t i = viewer->notes_printed; i < arrlenu(notes); i++)
+        utf8_print(stderr, "note: %s\n", notes[i]);
+    viewer->notes_printed = arrlenu(notes);
+}
+
+static void check_glyphs(Viewer *viewer) {
+    Error error;
+    if (!picture_check_glyphs(viewer_picture(viewer), &error))
+        viewer_refuse(viewer, &error);
+}
+
+/* Brings all that depends on the take up to date with it. */
+static void catch_up(Viewer *viewer) {
+    const Take *take = &viewer->source->take;
+    viewer->needs_drawing = true;
+    print_new_notes(viewer);
+    if (!take->picture) {
+        viewer->player.story = NULL;
+        return;
+    }
+    bool is_new = !viewer->player.story || viewer->readings_seen != viewer->source->reading_count;
+    if (is_new || viewer->reel_generation != take->reel->generation) {
+        arrclear(viewer->troubles.steps);
+        viewer->troubles.steps_searched = 0;
+        player_attach(&viewer->player, take->story);
+    }
+    if (is_new)
+        check_glyphs(viewer);
+    viewer->readings_seen = viewer->source->reading_count;
+    viewer->reel_generation = take->reel->generation;
+    player_extend(&viewer->player);
+    find_troubles(&viewer->troubles, take->reel);
+}
+
+void viewer_replace_source(Viewer *viewer, Source *source) {
+    source_close(viewer->source);
+    viewer->source = source;
+    viewer->player.story = NULL;
+    catch_up(viewer);
+}
+
+static void start(Viewer *viewer, Source *source, bool paused) {
+    viewer->player.step = 0;
+    viewer->player.playing = !paused;
+    viewer->notes_printed = 0;
+    viewer_replace_source(viewer, source);
+    viewer->view = view_from_settings(viewer_settings(viewer));
+    viewer->player.speed = viewer_settings(viewer)->of[SETTING_SPEED].real;
+    if (viewer->player.story && !paused)
+        player_play_from(&viewer->player, source->is_open ? UINT32_MAX : 0);
+}
+
+static bool check_steps(const Source *source, Error *error) {
+    return source->is_open || schedule_range(source->take.reel, &(StepRange){0}, error);
+}
+
+Viewer *viewer_create(const char *path, const Settings *given, bool paused, Wake *wake,
+                      Error *error) {
+    Viewer *viewer = memory_zeroed(1, sizeof *viewer);
+    *viewer = (Viewer){given, wake, .playground = path ? NULL : playground_create(given)};
+    viewer->spare_painter = painter_create(settings_value(given, SETTING_THEME),
+                                           settings_value(given, SETTING_LANG), error);
+    Source *source = NULL;
+    if (viewer->spare_painter)
+        source =
+            path ? source_open(path, given, wake, error) : play_read(viewer->playground, error);
+    if (source && check_steps(source, error)) {
+        start(viewer, source, paused);
+        return viewer;
+    }
+    source_close(source);
+    viewer_destroy(viewer);
+    return NULL;
+}
+
+void viewer_destroy(Viewer *viewer) {
+    if (!viewer)
+        return;
+    source_close(viewer->source);
+    playground_destroy(viewer->playground);
+    player_destroy(&viewer->player);
+    painter_destroy(viewer->spare_painter);
+    arrfree(viewer->troubles.steps);
+    free(viewer);
+}
+
+void viewer_open(Viewer *viewer, const char *path) {
+    Error error;
+    Source *source = source_open(path, viewer->given, viewer->wake, &error);
+    if (!source) {
+        viewer_refuse(viewer, &error);
+        return;
+    }
+    viewer->shows_refusal = false;
+    start(viewer, source, false);
+    playground_destroy(viewer->playground);
+    viewer->playground = NULL;
+}
+
+static void announce(Viewer *viewer, News news) {
+    const Source *source = viewer->source;
+    if (news == NEWS_ERROR)
+        error_print(&source->error, stderr);
+    if (news == NEWS_REWRITTEN && !source->has_error)
+        viewer_say(viewer, format_phrase(viewer_words(viewer, "Reloaded %s"), source->name));
+    if (news == NEWS_ENDED && source->is_port) {
+        utf8_print(stderr, "note: %s was disconnected\n", source->name);
+        viewer_say(viewer,
+                   format_phrase(viewer_words(viewer, "%s was disconnected"), source->name));
+    }
+}
+
+void viewer_take_news(Viewer *viewer) {
+    Player *player = &viewer->player;
+    const Source *source = viewer->source;
+    bool was_open = source->is_open, was_at_end = !player->story || player_is_at_end(player);
+    News news = source_poll(viewer->source);
+    if (news == NEWS_NONE)
+        return;
+    catch_up(viewer);
+    /* Whoever has gone back in a stream is left there. A file that starts to grow becomes one. */
+    bool follows = was_open ? was_at_end : news == NEWS_GREW;
+    if (player->story && player->playing && follows)
+        player_seek(player, player->range.last);
+    announce(viewer, news);
+}
+
+void viewer_advance(Viewer *viewer, double elapsed_s) {
+    if (viewer->player.story && viewer->pointer.drag != DRAG_TIMELINE)
+        viewer->needs_drawing |= player_advance(&viewer->player, elapsed_s);
+    if (viewer->message_left_s > 0) {
+        viewer->message_left_s -= elapsed_s;
+        viewer->needs_drawing |= viewer->message_left_s <= 0;
+    }
+}
+
+double viewer_wait_s(const Viewer *viewer) {
+    if (viewer->needs_drawing || viewer->source->may_have_more)
+        return 0;
+    bool runs = viewer->player.story && viewer->pointer.drag != DRAG_TIMELINE;
+    return MIN(runs ? player_wait_s(&viewer->player) : INFINITY,
+               viewer->message_left_s > 0 ? viewer->message_left_s : INFINITY);
+}
+
+Phrase viewer_title(const Viewer *viewer) {
+    const Source *source = viewer->source;
+    const char *slash = strrchr(source->name, '/'), *at = slash ? slash + 1 : source->name;
+    char name[200] = "", *out = name;
+    for (const char *end = at + strlen(at); at < end && out + 4 < name + sizeof name;)
+        out += utf8_put(utf8_harmless(utf8_next(&at, end)), out);
+    if (!viewer->player.story)
+        return format_phrase("%s - %s - heapreel", name, source->has_error ? "error" : "waiting");
+    return format_phrase("%s - %u / %u%s%s - heapreel", name, viewer->player.step,
+                         reel_step_count(source->take.reel),
+                         viewer->player.playing ? "" : " - paused",
+                         source->has_error ? " - error" : "");
+}
