@@ -12,5 +12,5 @@ add_executable(heapreel ${cli_sources})
 target_link_libraries(heapreel PRIVATE heapreel_core)
 set_target_properties(heapreel PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# stb_ds's hash shifts bytes into the sign bit.
-set_source_files_properties(base/arrays.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)
+# stb_ds's hash shifts bytes into the sign bit, and its strings outgrow a declared char[8].
+set_source_files_properties(base/arrays.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift,bounds)

@@ -37,13 +37,7 @@ static void forget(Heap *heap, Hole block, Sink sink) {
 }
 
 bool fit_begin(EndlessRun *run, const Script *script, const PanelPlan *plan, Error *error) {
-    *run = (EndlessRun){0};
-    if (plan->scheme == SCHEME_RECORDED) {
-        error_set(error, "only a log with addresses has a recorded heap");
-        return panels_blame(script, error);
-    }
-    run->scheme = schemes[plan->scheme];
-    run->endless = *run->scheme;
+    *run = (EndlessRun){.scheme = schemes[plan->scheme], .endless = *schemes[plan->scheme]};
     run->endless.allocate = grant;
     run->endless.release = forget;
     HeapConfig config = plan->config;
@@ -53,7 +47,6 @@ bool fit_begin(EndlessRun *run, const Script *script, const PanelPlan *plan, Err
     run->timeline = timeline_create(script, &run->endless, &config, error);
     if (!run->timeline)
         return panels_blame(script, error);
-    run->timeline->chip_heap = plan->chip_heap;
     timeline_extend(run->timeline);
     return true;
 }

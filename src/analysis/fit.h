@@ -23,8 +23,8 @@ typedef struct {
     Timeline *timeline;
 } EndlessRun;
 
-/* The size of the plan's last region is ignored. False for other settings that cannot apply. Call
- * fit_end whatever it returns, and do not move `run` before that. */
+/* The plan must name a model. The size of its last region is ignored. False for other settings that
+ * cannot apply. Call fit_end whatever it returns, and do not move `run` before that. */
 bool fit_begin(EndlessRun *run, const Script *script, const PanelPlan *plan, Error *error);
 void fit_end(EndlessRun *run);
 

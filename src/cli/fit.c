@@ -1,137 +1,14 @@
 /* fit.c: `heapreel fit`, the smallest heap that works. */
-#include "analysis/fit.h"
-#include "analysis/leaks.h"
+#include "analysis/fit_sizing.h"
 #include "base/arrays.h"
 #include "base/utf8.h"
 #include "cli/command.h"
+#include "cli/json.h"
 #include "cli/progress.h"
 
 #include <inttypes.h>
-#include <json.h>
 
 enum { FLAG_JSON };
-
-typedef struct {
-    PanelPlan plan;
-    Fit fit;
-    bool is_estimate;
-    char obstacle[256]; /* Why there is no figure; else empty. */
-} Answer;
-
-typedef struct {
-    Script *script;
-    Reel *recorded;      /* NULL unless the input is a log with addresses. */
-    LeakSentence *leaks; /* stb_ds. */
-    Answer answers[MAX_PANELS];
-    size_t count;
-} Sizing;
-
-static void find_leaks(Sizing *sizing, const Timeline *timeline) {
-    Owners owners = {0};
-    owners_update(&owners, sizing->script);
-    Leak *leaks = leaks_find(timeline, &owners);
-    for_each (leak, leaks)
-        arrput(sizing->leaks, leak_describe(leak));
-    arrfree(leaks);
-    owners_destroy(&owners);
-}
-
-/* Shows a log as recorded, which infers its settings. With no scheme named, its own is sized. */
-static bool study_log(Sizing *sizing, Error *error) {
-    Script *script = sizing->script;
-    Setting *scheme = &script->settings.of[SETTING_SCHEME], named = *scheme;
-    settings_put(&script->settings, SETTING_SCHEME, SCHEME_RECORDED, ORIGIN_FLAG);
-    sizing->recorded = reel_create(script, error);
-    if (!sizing->recorded)
-        return false;
-    if (named.origin <= ORIGIN_INFERRED)
-        named = (Setting){.count = 1, .values = {SCHEME_RECORDED}};
-    *scheme = (Setting){.origin = named.origin};
-    unsigned listed = 0;
-    for (unsigned i = 0; i < named.count; i++) {
-        uint64_t id = named.values[i] == SCHEME_RECORDED ? SCHEME_HEAP_4 : named.values[i];
-        if (!(listed & 1U << id))
-            scheme->values[scheme->count++] = id;
-        listed |= 1U << id;
-    }
-    find_leaks(sizing, sizing->recorded->panels[0]);
-    return true;
-}
-
-static void explain_lost_lines(const Sizing *sizing, Answer *answer) {
-    const Timeline *recorded = sizing->recorded ? sizing->recorded->panels[0] : NULL;
-    if (recorded && recorded->whole_until < timeline_end(recorded))
-        snprintf(answer->obstacle, sizeof answer->obstacle,
-                 "the log starts late or has lost lines by line %" PRIu32
-                 ", so it does not show all that the heap held.",
-                 sizing->script->calls[recorded->whole_until].line);
-}
-
-static void explain_hopeless_request(const Timeline *endless, Answer *answer) {
-    const Call *call = &endless->script->calls[endless->first_failure];
-    uint64_t request_bytes = timeline_request(endless, endless->first_failure);
-    char *text = answer->obstacle;
-    if (call->flags & CALL_SIZE_UNKNOWN)
-        snprintf(text, sizeof answer->obstacle,
-                 "line %" PRIu32 " does not say how much was asked for.%s", call->line,
-                 call->address ? "" : " Give that with --failed-size BYTES.");
-    else
-        snprintf(text, sizeof answer->obstacle,
-                 "line %" PRIu32 " asks for %s, which fails in a heap of any size.", call->line,
-                 format_bytes(request_bytes).text);
-}
-
-static void show_progress(void *progress, double fraction_done) {
-    progress_show(progress, fraction_done);
-}
-
-static void search(const EndlessRun *run, Answer *answer) {
-    Progress progress = progress_start("Trying sizes");
-    answer->fit = fit_search(run, (FitProgress){show_progress, &progress});
-    progress_end(&progress);
-    if (answer->fit.smallest_bytes == UNKNOWN)
-        snprintf(answer->obstacle, sizeof answer->obstacle,
-                 "a request fails even in the largest heap that %s can have.",
-                 answer->plan.config.target->name);
-}
-
-static bool answer_plan(Sizing *sizing, const PanelPlan *plan, Error *error) {
-    Answer *answer = &sizing->answers[sizing->count++];
-    *answer = (Answer){.plan = *plan, .fit = {UNKNOWN, UNKNOWN}};
-    EndlessRun run;
-    bool ok = fit_begin(&run, sizing->script, plan, error);
-    if (ok) {
-        if (!sizing->recorded && !sizing->leaks)
-            find_leaks(sizing, run.timeline);
-        answer->is_estimate = !run.timeline->knows_requests;
-        explain_lost_lines(sizing, answer);
-        if (!answer->obstacle[0] && run.timeline->first_failure != NO_CALL)
-            explain_hopeless_request(run.timeline, answer);
-        if (!answer->obstacle[0])
-            search(&run, answer);
-    }
-    fit_end(&run);
-    return ok;
-}
-
-static bool size_heaps(Sizing *sizing, Error *error) {
-    Script *script = sizing->script;
-    if (script->kind == SCRIPT_DUMP || script->kind == SCRIPT_MAP) {
-        error_set(error, "a %s holds no calls to size a heap for",
-                  script->kind == SCRIPT_DUMP ? "dump" : "map");
-        error_hint(error, "give a scenario or a log");
-        return error_place(error, script->file, 0);
-    }
-    Setting *heap = &script->settings.of[SETTING_HEAP];
-    heap->count = MIN(heap->count, 1U);
-    if (script->kind == SCRIPT_LOG && script->log.has_addresses && !study_log(sizing, error))
-        return false;
-    PanelPlans plans;
-    bool ok = panels_plan(script, &plans, error);
-    for (size_t i = 0; ok && i < plans.count; i++)
-        ok = answer_plan(sizing, &plans.of[i], error);
-    return ok;
-}
 
 /* From the size of the last region to that of the heap. */
 static uint64_t total_bytes(const HeapConfig *config, uint64_t last_bytes) {
@@ -141,42 +18,31 @@ static uint64_t total_bytes(const HeapConfig *config, uint64_t last_bytes) {
            last_bytes;
 }
 
-static void put_size(json_object *object, const char *key, uint64_t size_bytes) {
-    json_object_object_add(object, key,
-                           size_bytes == UNKNOWN ? NULL : json_object_new_uint64(size_bytes));
-}
-
-static json_object *answer_to_json(const Answer *answer) {
+static void put_answer(json_object *heap, const Answer *answer) {
     const HeapConfig *config = &answer->plan.config;
-    json_object *heap = json_object_new_object();
-    json_object_object_add(heap, "scheme",
-                           json_object_new_string(settings_scheme_name(answer->plan.scheme)));
-    put_size(heap, "smallest", total_bytes(config, answer->fit.smallest_bytes));
-    put_size(heap, "safe_from", total_bytes(config, answer->fit.safe_from_bytes));
+    json_put_text(heap, "scheme", settings_scheme_name(answer->plan.scheme));
+    json_put_number(heap, "smallest", total_bytes(config, answer->fit.smallest_bytes));
+    json_put_number(heap, "safe_from", total_bytes(config, answer->fit.safe_from_bytes));
     if (config->region_count > 1)
-        put_size(heap, "last_region", answer->fit.safe_from_bytes);
-    json_object_object_add(heap, "kernel",
-                           json_object_new_string(kernel_name(config->kernel).text));
-    put_size(heap, "align", config->align_bytes);
+        json_put_number(heap, "last_region", answer->fit.safe_from_bytes);
+    json_put_text(heap, "kernel", kernel_name(config->kernel).text);
+    json_put_number(heap, "align", config->align_bytes);
     json_object_object_add(heap, "estimate", json_object_new_boolean(answer->is_estimate));
-    return heap;
 }
 
 /* What the figures cannot say goes to standard error. */
 static void print_json(const Sizing *sizing) {
     for_each (leak, sizing->leaks)
         utf8_print(stderr, "note: no size is safe until this leak is fixed: %s\n", leak->text);
-    json_object *root = json_object_new_object(), *heaps = json_object_new_array();
-    json_object_object_add(root, "heaps", heaps);
-    for (const Answer *answer = sizing->answers; answer < sizing->answers + sizing->count;
-         answer++) {
-        json_object_array_add(heaps, answer_to_json(answer));
+    json_object *root = json_object_new_object(), *heaps = json_put_array(root, "heaps");
+    for (size_t i = 0; i < sizing->count; i++) {
+        const Answer *answer = &sizing->answers[i];
+        put_answer(json_append_object(heaps), answer);
         if (answer->obstacle[0])
             fprintf(stderr, "note: no figure for %s: %s\n",
                     settings_scheme_name(answer->plan.scheme), answer->obstacle);
     }
-    puts(json_object_to_json_string_ext(root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
-    json_object_put(root);
+    json_print(root);
 }
 
 static void print_line_to_paste(const PanelPlan *plan, uint64_t size_bytes) {
@@ -236,6 +102,10 @@ static void print_text(const Sizing *sizing) {
     }
 }
 
+static void show_progress(void *progress, double fraction_done) {
+    progress_show(progress, fraction_done);
+}
+
 static Status run_fit(const Arguments *arguments, Error *error) {
     Settings settings = arguments->settings; /* Borrows its texts. */
     settings.of[SETTING_HEAP].origin = ORIGIN_DEFAULT;
@@ -243,13 +113,15 @@ static Status run_fit(const Arguments *arguments, Error *error) {
     Input *input = input_load(arguments->operand, &settings, error);
     if (!input)
         return STATUS_BAD_INPUT;
-    Sizing sizing = {.script = input_script(input)};
-    bool ok = size_heaps(&sizing, error);
-    command_print_notes(sizing.script);
+    Sizing sizing;
+    Progress progress = progress_start("Trying sizes");
+    bool ok =
+        sizing_find(input_script(input), (FitProgress){show_progress, &progress}, &sizing, error);
+    progress_end(&progress);
+    command_print_notes(input_script(input));
     if (ok)
         (arguments->flags[FLAG_JSON] ? print_json : print_text)(&sizing);
     arrfree(sizing.leaks);
-    reel_destroy(sizing.recorded);
     input_destroy(input);
     return ok ? STATUS_DONE : STATUS_BAD_INPUT;
 }

@@ -13,7 +13,7 @@ Progress progress_start(const char *activity) {
 void progress_show(Progress *progress, double fraction_done) {
     if (os_clock_s() < progress->due_s)
         return;
-    fprintf(stderr, "\r%s: %d%%", progress->activity, (int)(fraction_done * 100));
+    fprintf(stderr, "\r%s: %d%%\033[K", progress->activity, (int)(fraction_done * 100));
     progress->due_s = os_clock_s() + refresh_s;
     progress->is_shown = true;
 }

@@ -48,6 +48,13 @@ static void of_several_regions_the_last_is_varied(void **state) {
                     "{ (uint8_t *)0x2000, 216 }");
 }
 
+static void a_pool_holds_the_most_blocks_that_live_at_once(void **state) {
+    (void)state;
+    assert_string_equal(figures("a = malloc(30)\nb = malloc(1)\nfree(a)\nc = malloc(9)\n",
+                                "--scheme pool --base 0x1001"),
+                        "[[71,71]]");
+}
+
 static void a_request_that_no_size_grants_gives_no_figure(void **state) {
     (void)state;
     assert_string_equal(figures("a = malloc(8)\nb = malloc(0)\n", "--scheme heap_4,heap_3"),
@@ -77,6 +84,7 @@ int main(void) {
         scratch_test(the_heaps_given_size_is_ignored),
         scratch_test(a_rest_too_small_to_split_costs_more_than_the_peak),
         scratch_test(of_several_regions_the_last_is_varied),
+        scratch_test(a_pool_holds_the_most_blocks_that_live_at_once),
         scratch_test(a_request_that_no_size_grants_gives_no_figure),
         scratch_test(settings_that_cannot_apply_are_errors),
     };
