@@ -7,24 +7,29 @@ static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
-/* To two digits, since a rate is no exact figure. */
-static uint64_t roughly(double value) {
+uint64_t leak_roughly(double value) {
     double unit = value < 100 ? 1 : pow(10, floor(log10(value)) - 1);
     return (uint64_t)fmin(round(value / unit) * unit, 1e18);
 }
 
-static void append_rate(LeakSentence *sentence, const Leak *leak) {
+const char *leak_unit_name(RateUnit unit) {
     static const char *const units[] = {
         [PER_CALL] = "call", [PER_TICK] = "tick", [PER_SECOND] = "second"};
+    return units[unit];
+}
+
+static void append_rate(LeakSentence *sentence, const Leak *leak) {
     Figure block_size = format_bytes((uint64_t)round(leak->byte_rate / leak->block_rate));
-    uint64_t interval = roughly(1 / leak->block_rate);
+    uint64_t interval = leak_roughly(1 / leak->block_rate);
     if (interval > 1)
         format_append(sentence->text, sizeof sentence->text,
                       " and gains one about every %s %ss, which costs %s each time.",
-                      format_count(interval).text, units[leak->rate_unit], block_size.text);
+                      format_count(interval).text, leak_unit_name(leak->rate_unit),
+                      block_size.text);
     else
         format_append(sentence->text, sizeof sentence->text, " and gains about %s every %s.",
-                      format_bytes(roughly(leak->byte_rate)).text, units[leak->rate_unit]);
+                      format_bytes(leak_roughly(leak->byte_rate)).text,
+                      leak_unit_name(leak->rate_unit));
 }
 
 LeakSentence leak_describe(const Leak *leak) {

@@ -36,3 +36,6 @@ typedef struct {
 } LeakSentence;
 /* "mqtt holds 41 blocks (2,384 B), most of size 44, and gains one about every 1,300 ticks, ..." */
 LeakSentence leak_describe(const Leak *leak);
+const char *leak_unit_name(RateUnit unit); /* "tick" */
+/* To two digits, since a rate is no exact figure. */
+uint64_t leak_roughly(double value);

@@ -11,17 +11,6 @@ typedef struct {
     PanelName names[MAX_PANELS];
 } Log;
 
-static const char *const outcome_names[OUTCOME_COUNT] = {
-    [OUTCOME_ALLOCATED] = "allocated",
-    [OUTCOME_FAILED] = "failed",
-    [OUTCOME_FREED] = "freed",
-    [OUTCOME_FREED_NULL] = "null",
-    [OUTCOME_OUTSIDE] = "outside",
-    [OUTCOME_FREED_UNSEEN] = "unseen",
-    [OUTCOME_DOUBLE_FREE] = "double_free",
-    [OUTCOME_NEVER_FREES] = "never_frees",
-};
-
 typedef enum {
     COLUMN_STEP,
     COLUMN_SCHEME,
@@ -101,7 +90,7 @@ static void fill_call(Row *row) {
     cells[COLUMN_ADDRESS].number = timeline_pointer(timeline, row->call);
     cells[COLUMN_BLOCK_SIZE].number =
         tells_block ? timeline->blocks[result->block].place.size_bytes : UNKNOWN;
-    cells[COLUMN_RESULT].text = outcome_names[result->outcome];
+    cells[COLUMN_RESULT].text = outcome_name(result->outcome);
     /* The largest size_t is a request like any other, though it looks like UNKNOWN. */
     cells[COLUMN_SIZE].certain = tells_request && !(call->flags & CALL_SIZE_UNKNOWN);
 }

@@ -6,7 +6,6 @@
 
 #pragma weak watch_command
 #pragma weak render_command
-#pragma weak report_command
 #pragma weak fit_command
 #pragma weak lessons_command
 

@@ -23,6 +23,8 @@ typedef enum {
     OUTCOME_COUNT
 } Outcome;
 
+const char *outcome_name(Outcome outcome); /* "double_free"; NULL for OUTCOME_SKIPPED. */
+
 static inline bool outcome_is_fault(Outcome outcome) {
     return outcome == OUTCOME_DOUBLE_FREE || outcome == OUTCOME_NEVER_FREES;
 }

@@ -63,3 +63,17 @@ uint32_t timeline_step_number(const Timeline *timeline, uint32_t call) {
     LOWER_BOUND(skipped, arrlenu(timeline->skipped), timeline->skipped[skipped] <= call);
     return call + 1 - (uint32_t)skipped;
 }
+
+const char *outcome_name(Outcome outcome) {
+    static const char *const names[OUTCOME_COUNT] = {
+        [OUTCOME_ALLOCATED] = "allocated",
+        [OUTCOME_FAILED] = "failed",
+        [OUTCOME_FREED] = "freed",
+        [OUTCOME_FREED_NULL] = "null",
+        [OUTCOME_OUTSIDE] = "outside",
+        [OUTCOME_FREED_UNSEEN] = "unseen",
+        [OUTCOME_DOUBLE_FREE] = "double_free",
+        [OUTCOME_NEVER_FREES] = "never_frees",
+    };
+    return names[outcome];
+}

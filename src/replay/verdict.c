@@ -220,12 +220,14 @@ static Candidate race(const Evidence *evidence) {
         int64_t merits[4] = {telling ? followed : 0,
                              *scheme == SCHEME_HEAP_3 && !named ? -1 : score(&runner),
                              runner.starts_right, named};
+        winner.verdict.scheme_shown &= merits[0] < best[0];
         size_t i = 0;
         while (i + 1 < COUNT_OF(merits) && merits[i] == best[i])
             i++;
         if (merits[i] > best[i]) {
-            memcpy(best, merits, sizeof best);
             winner = runner;
+            winner.verdict.scheme_shown = merits[0] > MAX(best[0], 0);
+            memcpy(best, merits, sizeof best);
             winner.verdict.modelled = *scheme != SCHEME_HEAP_3;
             winner.verdict.sizes_shown = runner.exact > 0;
         }

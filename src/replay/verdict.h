@@ -19,6 +19,7 @@ typedef struct {
     /* False: no scheme spaces blocks as this log does, and the fields above are mere defaults. */
     bool modelled;
     bool sizes_shown;       /* The log has neighbouring blocks, which bear out `sizes`. */
+    bool scheme_shown;      /* No other scheme follows the log as far. */
     uint32_t header_bytes;  /* Before each pointer. */
     uint32_t padding_bytes; /* Added to every request before it is rounded up. */
     uint32_t lead_bytes;    /* From an aligned base to the first pointer. */

@@ -1,0 +1,37 @@
+/* summary.h: what became of one heap over a whole run. */
+#pragma once
+
+#include "analysis/failure.h"
+#include "analysis/leaks.h"
+
+enum { MAX_LISTED_FAULTS = 100 };
+
+/* Counted from the spans at the end. Each figure is UNKNOWN where the input cannot tell. The arrays
+ * are stb_ds's. */
+typedef struct {
+    const Timeline *timeline;
+    uint64_t size_bytes;
+    uint64_t steps, allocations, frees, failures; /* Allocations and frees that took effect. */
+    /* By SpanKind. Without requests, data includes gaps and spare. SPAN_UNKNOWN has whatever the
+     * known kinds leave of the size. */
+    uint64_t bytes[SPAN_KIND_COUNT];
+    uint64_t min_free_bytes, largest_bytes, hole_count, live_blocks;
+    uint64_t peak_bytes; /* The most that blocks ever took, with their headers. */
+    uint32_t peak_call;  /* The first call after which they did, or NO_CALL. */
+
+    Failure failure; /* The first; timeline->first_failure tells whether there is one. */
+    Pins pins;       /* Only if its cause is fragmentation. */
+    Snapshot after_failure;
+
+    uint32_t *faults; /* The first few calls that were faults. */
+    uint64_t fault_count;
+    Leak *leaks;
+    Holding *holdings;
+} Summary;
+
+/* Borrows the timeline and the owners, which must be up to date. */
+Summary summary_create(const Timeline *timeline, const Owners *owners);
+void summary_destroy(Summary *summary);
+
+/* A failure, a fault, a corrupt header or a leak suspect. */
+bool summary_has_trouble(const Summary *summary);
