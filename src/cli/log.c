@@ -1,8 +1,10 @@
 /* log.c: one line for each call in each panel, as text or as CSV. */
 #include "analysis/explain.h"
 #include "base/arrays.h"
+#include "cli/chip_story.h"
 #include "cli/command.h"
 #include "cli/log_row.h"
+#include "input/chip/chip.h"
 
 enum { FLAG_CSV };
 
@@ -189,7 +191,9 @@ static bool has_calls(const Script *script, Error *error) {
 static Status run(const Arguments *arguments, Error *error) {
     Loaded loaded;
     bool ok = command_load(arguments, &loaded, error) && has_calls(loaded.script, error);
-    if (ok) {
+    if (ok && !arguments->flags[FLAG_CSV] && chip_is_described(loaded.script)) {
+        chip_story_print_steps(loaded.reel);
+    } else if (ok) {
         Log log = {loaded.reel};
         for (size_t i = 0; i < loaded.reel->panel_count; i++)
             log.names[i] = reel_panel_name(loaded.reel, i);

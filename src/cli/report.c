@@ -2,6 +2,7 @@
 #include "cli/report.h"
 
 #include "base/arrays.h"
+#include "cli/chip_story.h"
 #include "cli/command.h"
 #include "cli/map.h"
 #include "replay/survey.h"
@@ -68,7 +69,7 @@ const Block *report_suspect_block(const Timeline *timeline) {
 static bool print_report(const Reel *reel, bool as_json) {
     Report report = {reel};
     owners_update(&report.owners, reel->script);
-    bool trouble = false;
+    bool trouble = chip_story_has_overflow(reel);
     for (size_t i = 0; i < reel->panel_count; i++) {
         report.heaps[i] = summary_create(reel->panels[i], &report.owners);
         trouble |= summary_has_trouble(&report.heaps[i]);

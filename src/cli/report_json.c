@@ -1,6 +1,7 @@
 /* report_json.c: the report for scripts. */
 #include "analysis/explain.h"
 #include "base/arrays.h"
+#include "cli/chip_story.h"
 #include "cli/json.h"
 #include "cli/report.h"
 #include "replay/survey.h"
@@ -187,5 +188,6 @@ void report_print_json(const Report *report) {
         put_heap(json_append_object(heaps), report, i);
     if (report->reel->script->kind == SCRIPT_LOG)
         put_log(json_put_object(root, "log"), report->reel->script);
+    chip_story_put_overflows(root, report->reel);
     json_print(root);
 }

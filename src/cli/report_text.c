@@ -2,6 +2,7 @@
 #include "analysis/explain.h"
 #include "base/arrays.h"
 #include "base/utf8.h"
+#include "cli/chip_story.h"
 #include "cli/report.h"
 #include "replay/survey.h"
 
@@ -289,4 +290,5 @@ void report_print_text(const Report *report) {
             print_run(summary);
         print_settings(summary->timeline);
     }
+    chip_story_print_overflows(report->reel);
 }

@@ -77,10 +77,15 @@ void timeline_lose_line(Timeline *timeline, uint32_t call, uint32_t whole_until)
     timeline->whole_until = MIN(timeline->whole_until, whole_until);
 }
 
+/* On a chip with two heaps, a free goes to the heap that its block came from. */
+static bool is_for_this_heap(const Timeline *timeline, const Call *call) {
+    if (call->kind == CALL_FREE && call->target != NO_CALL)
+        call = &timeline->script->calls[call->target];
+    return timeline->chip_heap->c_library == (bool)(call->flags & CALL_C_LIBRARY);
+}
+
 static bool makes_call(const Timeline *timeline, const Call *call) {
-    const ChipHeap *chip_heap = timeline->chip_heap;
-    if (call->kind == CALL_STAGE ||
-        (chip_heap && chip_heap->c_library != (bool)(call->flags & CALL_C_LIBRARY)))
+    if (call->kind == CALL_STAGE || (timeline->chip_heap && !is_for_this_heap(timeline, call)))
         return false;
     /* A retry that was skipped has its first try's block, but succeeded only if it was due. */
     while (call->condition == WHEN_SUCCEEDED) {
