@@ -81,8 +81,8 @@ const char *chip_flash_formula(const Chip *chip, Language language) {
 const char *chip_ram_formula(const Chip *chip, Language language) {
     if (chip->rw_bytes == UNKNOWN || chip->ram_used_bytes == chip->rw_bytes + chip->zi_bytes)
         return "RW + ZI";
-    return chip_ram_code_bytes(chip) ? words(language, "RW + ZI + code in RAM")
-                                     : words(language, "RW + ZI + gaps");
+    return chip->ram_code_bytes ? words(language, "RW + ZI + code in RAM")
+                                : words(language, "RW + ZI + gaps");
 }
 
 bool chip_has_two_heaps(const Chip *chip) {

@@ -40,9 +40,9 @@ static void print_sizes(const Chip *chip) {
            format_bytes(chip->flash_used_bytes).text);
     printf("RAM   = %s = %s\n", chip_ram_formula(chip, LANGUAGE_EN),
            format_bytes(chip->ram_used_bytes).text);
-    uint64_t ram_code_bytes = chip_ram_code_bytes(chip);
-    if (ram_code_bytes && chip->ram_used_bytes == chip->rw_bytes + chip->zi_bytes)
-        printf("Code and constants take another %s of RAM.\n", format_bytes(ram_code_bytes).text);
+    if (chip->ram_code_bytes && chip->ram_used_bytes == chip->rw_bytes + chip->zi_bytes)
+        printf("Another %s of RAM hold what is counted as Code or RO-data.\n",
+               format_bytes(chip->ram_code_bytes).text);
 }
 
 static void print_reserve(const char *name, Region region, const char *if_unknown) {

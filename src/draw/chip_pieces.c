@@ -103,14 +103,17 @@ static uint32_t filling_call(const Chip *chip, uint32_t section) {
 static void add_section(Listing *listing, const Section *section) {
     const Chip *chip = listing->chip;
     uint32_t index = (uint32_t)(section - chip->sections), fills = filling_call(chip, index);
-    bool is_reserve_drawn = region_is_placed(chip->main_stack) || region_is_placed(chip->c_heap);
-    bool stands_for_stack = section->kind == SECTION_STACK && region_is_placed(chip->main_stack);
-    if (stands_for_stack || (section->kind == SECTION_RESERVE && is_reserve_drawn) ||
+    /* The stack is drawn where it runs, unless that lies outside the known memories. */
+    bool is_stack_drawn = region_is_placed(chip->main_stack) &&
+                          chip_memory_at(chip, chip->main_stack.address) != NO_INDEX;
+    if ((section->kind >= SECTION_STACK && is_stack_drawn) ||
         (!chip->tool && section->kind >= SECTION_UCHEAP) || join_previous(listing, section, fills))
         return;
-    Phrase title = section->kind == SECTION_VECTORS && chip->tool
-                       ? format_phrase("%s", scene_words(listing->scene, "vectors"))
-                       : chip_section_title(section, listing->scene->painter->language);
+    Phrase title = chip_section_title(section, listing->scene->painter->language);
+    if (section->kind == SECTION_VECTORS && chip->tool)
+        title = format_phrase("%s", scene_words(listing->scene, "vectors"));
+    else if (section->kind == SECTION_RESERVE && region_is_placed(chip->c_heap))
+        title = format_phrase("%s", scene_words(listing->scene, "room for the stack"));
     Piece *piece = add(listing, PIECE_SECTION, section_region(section),
                        section_colour(chip, section), title.text);
     piece->fills = fills;

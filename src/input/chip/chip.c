@@ -103,15 +103,6 @@ void chip_sum_sections(Chip *chip) {
     chip_total_figures(chip);
 }
 
-uint64_t chip_ram_code_bytes(const Chip *chip) {
-    uint64_t sum = 0;
-    for_each (section, chip->sections)
-        if (section->kind <= SECTION_CONSTANTS &&
-            chip->memories[section->memory].kind == MEMORY_RAM)
-            sum += section->size_bytes;
-    return sum;
-}
-
 bool chip_add_stage(Script *script, Stage stage, TextId statement, uint32_t line, Error *error) {
     Call call = call_make(CALL_STAGE, line);
     call.target = (uint32_t)arrlenu(script->chip->stages);

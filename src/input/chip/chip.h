@@ -98,6 +98,7 @@ struct Chip {
 
     /* Flash is Code + RO + RW, and RAM is RW + ZI, unless the tool's own totals differ. */
     uint64_t code_bytes, ro_bytes, rw_bytes, zi_bytes;
+    uint64_t ram_code_bytes; /* The part of Code and RO that lies in RAM. */
     uint64_t flash_used_bytes, ram_used_bytes;
     /* Address and size may each be UNKNOWN. A size of 0: it is known that there is none. */
     Region ucheap, c_heap, main_stack;
@@ -172,9 +173,6 @@ void memory_take_in(Memory *memory, const Section *section);
 void chip_total_figures(Chip *chip);
 /* Sets those four to the sums of the sections, and the totals from them. */
 void chip_sum_sections(Chip *chip);
-
-/* Code and constants that lie in RAM, which RW and ZI leave out. */
-uint64_t chip_ram_code_bytes(const Chip *chip);
 
 /* Appends the stage and its CALL_STAGE. */
 bool chip_add_stage(Script *script, Stage stage, TextId statement, uint32_t line, Error *error);

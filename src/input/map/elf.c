@@ -20,7 +20,15 @@ static uint64_t load_address(Elf *elf, const GElf_Shdr *header) {
     return UNKNOWN;
 }
 
-static SectionKind section_kind(const char *name, const GElf_Shdr *header, bool is_copied) {
+static bool has_images(Elf *elf) {
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && segment.p_paddr != segment.p_vaddr)
+            return true;
+    return false;
+}
+
+static SectionKind section_kind(const char *name, const GElf_Shdr *header, bool stays_in_flash) {
     SectionKind named = section_kind_by_name(name, SECTION_UNINITIALISED);
     if (header->sh_type == SHT_NOBITS && (header->sh_flags & SHF_WRITE || named > SECTION_ZEROED))
         return named >= SECTION_ZEROED ? named : SECTION_UNINITIALISED;
@@ -29,9 +37,7 @@ static SectionKind section_kind(const char *name, const GElf_Shdr *header, bool 
     if (header->sh_flags & SHF_EXECINSTR)
         return named == SECTION_DATA ? named : SECTION_CODE;
     /* .init_array and its like are marked writable even where they lie in Flash. */
-    return header->sh_flags & SHF_WRITE && (is_copied || named != SECTION_CONSTANTS)
-               ? SECTION_DATA
-               : SECTION_CONSTANTS;
+    return header->sh_flags & SHF_WRITE && !stays_in_flash ? SECTION_DATA : SECTION_CONSTANTS;
 }
 
 /* `size` calls the first two text, and the others data and bss. */
@@ -46,8 +52,11 @@ static uint64_t *figure_for(Chip *chip, const GElf_Shdr *header) {
 static void add_section(Linked *linked, Elf *elf, const char *name, const GElf_Shdr *header) {
     *figure_for(linked->chip, header) += header->sh_size;
     uint64_t image = load_address(elf, header);
-    linked_add_section(linked, word_of(name), section_kind(name, header, image != UNKNOWN),
-                       (Region){header->sh_addr, header->sh_size}, image);
+    SectionKind kind = section_kind(name, header, image == UNKNOWN && has_images(elf));
+    if (kind == SECTION_DATA && header->sh_flags & SHF_EXECINSTR) /* .data with RAM functions. */
+        linked->chip->ram_code_bytes += header->sh_size;
+    linked_add_section(linked, word_of(name), kind, (Region){header->sh_addr, header->sh_size},
+                       image);
     if (image != UNKNOWN)
         linked_add_image(linked, name, (Region){image, header->sh_size});
 }
@@ -93,6 +102,8 @@ static bool read_sections(Linked *linked, Elf *elf, size_t length, Error *error)
         if (!name || (header.sh_type != SHT_NOBITS &&
                       (header.sh_offset > length || header.sh_size > length - header.sh_offset)))
             return damaged(error);
+        if (!linked_check_limits(arrlenu(linked->chip->sections), 0, error))
+            return false;
         if (header.sh_flags & SHF_ALLOC)
             add_section(linked, elf, name, &header);
         if (header.sh_type != SHT_SYMTAB)

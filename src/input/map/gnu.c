@@ -26,6 +26,7 @@ typedef struct {
     bool in_output; /* The last output section is open, and occupies the chip. */
     bool has_zero;  /* Some section occupies address 0. */
     bool has_script_end;
+    bool hides_ucheap, shares_ucheap;  /* It lies in a plain .bss, as a static or as a global. */
     uint64_t listed_end, expected_end; /* Of the last output section, occupying or not. */
     InputSection input;
     uint64_t common_ucheap_bytes; /* 0 unless ucHeap is a common symbol. */
@@ -85,37 +86,36 @@ static void add_symbols(Gnu *gnu) {
         if (linked_is_ucheap(symbol->name) && gnu->common_ucheap_bytes)
             region.size_bytes = gnu->common_ucheap_bytes;
         else if (linked_is_ucheap(symbol->name) && word_is(input->name, ".bss"))
-            gnu->linked->chip->ucheap_doubt =
-                "ucHeap shares its section, so its size may include static variables after it";
+            gnu->shares_ucheap = true;
         linked_add_object(gnu->linked, symbol->name, input->file, region);
         end = symbol->address;
     }
 }
 
-/* Static variables have no rows. Those of the heap's own file are ucHeap and a few counters. */
-static void add_nameless(Gnu *gnu) {
-    const InputSection *input = &gnu->input;
-    Word name = input->name;
+/* Static variables have no rows. Those of the heap's own file are ucHeap and a few counters, and
+ * only the array is ever given a section of its own. */
+static Word name_for_heap_file(Gnu *gnu) {
     enum { MAX_COUNTER_BYTES = 128 };
-    if (is_heap_file(input->file) && input->region.size_bytes > MAX_COUNTER_BYTES) {
-        if (word_is(name, ".bss"))
-            gnu->linked->chip->ucheap_doubt =
-                "a static ucHeap has no row in a map unless it is compiled with -fdata-sections";
-        else if (section_kind_by_name(linked_name(gnu->linked, name), SECTION_DATA) >= SECTION_DATA)
-            name = word_of("ucHeap"); /* Only the array is ever given a section of its own. */
+    const InputSection *input = &gnu->input;
+    if (input->region.size_bytes <= MAX_COUNTER_BYTES || !is_heap_file(input->file))
+        return input->name;
+    if (word_is(input->name, ".bss")) {
+        gnu->hides_ucheap = true;
+        return input->name;
     }
-    linked_add_object(gnu->linked, name, input->file, input->region);
+    SectionKind kind = section_kind_by_name(linked_name(gnu->linked, input->name), SECTION_DATA);
+    return kind >= SECTION_DATA ? word_of("ucHeap") : input->name;
 }
 
 static void close_input(Gnu *gnu) {
     InputSection *input = &gnu->input;
-    Word own_name = name_in_section(input->name);
+    Word name = name_in_section(input->name);
+    if (!name.length || word_has(name, "str1."))
+        name = name_for_heap_file(gnu);
     if (input->symbols)
         add_symbols(gnu);
-    else if (own_name.length && !word_has(own_name, "str1."))
-        linked_add_object(gnu->linked, own_name, input->file, input->region);
-    else if (input->region.size_bytes)
-        add_nameless(gnu);
+    else
+        linked_add_object(gnu->linked, name, input->file, input->region);
     arrfree(input->symbols);
     *input = (InputSection){0};
 }
@@ -155,7 +155,8 @@ static void read_output(Gnu *gnu, const Row *row, Region region) {
     gnu->in_output = occupies_chip(gnu, row->words[0], region);
     if (!gnu->in_output)
         return;
-    GnuOutput output = {linked_name(gnu->linked, row->words[0]), region, region.address, {0}};
+    GnuOutput output = {linked_name(gnu->linked, row->words[0]), region, region.address,
+                        chip_memory_at(gnu->linked->chip, region.address)};
     if (row->count > 3)
         word_hex(row->words[row->count - 1], &output.load_address);
     arrput(gnu->outputs, output);
@@ -209,7 +210,15 @@ bool gnu_read(Linked *linked, Rows rows, Error *error) {
         arrfree(linked->chip->memories);
         script = rows;
     }
+    if (!linked_check_limits(0, arrlenu(linked->chip->memories), error))
+        return false;
     read_script(&gnu, &script);
+    linked->chip->ucheap_doubt =
+        gnu.shares_ucheap  ? "ucHeap shares its section, so its size may include static variables "
+                             "after it; the ELF file tells exactly"
+        : gnu.hides_ucheap ? "a static ucHeap has no row in a map unless it is compiled with "
+                             "-fdata-sections; the ELF file has it"
+                           : NULL;
     bool ok = gnu.has_script_end || linked_cut_off(error, "its OUTPUT(...) line");
     if (ok && gnu.listed_end < gnu.expected_end)
         ok = linked_cut_off(error, "its last section does");

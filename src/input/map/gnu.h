@@ -10,6 +10,7 @@ typedef struct {
     const char *name;
     Region region;         /* May be empty. */
     uint64_t load_address; /* As printed, or the address itself. */
+    uint32_t memory;       /* That the address lies in, or NO_INDEX. */
     uint64_t input_bytes[SECTION_KIND_COUNT + 1];
 } GnuOutput;
 

@@ -3,6 +3,8 @@
 #include "base/arrays.h"
 #include "input/map/gnu.h"
 
+#include <string.h>
+
 /* Gaps up to this size are alignment, and count with RO or ZI as they do in Keil's totals. */
 enum { MAX_PADDING_BYTES = 4096 };
 
@@ -19,27 +21,51 @@ static bool is_relocated(const GnuOutput *output) {
     return output->load_address != output->region.address;
 }
 
-static bool has_image(const GnuOutput *output, const GnuOutput *end, const uint64_t *image_marks) {
+static bool has_contents(const GnuOutput *output) {
+    return output->region.size_bytes &&
+           (!is_relocated(output) || named_kind(output) <= SECTION_DATA);
+}
+
+/* Whether something is stored just after where its image would end. */
+static bool is_followed(const GnuOutput *outputs, const GnuOutput *output) {
+    uint64_t end = output->load_address + output->region.size_bytes;
+    for_each (other, outputs)
+        if (other != output && other->load_address - end < MAX_PADDING_BYTES)
+            return true;
+    return false;
+}
+
+/* Without an AT of its own, a section's load address carries on from the one before it in the same
+ * memory: after that one's image, or in its place if it has none. */
+static bool has_image(const Chip *chip, const GnuOutput *outputs, const GnuOutput *output,
+                      const uint64_t *image_marks) {
     SectionKind kind = named_kind(output);
-    if (!is_relocated(output) || (kind > SECTION_IMAGE && kind != GNU_UNNAMED))
+    if (!is_relocated(output) || (kind > SECTION_IMAGE && kind != GNU_UNNAMED) ||
+        chip_section_at(chip, output->load_address))
         return false;
-    /* What is loaded next starts after this section's image, or in its place if there is none. */
-    for (const GnuOutput *next = output + 1; next < end; next++) {
+    for (const GnuOutput *next = output + 1; next < outputs + arrlen(outputs); next++) {
         uint64_t distance = next->load_address - output->load_address;
-        if (distance < output->region.size_bytes + MAX_PADDING_BYTES)
-            return distance >= output->region.size_bytes;
+        if (distance < output->region.size_bytes &&
+            (next->memory == output->memory || has_contents(next)))
+            return false;
+        if (distance - output->region.size_bytes < MAX_PADDING_BYTES &&
+            next->memory == output->memory)
+            return true;
     }
     for_each (mark, image_marks)
         if (*mark == output->load_address)
             return true;
-    return kind != GNU_UNNAMED;
+    const GnuOutput *first = outputs;
+    while (first < output && (first->memory != output->memory || !first->region.size_bytes))
+        first++;
+    return kind != GNU_UNNAMED || first == output || is_followed(outputs, output);
 }
 
 /* Attributes are optional, and many scripts call their Flash rwx; so names and contents beat them.
  */
 static void classify_memories(Chip *chip, const GnuOutput *outputs) {
     for_each (output, outputs) {
-        uint32_t memory = chip_memory_at(chip, output->region.address);
+        uint32_t memory = output->memory;
         SectionKind kind = named_kind(output);
         if (memory != NO_INDEX && output->region.size_bytes &&
             (is_relocated(output) || (kind >= SECTION_DATA && kind != GNU_UNNAMED)))
@@ -47,24 +73,39 @@ static void classify_memories(Chip *chip, const GnuOutput *outputs) {
     }
     for_each (output, outputs) {
         uint32_t memory = chip_memory_at(chip, output->load_address);
-        if (memory != NO_INDEX && memory != chip_memory_at(chip, output->region.address))
+        if (memory != NO_INDEX && memory != output->memory)
             chip->memories[memory].kind = MEMORY_FLASH;
     }
     for_each (memory, chip->memories)
         memory_kind_by_name(memory->name, &memory->kind);
 }
 
-static SectionKind decide_kind(const Chip *chip, const GnuOutput *output, bool copied) {
+/* Where no memory tells, a section is like the one before it, as linkers sort them. */
+static SectionKind guess_kind(const Chip *chip, const GnuOutput *output, bool has_images) {
+    SectionKind before = chip->sections ? arrlast(chip->sections).kind : SECTION_CONSTANTS;
     SectionKind kind = named_kind(output);
-    uint32_t memory = chip_memory_at(chip, output->region.address);
+    if (!has_images && strstr(output->name, "_array"))
+        return SECTION_DATA; /* As on a PC; on a chip they stay in Flash. */
+    if (kind != GNU_UNNAMED)
+        return kind;
+    if (strcmp(output->name, ".dynamic") == 0 || before == SECTION_DATA)
+        return SECTION_DATA;
+    return before < SECTION_DATA ? SECTION_CONSTANTS : SECTION_UNINITIALISED;
+}
+
+static SectionKind decide_kind(const Chip *chip, const GnuOutput *output, bool copied,
+                               bool has_images) {
+    SectionKind kind = named_kind(output);
+    uint32_t memory = output->memory;
     if (memory != NO_INDEX && chip->memories[memory].kind == MEMORY_FLASH)
         return kind <= SECTION_CONSTANTS ? kind : SECTION_CONSTANTS;
     if (copied)
         return kind == SECTION_CODE ? kind : SECTION_DATA;
-    if (kind == GNU_UNNAMED)
-        return memory == NO_INDEX && !is_relocated(output) ? SECTION_CONSTANTS
-                                                           : SECTION_UNINITIALISED;
-    return is_relocated(output) && kind <= SECTION_DATA ? SECTION_UNINITIALISED : kind;
+    if (is_relocated(output))
+        return kind > SECTION_DATA && kind != GNU_UNNAMED ? kind : SECTION_UNINITIALISED;
+    if (memory == NO_INDEX || !has_images)
+        return guess_kind(chip, output, has_images);
+    return kind == GNU_UNNAMED ? SECTION_UNINITIALISED : kind;
 }
 
 static uint64_t used_bytes(const Chip *chip, MemoryKind kind) {
@@ -94,8 +135,7 @@ static void total_up(Chip *chip, const GnuOutput *outputs, bool lists_memories) 
     }
     if (!lists_memories)
         return;
-    uint64_t ram_code_bytes = chip_ram_code_bytes(chip);
-    chip->ram_used_bytes += ram_code_bytes;
+    chip->ram_used_bytes += chip->ram_code_bytes;
     take_total(&chip->flash_used_bytes, used_bytes(chip, MEMORY_FLASH), &chip->ro_bytes);
     take_total(&chip->ram_used_bytes, used_bytes(chip, MEMORY_RAM), &chip->zi_bytes);
 }
@@ -106,11 +146,15 @@ bool gnu_add_sections(Linked *linked, const GnuOutput *outputs, const uint64_t *
     if (!linked_check_limits(arrlenu(outputs), arrlenu(chip->memories), error))
         return false;
     bool lists_memories = chip->memories;
+    bool has_images = false;
+    for_each (output, outputs)
+        has_images |= is_relocated(output);
     classify_memories(chip, outputs);
     for_each (output, outputs) {
-        bool copied = has_image(output, outputs + arrlen(outputs), image_marks);
-        linked_add_section(linked, word_of(output->name), decide_kind(chip, output, copied),
-                           output->region, copied ? output->load_address : UNKNOWN);
+        bool copied = has_image(chip, outputs, output, image_marks);
+        linked_add_section(linked, word_of(output->name),
+                           decide_kind(chip, output, copied, has_images), output->region,
+                           copied ? output->load_address : UNKNOWN);
         if (copied)
             linked_add_image(linked, output->name,
                              (Region){output->load_address, output->region.size_bytes});

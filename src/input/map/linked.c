@@ -91,8 +91,12 @@ static uint32_t open_memory_for(Linked *linked, const Section *section) {
             (!best || memory->address >= best->address))
             best = memory;
     }
-    if (best && (best->kind == kind || !best->used_bytes) &&
-        section->address - best->address <= best->used_bytes + MEMORY_GAP_BYTES)
+    /* Constants that follow variables closely lie in RAM with them. */
+    uint64_t reach_bytes = !best                                     ? 0
+                           : best->kind == kind || !best->used_bytes ? MEMORY_GAP_BYTES
+                           : best->kind == MEMORY_RAM                ? PADDING_BYTES
+                                                                     : 0;
+    if (reach_bytes && section->address - best->address <= best->used_bytes + reach_bytes)
         return (uint32_t)(best - chip->memories);
     linked_add_memory(linked, word_of(""), kind, (Region){section->address, UNKNOWN});
     return (uint32_t)arrlenu(chip->memories) - 1;
@@ -113,7 +117,12 @@ bool linked_place_sections(Linked *linked, Error *error) {
         section->memory = chip_memory_at(chip, section->address);
         if (section->memory == NO_INDEX)
             section->memory = open_memory_for(linked, section);
+        if (!linked_check_limits(0, arrlenu(chip->memories), error))
+            return false;
         memory_take_in(&chip->memories[section->memory], section);
+        if (section->kind <= SECTION_CONSTANTS &&
+            chip->memories[section->memory].kind == MEMORY_RAM)
+            chip->ram_code_bytes += section->size_bytes;
     }
     name_memories(linked);
     return true;
