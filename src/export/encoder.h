@@ -7,8 +7,7 @@
 
 /* One picture, ready to be written. */
 typedef struct {
-    uint8_t *bytes;  /* stb_ds. Empty if the picture is the same as the one before. */
-    int transparent; /* GIF: the index that stands for an unchanged pixel. */
+    uint8_t *bytes; /* stb_ds. Empty if the picture is the same as the one before. */
 } Encoded;
 
 /* What is being made. */

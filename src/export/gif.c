@@ -18,7 +18,7 @@ static ColorMapObject theme_colours(const Theme *theme) {
 
 /* giflib fails here only when it runs out of memory. */
 static GifFileType *start_gif(const Film *film, void *destination, OutputFunc put) {
-    GifFileType *gif = EGifOpen(destination, put, NULL);
+    GifFileType *gif = memory_checked(EGifOpen(destination, put, NULL));
     EGifSetGifVersion(gif, true);
     ColorMapObject colours = theme_colours(film->theme);
     EGifPutScreenDesc(gif, film->width, film->height, 8, COLOUR_PAGE, &colours);
@@ -37,7 +37,7 @@ static int put_in_memory(GifFileType *gif, const GifByteType *bytes, int length)
 static void encode(const Film *film, const Canvas *previous, const Canvas *canvas, Encoded *out) {
     Patch patch = patch_make(previous, canvas);
     Rect rect = patch.rect;
-    out->transparent = COLOUR_TRANSPARENT;
+
     GifFileType *gif = start_gif(film, NULL, put_in_memory);
     gif->UserData = out;
     EGifPutImageDesc(gif, rect.x, rect.y, rect.width, rect.height, false, NULL);
@@ -80,7 +80,7 @@ static void *open_writer(const Film *film, Error *error) {
 }
 
 static void put_image(Writer *writer, const Encoded *picture, int delay_cs) {
-    GraphicsControlBlock control = {DISPOSE_DO_NOT, false, delay_cs, picture->transparent};
+    GraphicsControlBlock control = {DISPOSE_DO_NOT, false, delay_cs, COLOUR_TRANSPARENT};
     GifByteType extension[4];
     int length = (int)EGifGCBToExtension(&control, extension);
     EGifPutExtension(writer->gif, GRAPHICS_EXT_FUNC_CODE, length, extension);

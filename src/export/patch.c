@@ -21,26 +21,52 @@ static Rect changed_rect(const Canvas *previous, const Canvas *canvas) {
     return (Rect){left, top, right - left, bottom - top};
 }
 
-static void patch_row(const Colour *old, const Colour *now, int width, Colour *out, bool *used) {
-    if (old && memcmp(old, now, width) == 0) {
-        memset(out, COLOUR_TRANSPARENT, width);
-        return;
-    }
-    for (int x = 0; x < width; x++) {
-        out[x] = old && old[x] == now[x] ? COLOUR_TRANSPARENT : now[x];
-        used[out[x]] = true;
+/* The first place from x on where the rows differ; `width` if there is none. */
+static int next_change(const Colour *old, const Colour *now, int x, int width) {
+    enum { STRIDE = 16 };
+    while (x + STRIDE <= width && memcmp(old + x, now + x, STRIDE) == 0)
+        x += STRIDE;
+    while (x < width && old[x] == now[x])
+        x++;
+    return x;
+}
+
+/* Between two changes, a few unchanged pixels compress better as themselves: transparent ones would
+ * break up a letter's shape, or a run of one colour. */
+static bool is_worth_repeating(const Colour *gap, int length) {
+    enum { SHORT_GAP_PX = 8, PLAIN_GAP_PX = 40 };
+    return length <= SHORT_GAP_PX ||
+           (length <= PLAIN_GAP_PX && memcmp(gap, gap + 1, length - 1) == 0);
+}
+
+/* `out` starts transparent. */
+static void patch_row(const Colour *old, const Colour *now, int width, Colour *out) {
+    for (int x = next_change(old, now, 0, width); x < width;) {
+        int start = x, end = 0;
+        do {
+            while (x < width && old[x] != now[x])
+                x++;
+            end = x;
+            x = next_change(old, now, x, width);
+        } while (x < width && is_worth_repeating(now + end, x - end));
+        memcpy(out + start, now + start, end - start);
     }
 }
 
 Patch patch_make(const Canvas *previous, const Canvas *canvas) {
     Rect whole = {0, 0, canvas->width, canvas->height};
     Rect rect = previous ? changed_rect(previous, canvas) : whole;
-    Patch patch = {rect, memory_resize(NULL, (size_t)rect.width * rect.height)};
-    patch.used[COLOUR_TRANSPARENT] = true;
+    size_t area = (size_t)rect.width * rect.height;
+    Patch patch = {rect, memory_resize(NULL, area)};
+    if (!previous) {
+        memcpy(patch.pixels, canvas->pixels, area);
+        return patch;
+    }
+    memset(patch.pixels, COLOUR_TRANSPARENT, area);
     for (int y = 0; y < rect.height; y++) {
         size_t offset = (size_t)(rect.y + y) * canvas->width + rect.x;
-        patch_row(previous ? previous->pixels + offset : NULL, canvas->pixels + offset, rect.width,
-                  patch.pixels + (size_t)y * rect.width, patch.used);
+        patch_row(previous->pixels + offset, canvas->pixels + offset, rect.width,
+                  patch.pixels + (size_t)y * rect.width);
     }
     return patch;
 }

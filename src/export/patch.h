@@ -6,7 +6,6 @@
 typedef struct {
     Rect rect;      /* The least that holds every change. */
     Colour *pixels; /* The rectangle's, row after row; the caller frees them. */
-    bool used[256]; /* The colours among them. */
 } Patch;
 
 /* Pixels that stay as they were may be COLOUR_TRANSPARENT. The two canvases must differ; without

@@ -122,8 +122,8 @@ Pipeline *pipeline_start(const Story *story, Picture *picture, const View *view,
     if (!choose_thread_count(film, &thread_count, error))
         return NULL;
     Pipeline *pipeline = memory_zeroed(1, sizeof *pipeline);
-    *pipeline =
-        (Pipeline){view, film, encoder, .lock = SDL_CreateMutex(), .changed = SDL_CreateCond()};
+    *pipeline = (Pipeline){view, film, encoder, .lock = memory_checked(SDL_CreateMutex()),
+                           .changed = memory_checked(SDL_CreateCond())};
     pipeline->batch_count = (arrlenu(film->frames) - 1) / encoder->batch_frames + 1;
     pipeline->worker_count = MIN(thread_count, pipeline->batch_count);
     pipeline->workers = memory_zeroed(pipeline->worker_count, sizeof(Worker));

@@ -130,7 +130,7 @@ static void add_shot(Planner *planner, const Shot *shot, Rank rank, bool must_sh
     uint32_t moving = MIN(motion_ticks(planner, shot, scale), ticks - 1);
     for (uint32_t tick = 0; tick < moving; tick++) {
         Moment moment = shot->moment;
-        moment.progress *= (float)tick / (float)moving;
+        moment.progress *= (float)(tick + 1) / (float)(moving + 1);
         add_frame(planner, moment, 1);
     }
     add_frame(planner, shot->moment, (uint32_t)ticks - moving);

@@ -54,7 +54,7 @@ static int drain(void *context) {
 
 Tap *tap_start(OsStream *stream, Wake *wake, Error *error) {
     Tap *tap = memory_zeroed(1, sizeof *tap);
-    *tap = (Tap){stream, wake, .lock = SDL_CreateMutex(), .state = OS_READ_NOT_YET};
+    *tap = (Tap){stream, wake, .lock = memory_checked(SDL_CreateMutex()), .state = OS_READ_NOT_YET};
     tap->thread = SDL_CreateThread(drain, "heapreel input", tap);
     if (tap->thread)
         return tap;
