@@ -73,6 +73,17 @@ static bool runs_without_failure(const Script *script, PanelPlan plan, uint64_t 
     return works;
 }
 
+static Fit try_sizes(const Script *script, PanelPlan plan, uint64_t most_bytes) {
+    Fit fit = {UNKNOWN, 1};
+    for (uint64_t size = 1; size <= most_bytes; size++) {
+        if (runs_without_failure(script, plan, size))
+            fit.smallest_bytes = MIN(fit.smallest_bytes, size);
+        else
+            fit.safe_from_bytes = size < most_bytes ? size + 1 : UNKNOWN;
+    }
+    return fit;
+}
+
 static Fit search(const Script *script, const PanelPlan *plan) {
     Error error;
     EndlessRun run;
@@ -89,15 +100,10 @@ static int check_every_size(SchemeId scheme, int rounds, Shape shape) {
     for (int round = 0; round < rounds; round++) {
         Script *script = make_script(&seed, shape);
         PanelPlan plan = make_plan(&seed, scheme, shape);
-        Fit fit = search(script, &plan), tried = {UNKNOWN, 1};
+        Fit fit = search(script, &plan);
         assert_true(fit.safe_from_bytes != UNKNOWN);
         /* Further up, the top of the heap is too large to take part in any choice. */
-        for (uint64_t size = 1; size < fit.safe_from_bytes + shape.largest_request + 200; size++) {
-            if (runs_without_failure(script, plan, size))
-                tried.smallest_bytes = MIN(tried.smallest_bytes, size);
-            else
-                tried.safe_from_bytes = size + 1;
-        }
+        Fit tried = try_sizes(script, plan, fit.safe_from_bytes + shape.largest_request + 200);
         assert_int_equal(fit.smallest_bytes, tried.smallest_bytes);
         assert_int_equal(fit.safe_from_bytes, tried.safe_from_bytes);
         with_gaps += fit.smallest_bytes != fit.safe_from_bytes;
@@ -127,11 +133,30 @@ static void heap_2_is_exact_with_blocks_too_large_for_its_bins(void **state) {
     check_every_size(SCHEME_HEAP_2, 6, (Shape){16, 3, 9000});
 }
 
+/* There the roomiest heap is itself tight, or fails. */
+static void sizes_end_at_the_last_address(void **state) {
+    (void)state;
+    uint32_t seed = 9;
+    const Shape shape = {20, 5, 120};
+    for (int round = 0; round < 300; round++) {
+        Script *script = make_script(&seed, shape);
+        PanelPlan plan = make_plan(&seed, random_below(&seed, SCHEME_COUNT), shape);
+        uint64_t room_bytes = 300 + random_below(&seed, 400);
+        plan.config.regions[plan.config.region_count - 1].address =
+            plan.config.target->size_max - room_bytes;
+        Fit fit = search(script, &plan), tried = try_sizes(script, plan, room_bytes);
+        assert_int_equal(fit.smallest_bytes, tried.smallest_bytes);
+        assert_int_equal(fit.safe_from_bytes, tried.safe_from_bytes);
+        script_destroy(script);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_heap_2_can_fail_above_its_smallest_size),
         cmocka_unit_test(tiny_runs_and_empty_ones_are_exact),
         cmocka_unit_test(heap_2_is_exact_with_blocks_too_large_for_its_bins),
+        cmocka_unit_test(sizes_end_at_the_last_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
