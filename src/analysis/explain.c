@@ -373,15 +373,20 @@ Explanation explain_start(const Timeline *timeline, const Snapshot *start, Langu
         subject.out.headline = format_phrase("%s", words(language, "the heap as dumped"));
         say(&subject, words(language, "Blocks in use: %s. "), COUNT(arrlenu(start->live)));
     }
-    if (!timeline_knows_free(timeline, 0))
+    if (timeline->corrupt_header) {
+        subject.out.tone = TONE_FAILURE;
+        say(&subject, words(language, "The header at %s is corrupt, so what follows is unknown."),
+            format_address(timeline->corrupt_header).text);
+    } else if (!timeline_knows_free(timeline, 0)) {
         say(&subject, "%s", words(language, "The input does not tell what is free."));
-    else if (start->totals[SPAN_UNUSABLE])
+    } else if (start->totals[SPAN_UNUSABLE]) {
         say(&subject, words(language, "%s of %s are free; %s go to alignment and markers."),
             BYTES(start->totals[SPAN_FREE]), BYTES(size_bytes),
             BYTES(start->totals[SPAN_UNUSABLE]));
-    else
+    } else {
         say(&subject, words(language, "%s of %s are free."), BYTES(start->totals[SPAN_FREE]),
             BYTES(size_bytes));
+    }
     return subject.out;
 }
 

@@ -65,7 +65,7 @@ int figures_list(const Scene *scene, const Motion *motion, Statistic *statistics
     const Snapshot *counted = motion->counted;
     const uint64_t *totals = counted->totals;
     HeapFigures figures = heap_figures(counted->heap);
-    bool requests = motion->timeline->knows_requests;
+    bool requests = motion->timeline->knows_requests && motion->timeline->knows_headers;
     bool holes = timeline_knows_free(motion->timeline, counted->position);
     bool has_past = holes && scene->script->kind != SCRIPT_DUMP;
     bool failed = motion->phase == PHASE_SETTLED && motion->outcome == OUTCOME_FAILED;
@@ -76,7 +76,7 @@ int figures_list(const Scene *scene, const Motion *motion, Statistic *statistics
         bool alarms;
     } all[] = {
         {WORDS("data"), totals[SPAN_DATA], 2},
-        {WORDS("headers"), totals[SPAN_HEADER], 3},
+        {WORDS("headers"), motion->timeline->knows_headers ? totals[SPAN_HEADER] : UNKNOWN, 3},
         {WORDS("gaps"), requests ? totals[SPAN_GAP] : UNKNOWN, 4},
         {WORDS("spare"), requests ? totals[SPAN_SPARE] : UNKNOWN, 5},
         {WORDS("free"), holes ? figures.free_bytes : UNKNOWN, 0},

@@ -41,6 +41,16 @@ Phrase headings_settings(const Scene *scene) {
         same_size &= heap_config_bytes(&reel->panels[i]->config) == heap_config_bytes(config);
     }
     Phrase remark = {""};
+    if (reel->panel_count == 1 &&
+        (scene->story->is_long ||
+         scene->script->kind == SCRIPT_DUMP)) /* A survey has no heading. */
+        add_part(&remark, first->heap->scheme->name);
+    for (size_t i = 0; i < reel->panel_count; i++) {
+        if (timeline_is_estimate(reel->panels[i])) {
+            add_part(&remark, scene_words(scene, "an estimate from block sizes"));
+            break;
+        }
+    }
     if ((modelled || settings_given(settings, SETTING_KERNEL)) &&
         settings->of[SETTING_KERNEL].count < 2)
         add_part(&remark, format_phrase("FreeRTOS %s", kernel_name(config->kernel).text).text);
@@ -52,7 +62,7 @@ Phrase headings_settings(const Scene *scene) {
                               .text);
     else if (!first->knows_size)
         add_part(&remark, scene_words(scene, "heap size unknown"));
-    if (reel->panel_count == 1 && first->addresses_compared)
+    if (reel->panel_count == 1 && first->addresses_compared && !timeline_is_estimate(first))
         add_part(&remark, agreement(scene, first).text);
     else if (modelled && settings->of[SETTING_ALIGN].count < 2)
         add_part(&remark, format_phrase(scene_words(scene, "%s alignment"),

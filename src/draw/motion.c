@@ -135,8 +135,8 @@ void motion_seek(Motion *motion, const Scene *scene, size_t panel) {
     if (motion->phase != PHASE_SETTLED)
         snapshot_seek(&motion->before, timeline, position - 1);
     bool placed = motion->phase == PHASE_SPLIT || motion->phase == PHASE_FILL;
-    motion->counted = motion->phase == PHASE_SETTLED ? &motion->after : &motion->before;
-    motion->shown = placed ? &motion->after : motion->counted;
+    motion->shown = placed || motion->phase == PHASE_SETTLED ? &motion->after : &motion->before;
+    motion->counted = motion->phase > PHASE_SEARCH ? &motion->after : &motion->before;
 }
 
 void motion_destroy(Motion *motion) {

@@ -22,9 +22,11 @@ typedef struct {
     Outcome outcome;
     uint32_t block; /* That the step makes or names, or NO_BLOCK. */
     Snapshot before, after;
-    const Snapshot *shown;   /* Whose spans the map starts from. */
-    const Snapshot *counted; /* Whose figures and free list hold. */
-    Hole focus;              /* The bytes to outline; none if the size is 0. */
+    const Snapshot *shown; /* Whose spans the map starts from. */
+    /* Whose figures and free list hold. They change together with the sentence, once the search
+     * is over, which gives the eye one jump a step and a GIF one large patch. */
+    const Snapshot *counted;
+    Hole focus; /* The bytes to outline; none if the size is 0. */
     Tone focus_tone;
     Hole result; /* The hole that a split leaves, or that a free ends in. */
 } Motion;

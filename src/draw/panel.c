@@ -62,7 +62,9 @@ static void draw_heading(const Scene *scene, size_t index, Rect *area) {
     rect_cut_left(&row, text_draw(painter, name, row, title.text) + px(painter, 12));
 
     TextStyle quiet = {FACE_PROSE, 14, COLOUR_QUIET};
-    const char *summary = scene_words(scene, timeline->heap->scheme->summary);
+    const char *summary = timeline_is_estimate(timeline)
+                              ? scene_words(scene, "an estimate from block sizes")
+                              : scene_words(scene, timeline->heap->scheme->summary);
     if (!text_fits(painter, quiet, row, summary))
         quiet.size = 12;
     if (text_fits(painter, quiet, row, summary))

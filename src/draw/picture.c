@@ -3,8 +3,10 @@
 #include "base/arrays.h"
 #include "draw/chip_picture.h"
 #include "draw/chrome.h"
+#include "draw/grid.h"
 #include "draw/headings.h"
 #include "draw/panel.h"
+#include "draw/survey.h"
 #include "draw/zoom.h"
 
 #include <math.h>
@@ -78,9 +80,8 @@ bool picture_check_glyphs(Picture *picture, Error *error) {
     const Scene *scene = &picture->scene;
     bool ok = text_check_glyphs(picture->painter, headings_title(scene).text, error) &&
               text_check_glyphs(picture->painter, scene_words(scene, "data"), error);
-    for_each (cue, scene->script->cues)
-        ok =
-            ok && text_check_glyphs(picture->painter, script_text(scene->script, cue->text), error);
+    for (TextId id = 0; ok && id < script_text_count(scene->script); id++)
+        ok = text_check_glyphs(picture->painter, script_text(scene->script, id), error);
     return ok;
 }
 
@@ -90,34 +91,6 @@ static float scale_for(const Canvas *canvas) {
     float by_area = sqrtf(width * height / (1280.0F * 720.0F));
     float by_sides = fminf(width / 640, height / 480);
     return fmaxf(fminf(fmaxf(by_area, 1), by_sides), 10.0F / 12);
-}
-
-/* The grid whose cells come nearest to a panel's natural shape, a little wider than high. */
-static int column_count(Rect area, int panel_count) {
-    int best = 1, best_score = 0;
-    for (int columns = 1; columns <= panel_count; columns++) {
-        int rows = (panel_count + columns - 1) / columns;
-        int score = MIN(area.width / columns * 4 / 5, area.height / rows);
-        if (score > best_score) {
-            best = columns;
-            best_score = score;
-        }
-    }
-    return best;
-}
-
-static void draw_grid(const Scene *scene, Rect area) {
-    int count = (int)scene->reel->panel_count, columns = column_count(area, count);
-    int rows = (count + columns - 1) / columns;
-    int space = px(scene->painter, chrome_is_compact(scene) ? 7 : count > 2 ? 12 : 16);
-    int width = (area.width + space) / columns - space,
-        height = (area.height + space) / rows - space;
-    for (int i = 0; i < count; i++) {
-        int row = i / columns, in_row = MIN(count - row * columns, columns);
-        int x = area.x + (columns - in_row) * (width + space) / 2 + i % columns * (width + space);
-        panel_draw(scene, (size_t)i,
-                   (Rect){x, area.y + row * (height + space), MAX(width, 0), MAX(height, 0)});
-    }
 }
 
 static void enter_moment(Picture *picture, const View *view, Moment moment) {
@@ -153,9 +126,7 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Canvas *can
     rect_cut_top(&area, px(painter, compact ? 7 : 16));
     rect_cut_bottom(&area, px(painter, compact ? 6 : 10) + px(painter, (float)view->footer_units));
     bool is_chip = chip_is_subject(scene->script);
-    Phrase remark = is_chip                    ? chip_picture_remark(scene)
-                    : scene->reel->panel_count ? headings_settings(scene)
-                                               : (Phrase){""};
+    Phrase remark = is_chip ? chip_picture_remark(scene) : headings_settings(scene);
     chrome_draw_title(scene, &area, headings_title(scene).text, remark.text);
     chrome_draw_bar(scene, &area, &picture->bar);
     if (is_chip) {
@@ -165,8 +136,8 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Canvas *can
     if (scene->script->chip)
         chip_strip_draw(&picture->chip, scene, &area);
     chrome_draw_legend(scene, &area);
-    if (scene->reel->panel_count)
-        draw_grid(scene, area);
+    if (!survey_draw(scene, area))
+        grid_draw(scene, area);
 }
 
 bool picture_hit(const Picture *picture, int x, int y, Hit *hit) {
