@@ -369,10 +369,8 @@ Explanation explain_call(const Timeline *timeline, uint32_t call, const Snapshot
 Explanation explain_start(const Timeline *timeline, const Snapshot *start, Language language) {
     Subject subject = {.out.headline = format_phrase("%s", words(language, "the empty heap"))};
     uint64_t size_bytes = heap_config_bytes(&timeline->config);
-    if (start->live && arrlen(start->live)) {
+    if (timeline->script->kind == SCRIPT_DUMP)
         subject.out.headline = format_phrase("%s", words(language, "the heap as dumped"));
-        say(&subject, words(language, "Blocks in use: %s. "), COUNT(arrlenu(start->live)));
-    }
     if (timeline->corrupt_header) {
         subject.out.tone = TONE_FAILURE;
         say(&subject, words(language, "The header at %s is corrupt, so what follows is unknown."),

@@ -58,8 +58,9 @@ static const Colour by_weight[BLOCK_COLOUR_COUNT] = {
     COLOUR_BLOCK + 6, COLOUR_BLOCK + 5, COLOUR_BLOCK + 7, COLOUR_BLOCK + 2};
 enum { SUSPECT = BLOCK_COLOUR_COUNT - 1 };
 
+/* Seven colours remain, and seven shares no factor with any alignment. */
 static Colour size_colour(uint64_t size_bytes) {
-    return by_weight[(size_bytes * 0x9E3779B97F4A7C15ULL >> 40) % SUSPECT];
+    return by_weight[size_bytes % SUSPECT];
 }
 
 typedef struct {

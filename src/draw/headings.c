@@ -37,7 +37,7 @@ Phrase headings_settings(const Scene *scene) {
     const HeapConfig *config = &first->config;
     bool modelled = false, same_size = first->knows_size;
     for (size_t i = 0; i < reel->panel_count; i++) {
-        modelled |= !reel->panels[i]->recorded;
+        modelled |= !reel->panels[i]->recorded && scene->script->kind != SCRIPT_DUMP;
         same_size &= heap_config_bytes(&reel->panels[i]->config) == heap_config_bytes(config);
     }
     Phrase remark = {""};

@@ -128,7 +128,8 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Canvas *can
     bool is_chip = chip_is_subject(scene->script);
     Phrase remark = is_chip ? chip_picture_remark(scene) : headings_settings(scene);
     chrome_draw_title(scene, &area, headings_title(scene).text, remark.text);
-    chrome_draw_bar(scene, &area, &picture->bar);
+    if (scene->script->kind != SCRIPT_DUMP)
+        chrome_draw_bar(scene, &area, &picture->bar);
     if (is_chip) {
         chip_picture_draw(&picture->chip, scene, area);
         return;

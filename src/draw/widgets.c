@@ -16,9 +16,10 @@ Colour tone_ink(Tone tone) {
 }
 
 Rect widget_card(Painter *painter, Rect rect) {
-    bool cramped = rect.width < px(painter, 420) || rect.height < px(painter, 300);
+    bool low = rect.height < px(painter, 300);
+    bool narrow = rect.width < px(painter, rect.height < px(painter, 400) ? 420 : 340);
     paint_rounded(painter, rect, px(painter, 9), COLOUR_CARD, COLOUR_LINE);
-    return rect_inset(rect, px(painter, cramped ? 10 : 16), px(painter, cramped ? 7 : 11));
+    return rect_inset(rect, px(painter, narrow ? 10 : 16), px(painter, low ? 7 : 11));
 }
 
 void widget_heading(Painter *painter, Rect *area, const char *text) {
