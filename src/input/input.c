@@ -12,9 +12,6 @@
 
 #include <strings.h>
 
-#pragma weak log_reader
-#pragma weak log_format_name
-
 #define MAX_INPUT_BYTES (UINT64_C(2) << 30)
 enum {
     PIECE_BYTES = 64 << 10,     /* Small enough to stay in the cache from step to step. */
@@ -49,7 +46,7 @@ static const Reader *find_reader(const char *format, Error *error) {
             return readers[i];
         format_append(choices, sizeof choices, "%s%s", i ? ", " : "", readers[i]->name);
     }
-    for (size_t i = 0; log_format_name && log_format_name(i); i++) {
+    for (size_t i = 0; log_format_name(i); i++) {
         if (strcasecmp(format, log_format_name(i)) == 0)
             return &log_reader;
         format_append(choices, sizeof choices, ", %s", log_format_name(i));

@@ -1,4 +1,10 @@
-/* log.h: logs of calls, in any wording. reader.h declares log_reader. */
+/* log.h: logs of calls, in any wording. reader.h declares log_reader.
+ *
+ *     line -> Layout -> Entry -> Call
+ *
+ * formats and home_made find a line's Layout, once for each shape. The first calls are kept as a
+ * sample, from which ruling learns the log's habits; when it changes its mind they are read again.
+ * runs splits the entries at reboots, and ledger pairs frees with allocations. */
 #pragma once
 
 #include <stddef.h>

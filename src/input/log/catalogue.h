@@ -1,0 +1,21 @@
+/* catalogue.h: gives each line of a log its Layout, remembering the shapes that it has met, and
+ * sorts the calls into wordings. */
+#pragma once
+
+#include "input/log/formats.h"
+#include "input/log/ruling.h"
+#include "input/log/table.h"
+
+/* Start with the first two set, and the rest zeroed. */
+typedef struct {
+    Formats *formats; /* Owned. */
+    Ruling *ruling;   /* Borrowed. New wordings are added to it. */
+    Table shapes;     /* The key of a shape -> index into `layouts`, plus 1. */
+    Layout *layouts;
+    Table wordings; /* The key of a wording -> its index, plus 1. */
+    Layout latest;  /* One that holds for a single line. */
+} Catalogue;
+
+/* Valid until the next call. The line has at most LOG_LINE_BYTES. */
+const Layout *catalogue_layout(Catalogue *catalogue, Slice line);
+void catalogue_destroy(Catalogue *catalogue);

@@ -1,0 +1,230 @@
+#include "input/log/home_made.h"
+
+#include "base/arrays.h"
+#include "input/log/context.h"
+#include "input/log/shape.h"
+#include "input/log/table.h"
+
+/* One way to see the line as a call. */
+typedef struct {
+    Clause clause;
+    Looks looks;
+    int score;
+} Candidate;
+
+/* Where a word stands tells whether it names this call, or a task, a file or a total. */
+static int score_position(const Clause *clause) {
+    const Tokens *tokens = clause->tokens;
+    const Token *verb = &tokens->at[clause->verb];
+    const Guess *guess = &clause->guesses[0];
+    int score = 0, next = clause->verb + 1;
+    if (verb->after == '>' || verb->after == '.' ||
+        label_of(tokens, clause->verb, NO_TOKEN) == LABEL_OWNER)
+        score -= 5;
+    if (token_is(tokens, next, TOKEN_NUMBER) && next != guess->address && next != guess->size &&
+        next != guess->count && next != guess->old_address)
+        score -= 4;
+    if (guess->address < clause->verb)
+        return score - 3;
+    /* A word as good that stands nearer to the fields is the one that they belong to. */
+    Verb own = verb_at(tokens, clause->verb);
+    for (int i = next; i < guess->address; i++) {
+        bool passes_other_call = token_looks_like_address(&tokens->at[i]) &&
+                                 i != guess->old_address && clause->labels[i] == LABEL_ADDRESS;
+        score -= verb_at(tokens, i).weight >= own.weight || passes_other_call;
+    }
+    return score;
+}
+
+/* Whether nothing but labels stands between the verb and its first field. */
+static bool is_direct(const Clause *clause) {
+    const Guess *guess = &clause->guesses[0];
+    int first = guess->size == NO_TOKEN ? guess->address : MIN(guess->address, guess->size);
+    if (guess->address == NO_TOKEN || clause->labels[guess->address] == LABEL_ADDRESS ||
+        clause->meaning == SAYS_REALLOC || guess->count != NO_TOKEN)
+        return true;
+    return first <= clause->verb + 1 ||
+           (first == clause->verb + 2 && clause->labels[first] > LABEL_OTHER);
+}
+
+static bool consider(const Tokens *tokens, int index, Verb verb, Candidate *candidate) {
+    *candidate =
+        (Candidate){{.tokens = tokens, .verb = index, .meaning = verb.meaning}, verb.looks, 0};
+    Clause *clause = &candidate->clause;
+    clause_find_fields(clause);
+    if (!clause->guess_count)
+        return false;
+    const Guess *guess = &clause->guesses[0];
+    bool sure_address = guess->address == NO_TOKEN ||
+                        clause->labels[guess->address] >= LABEL_ADDRESS ||
+                        token_looks_like_address(&tokens->at[guess->address]) ||
+                        tokens->at[guess->address].prefixed;
+    if (verb.looks < LOOKS_PROSE && (!is_direct(clause) || guess->address == NO_TOKEN))
+        return false;
+    if (!sure_address || (guess->address == NO_TOKEN && verb.weight < 4))
+        candidate->looks = LOOKS_REMOTE;
+    else if (verb.looks == LOOKS_PLAIN && !is_direct(clause))
+        candidate->looks = LOOKS_PROSE;
+    candidate->score = verb.weight + (index < 0 ? 0 : score_position(clause)) -
+                       (sure_address ? 0 : 8) - (guess->address == NO_TOKEN ? 2 : 0);
+    return true;
+}
+
+/* "+ 0x20000100 24" and "- 0x20000100". */
+static bool consider_sign(const Tokens *tokens, Candidate *candidate) {
+    for (int i = 0; i < tokens->count; i++) {
+        bool plus = token_gap_has(tokens, i, "+"), minus = token_gap_has(tokens, i, "-");
+        Verb verb = {plus ? SAYS_ALLOCATE : SAYS_FREE, LOOKS_TERSE, 0};
+        if (plus != minus && !token_gap_has(tokens, i, ">") &&
+            (plus || i == 0 || tokens->at[i - 1].digit_count < 6 ||
+             token_gap(tokens, i).length > 1) &&
+            consider(tokens, i - 1, verb, candidate) && candidate->clause.guesses[0].address >= i)
+            return true;
+    }
+    return false;
+}
+
+/* "[heap_4.c:231] 0x20000100 24", or a call whose word was garbled. */
+static bool consider_no_verb(const Tokens *tokens, Candidate *candidate) {
+    bool about_heap = false;
+    for (int i = 0; i < tokens->count; i++) {
+        about_heap |= token_among(tokens, i, "heap_* mem*") && tokens->at[i].after == '.';
+        if (!token_looks_like_address(&tokens->at[i]) || !tokens->at[i].prefixed)
+            continue;
+        int before = i - 1 - (label_of(tokens, i, NO_TOKEN) == LABEL_ADDRESS && i > 0);
+        if (!consider(tokens, before, (Verb){SAYS_EITHER, LOOKS_TERSE, 0}, candidate))
+            continue;
+        candidate->looks = about_heap ? LOOKS_TERSE : LOOKS_REMOTE;
+        return true;
+    }
+    return false;
+}
+
+static bool is_plain_call(const Candidate *candidate) {
+    return candidate->looks == LOOKS_PLAIN && candidate->score >= 5 &&
+           candidate->clause.guesses[0].address > candidate->clause.verb;
+}
+
+static bool choose_verb(const Tokens *tokens, Candidate *best, bool *hides_a_call) {
+    bool found = false;
+    for (int i = 0; i < tokens->count; i++) {
+        Verb verb = verb_at(tokens, i);
+        Candidate candidate;
+        if (verb.meaning == SAYS_NOTHING || !consider(tokens, i, verb, &candidate))
+            continue;
+        if (found && is_plain_call(best) && is_plain_call(&candidate) &&
+            best->clause.guesses[0].address < i) {
+            *hides_a_call = true;
+            *best = candidate;
+        }
+        if (!found || candidate.score >= best->score)
+            *best = candidate;
+        found = true;
+    }
+    return found;
+}
+
+static Field field_of(const Tokens *tokens, int index) {
+    return index == NO_TOKEN ? (Field){0} : tokens->at[index].field;
+}
+
+static uint64_t label_key(const Clause *clause, int index) {
+    if (index == NO_TOKEN)
+        return 0;
+    bool has_word = clause->labels[index] > LABEL_UNKNOWN && index - 1 != clause->verb &&
+                    token_is(clause->tokens, index - 1, TOKEN_WORD);
+    return has_word ? text_key(token_text(clause->tokens, index - 1)) : 1;
+}
+
+static Layout describe(const Candidate *candidate, bool has_verb) {
+    const Clause *clause = &candidate->clause;
+    const Tokens *tokens = clause->tokens;
+    const Guess *best = &clause->guesses[0];
+    Layout layout = {.meaning = clause->meaning, .looks = candidate->looks};
+    layout.reading_count = (uint8_t)clause->guess_count;
+    for (int i = 0; i < clause->guess_count; i++) {
+        const Guess *guess = &clause->guesses[i];
+        layout.readings[i] =
+            (Reading){field_of(tokens, guess->address), field_of(tokens, guess->size),
+                      field_of(tokens, guess->count), field_of(tokens, guess->old_address)};
+    }
+    if (best->address != NO_TOKEN && tokens->at[best->address].certainly_hex)
+        layout.address_radix = 16;
+    if (best->size != NO_TOKEN && tokens->at[best->size].certainly_hex)
+        layout.size_radix = 16;
+    if (has_verb) {
+        layout.verb = tokens->at[clause->verb].field;
+        layout.verb_key = (uint32_t)text_key(token_text(tokens, clause->verb));
+    }
+    layout.label_key = (uint32_t)table_mix(table_mix(1, label_key(clause, best->address)),
+                                           label_key(clause, best->size));
+    context_find(clause, &layout);
+    return layout;
+}
+
+/* A function's name beside what might be its argument or result. */
+static bool resembles_call(const Tokens *tokens, int index) {
+    Verb verb = verb_at(tokens, index);
+    if (verb.looks != LOOKS_PLAIN || verb.weight < 6)
+        return false;
+    if (token_among(tokens, index + 1, "addr address ptr") ||
+        (tokens->at[index].after == '(' && token_is(tokens, index + 1, TOKEN_NUMBER)))
+        return true;
+    bool allocates = verb.meaning != SAYS_FREE;
+    for (int i = index + 1; i < MIN(tokens->count, index + 4); i++) {
+        if (allocates && token_among(tokens, i, WORDS_FOR_FAILURE) && i == index + 1)
+            return true;
+        Label label = token_is(tokens, i, TOKEN_NUMBER) ? label_of(tokens, i, index) : LABEL_OTHER;
+        if (allocates && (label == LABEL_SIZE || label >= LABEL_ADDRESS || label == LABEL_NONE))
+            return true;
+    }
+    return false;
+}
+
+static Meaning meaning_of_chatter(const Tokens *tokens) {
+    Meaning meaning = SAYS_NOTHING;
+    for (int i = 0; i < tokens->count; i++) {
+        if (resembles_call(tokens, i))
+            return SAYS_PUZZLE;
+        if (token_among(tokens, i, WORDS_FOR_BOOT))
+            meaning = SAYS_BOOT;
+    }
+    return meaning;
+}
+
+Layout home_made_layout(Slice line) {
+    Tokens tokens;
+    tokens_cut(line, &tokens);
+    Candidate best, sign;
+    bool hides_a_call = false;
+    bool has_verb = choose_verb(&tokens, &best, &hides_a_call);
+    Meaning otherwise =
+        has_verb && best.looks >= LOOKS_PROSE ? SAYS_NOTHING : meaning_of_chatter(&tokens);
+    if (otherwise == SAYS_PUZZLE &&
+        !(has_verb && best.looks == LOOKS_REMOTE && best.clause.meaning != SAYS_FREE &&
+          verb_at(&tokens, best.clause.verb).weight >= 6))
+        return (Layout){.meaning = SAYS_PUZZLE};
+    if (has_verb) {
+        Layout layout = describe(&best, true);
+        layout.hides_a_call = hides_a_call;
+        return layout;
+    }
+    if (otherwise == SAYS_NOTHING &&
+        (consider_sign(&tokens, &sign) || consider_no_verb(&tokens, &sign)))
+        return describe(&sign, false);
+    return (Layout){.meaning = otherwise};
+}
+
+Meaning home_made_meaning(Slice text) {
+    Tokens tokens;
+    tokens_cut(text, &tokens);
+    Verb best = {SAYS_NOTHING, LOOKS_REMOTE, -100};
+    for (int i = 0; i < tokens.count; i++) {
+        Verb verb = verb_at(&tokens, i);
+        if (verb.meaning != SAYS_NOTHING && verb.weight > best.weight)
+            best = verb;
+    }
+    if (best.meaning == SAYS_NOTHING && text.length == 1 && strchr("+-", *text.start))
+        return *text.start == '+' ? SAYS_ALLOCATE : SAYS_FREE;
+    return best.meaning;
+}

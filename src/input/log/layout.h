@@ -1,0 +1,116 @@
+/* layout.h: what one line of a log says, and where in the line each value stands.
+ *
+ * A Layout leaves open what a single line cannot tell: which of two numbers is the size, or whether
+ * 68 is hex. Habits close those questions for a whole log, and together they give an Entry. */
+#pragma once
+
+#include "input/regex.h"
+#include "input/script.h"
+
+/* Of a longer line only the end is read. */
+enum { LOG_LINE_BYTES = 2048 };
+
+typedef struct {
+    uint16_t offset, length; /* The length is 0 where the line has no such field. */
+} Field;
+
+typedef enum {
+    SAYS_NOTHING,
+    SAYS_BOOT,   /* Chatter with a word such as "reset" in it. */
+    SAYS_PUZZLE, /* Looks like a call, but cannot be read. */
+    SAYS_HEADER, /* The first line of a heapreel trace. */
+    SAYS_START,  /* A tool begins a new trace. */
+    SAYS_END,    /* What follows repeats earlier calls. */
+    /* The calls. */
+    SAYS_ALLOCATE,          /* With no address, it failed. */
+    SAYS_FREE,              /* With no address, it frees the latest allocation. */
+    SAYS_REALLOC,           /* With no old address, the line before gave it. */
+    SAYS_OLD_ADDRESS,       /* The first half of a realloc. */
+    SAYS_ALLOCATE_AND_FREE, /* A record of a block that is gone. */
+    SAYS_EITHER,            /* No word tells: it frees a live block, or else allocates one. */
+} Meaning;
+
+typedef enum {
+    FORMAT_HOME_MADE,
+    FORMAT_PATTERN,
+    FORMAT_TRACE,
+    FORMAT_MTRACE,
+    FORMAT_VALGRIND,
+    FORMAT_LTRACE,
+    FORMAT_MBED,
+    FORMAT_ESP_DUMP,
+    FORMAT_ESP_SYSVIEW,
+    FORMAT_REP,
+    FORMAT_COUNT
+} FormatId;
+
+/* How much a line looks like a call, taken alone. */
+typedef enum {
+    LOOKS_REMOTE, /* "put 0x20000100" */
+    LOOKS_TERSE,  /* "f 0x20000100" */
+    LOOKS_PROSE,  /* "released the frame at 0x20000100" */
+    LOOKS_PLAIN,  /* "free addr=0x20000100" */
+    LOOKS_PROVEN, /* Only one tool writes this, or the user's pattern says so. */
+} Looks;
+
+/* The ways to write a time and an owner, the most trusted first. */
+typedef enum {
+    TIME_LABELLED,  /* t=120 */
+    TIME_BRACKETED, /* [  120] */
+    TIME_SECONDS,   /* 0.120 */
+    TIME_CLOCK,     /* 14:02:07.120 */
+    TIME_BARE,      /* 120 */
+    TIME_STYLE_COUNT
+} TimeStyle;
+typedef enum {
+    OWNER_LABELLED,  /* task=net */
+    OWNER_ANGLED,    /* <net> */
+    OWNER_BRACKETED, /* [net] */
+    OWNER_FUNCTION,  /* net_open:57 */
+    OWNER_LEADING,   /* net: malloc ... */
+    OWNER_TRAILING,  /* ... size=24 net */
+    OWNER_STYLE_COUNT
+} OwnerStyle;
+
+typedef struct {
+    Field address, size, count, old_address;
+} Reading;
+enum { MAX_READINGS = 4 };
+
+typedef struct {
+    uint8_t meaning, format, looks;
+    uint8_t address_radix, size_radix; /* 0 leaves it to the Habits. */
+    uint8_t reading_count;
+    bool hides_a_call; /* An earlier call on the line has lost its line end. */
+    /* Lines from one print statement share both keys. */
+    uint32_t verb_key, label_key;
+    uint32_t wording; /* For the caller: which print statement that is. */
+    Field verb;
+    Reading readings[MAX_READINGS]; /* The likeliest first. */
+    Field times[TIME_STYLE_COUNT], owners[OWNER_STYLE_COUNT];
+} Layout;
+
+typedef struct {
+    uint8_t address_radix, size_radix; /* Of numbers without 0x. */
+    uint8_t time_style, owner_style;
+} Habits;
+
+typedef struct {
+    uint64_t address, old_address;
+    uint64_t size_bytes; /* UNKNOWN if the line has none. */
+    double time;         /* NAN if the line has none. */
+    uint32_t line;
+    TextId owner;
+    Meaning meaning;
+    bool after_banner; /* Since the last call, the log has said what it says when it boots. */
+} Entry;
+
+static inline Slice field_text(const char *line, Field field) {
+    return (Slice){line + field.offset, field.length};
+}
+
+/* Fills the meaning, the addresses and the size. False if one is no number under these habits. */
+bool layout_read(const Layout *layout, size_t reading, Habits habits, const char *line,
+                 Entry *entry);
+/* NAN if the field is empty or no time. Sets *in_seconds; otherwise it is in ticks. */
+double layout_read_time(Slice text, bool *in_seconds);

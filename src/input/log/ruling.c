@@ -1,0 +1,200 @@
+#include "input/log/ruling.h"
+
+#include "base/arrays.h"
+#include "input/log/habits.h"
+#include "input/log/trial.h"
+
+static bool frees(const Layout *layout) {
+    return layout->meaning == SAYS_FREE;
+}
+
+static bool tells_of_failure(const Layout *layout) {
+    return layout->meaning == SAYS_ALLOCATE && !layout->readings[0].address.length;
+}
+
+/* A tool's lines win over the program's own remarks among them, unless they are a mere sprinkle. */
+static FormatId choose_format(const SampleLine *sample) {
+    size_t counts[FORMAT_COUNT] = {0};
+    bool proven[FORMAT_COUNT] = {false};
+    for_each (line, sample) {
+        const Layout *layout = &line->layout;
+        bool is_call = layout->meaning >= SAYS_ALLOCATE;
+        counts[layout->format] += is_call && layout->looks >= LOOKS_TERSE;
+        proven[layout->format] |= layout->meaning != SAYS_PUZZLE && layout->looks == LOOKS_PROVEN;
+    }
+    if (proven[FORMAT_PATTERN] || proven[FORMAT_TRACE])
+        return proven[FORMAT_PATTERN] ? FORMAT_PATTERN : FORMAT_TRACE;
+    FormatId best = FORMAT_HOME_MADE;
+    for (FormatId id = FORMAT_TRACE; id < FORMAT_COUNT; id++)
+        if (proven[id] && counts[id] * (best == FORMAT_HOME_MADE ? 4 : 1) > counts[best])
+            best = id;
+    return best;
+}
+
+static bool is_home_made(const Layout *layout) {
+    return layout->format == FORMAT_HOME_MADE || layout->looks < LOOKS_PROVEN;
+}
+
+static bool has_call_wording(const Ruling *ruling, FormatId format, bool freeing) {
+    for_each (wording, ruling->wordings)
+        if (wording->use == WORDING_CALL && wording->first.format == format &&
+            wording->first.meaning >= SAYS_ALLOCATE && frees(&wording->first) == freeing)
+            return true;
+    return false;
+}
+
+/* Whether a wording can be a call under the format. Patterns for only one kind of call leave the
+ * other kind to the home-made reader. */
+static bool is_eligible(const Ruling *ruling, const Layout *layout) {
+    if (layout->format == ruling->format)
+        return true;
+    if (ruling->format == FORMAT_PATTERN)
+        return is_home_made(layout) && (layout->meaning == SAYS_PUZZLE ||
+                                        !has_call_wording(ruling, FORMAT_PATTERN, frees(layout)));
+    return ruling->format == FORMAT_HOME_MADE && is_home_made(layout);
+}
+
+static void admit_eligible(Ruling *ruling) {
+    for_each (wording, ruling->wordings) {
+        wording->use = wording->first.format == ruling->format ? WORDING_CALL : WORDING_IGNORED;
+        wording->reading = wording->rival = 0;
+    }
+    for_each (wording, ruling->wordings)
+        if (is_eligible(ruling, &wording->first))
+            wording->use = WORDING_CALL;
+}
+
+static void choose_reading(Ruling *ruling, const SampleLine *sample, Wording *wording) {
+    long scores[MAX_READINGS];
+    uint8_t best = 0, count = wording->first.reading_count;
+    for (uint8_t i = 0; i < count; i++) {
+        wording->reading = i;
+        scores[i] = trial_run(ruling, sample, NULL);
+        best = scores[i] > scores[best] ? i : best;
+    }
+    wording->reading = wording->rival = best;
+    /* The size on a free changes no result, so a doubt about it is not worth a word. */
+    const Reading *readings = wording->first.readings;
+    for (uint8_t i = count; i-- > 0;)
+        if (i != best && scores[i] == scores[best] &&
+            (!frees(&wording->first) ||
+             readings[i].address.offset != readings[best].address.offset))
+            wording->rival = i;
+}
+
+/* Allocations go first, since a free can only be judged by the blocks that it finds. */
+static void choose_readings(Ruling *ruling, const SampleLine *sample) {
+    enum { MOST_WORDINGS_TRIED = 6 };
+    for (int freeing = 0; freeing < 2; freeing++) {
+        int tried = 0;
+        for_each (wording, ruling->wordings)
+            if (wording->use == WORDING_CALL && wording->first.reading_count > 1 &&
+                wording->first.looks > LOOKS_REMOTE && frees(&wording->first) == freeing &&
+                tried++ < MOST_WORDINGS_TRIED)
+                choose_reading(ruling, sample, wording);
+    }
+}
+
+static uint64_t rank(const Wording *wording, const Tally *tally) {
+    Looks looks = wording->first.looks;
+    if (wording->first.meaning == SAYS_EITHER)
+        return looks > LOOKS_REMOTE;
+    bool convincing =
+        tally->paired || looks >= (frees(&wording->first) ? LOOKS_PLAIN : LOOKS_TERSE);
+    if (!convincing || tells_of_failure(&wording->first))
+        return 0;
+    uint64_t weight = (uint64_t)(tally->paired + tally->echoes) * 4 + tally->lines;
+    return 2 + (weight << 2 * MIN(looks, LOOKS_PLAIN));
+}
+
+/* The wording that most surely tells the allocations, or the frees; NULL if none does. */
+static const Wording *find_leader(const Ruling *ruling, const Tally *tallies, bool freeing) {
+    const Wording *leader = NULL;
+    uint64_t best = 0;
+    for_each (wording, ruling->wordings) {
+        if (wording->use != WORDING_CALL || wording->first.meaning < SAYS_ALLOCATE ||
+            frees(&wording->first) != freeing)
+            continue;
+        uint64_t own = rank(wording, &tallies[wording - ruling->wordings]);
+        leader = own > best ? wording : leader;
+        best = MAX(best, own);
+    }
+    return leader;
+}
+
+/* What becomes of a line that is not taken as a call. */
+static WordingUse dismiss(const Layout *layout, const Layout *leader) {
+    bool garbled =
+        layout->meaning == SAYS_EITHER && leader && layout->label_key == leader->label_key;
+    return garbled || layout->looks >= LOOKS_PLAIN ? WORDING_PUZZLING : WORDING_IGNORED;
+}
+
+static WordingUse judge(const Layout *layout, const Tally *tally, const Layout *leader) {
+    if (layout == leader || layout->looks == LOOKS_PROVEN || layout->meaning < SAYS_ALLOCATE)
+        return WORDING_CALL;
+    if (tells_of_failure(layout))
+        return layout->looks >= LOOKS_PROSE ? WORDING_CALL : WORDING_IGNORED;
+    if (!leader || layout->meaning == SAYS_EITHER ||
+        (layout->looks < LOOKS_PROSE && layout->looks < leader->looks))
+        return dismiss(layout, leader);
+    if (tally->echoes * 2 > tally->lines)
+        return WORDING_ECHO;
+    bool stands_alone = layout->looks == LOOKS_PLAIN || layout->verb_key == leader->verb_key;
+    if (frees(layout))
+        stands_alone = layout->looks == LOOKS_PLAIN && layout->label_key == leader->label_key;
+    return tally->paired || (stands_alone && !tally->covering) ? WORDING_CALL
+                                                               : dismiss(layout, leader);
+}
+
+static void sift_wordings(Ruling *ruling, const SampleLine *sample) {
+    Tally *tallies = memory_zeroed(arrlenu(ruling->wordings) + 1, sizeof *tallies);
+    trial_run(ruling, sample, tallies);
+    const Wording *leaders[] = {find_leader(ruling, tallies, false),
+                                find_leader(ruling, tallies, true)};
+    for_each (wording, ruling->wordings) {
+        const Wording *leader = leaders[frees(&wording->first)];
+        if (wording->use == WORDING_CALL)
+            wording->use = judge(&wording->first, &tallies[wording - ruling->wordings],
+                                 leader ? &leader->first : NULL);
+    }
+    free(tallies);
+}
+
+static bool reads_alike(const Ruling *a, const Ruling *b) {
+    for (size_t i = 0; i < arrlenu(a->wordings); i++)
+        if (a->wordings[i].use != b->wordings[i].use ||
+            a->wordings[i].reading != b->wordings[i].reading)
+            return false;
+    return a->format == b->format && memcmp(&a->habits, &b->habits, sizeof a->habits) == 0;
+}
+
+bool ruling_reach(Ruling *ruling, const SampleLine *sample, FormatId demanded) {
+    Ruling earlier = *ruling;
+    earlier.wordings = NULL;
+    for_each (wording, ruling->wordings)
+        arrput(earlier.wordings, *wording);
+
+    ruling->format = demanded == FORMAT_COUNT ? choose_format(sample) : demanded;
+    ruling->habits = (Habits){.address_radix = 16, .size_radix = 10};
+    admit_eligible(ruling);
+    if (ruling->format <= FORMAT_PATTERN) {
+        habits_choose_radixes(ruling, sample);
+        choose_readings(ruling, sample);
+        sift_wordings(ruling, sample);
+        habits_choose_radixes(ruling, sample);
+    }
+    habits_choose_styles(ruling, sample);
+
+    bool changed = !reads_alike(ruling, &earlier);
+    arrfree(earlier.wordings);
+    return changed;
+}
+
+WordingUse ruling_on_newcomer(const Ruling *ruling, const Layout *layout) {
+    if (!is_eligible(ruling, layout))
+        return WORDING_IGNORED;
+    bool first_of_its_kind = !has_call_wording(ruling, layout->format, frees(layout));
+    Looks enough = tells_of_failure(layout) || first_of_its_kind ? LOOKS_PROSE : LOOKS_PLAIN;
+    return layout->meaning < SAYS_ALLOCATE || layout->looks >= enough ? WORDING_CALL
+                                                                      : WORDING_IGNORED;
+}

@@ -1,0 +1,125 @@
+#include "input/log/scribe.h"
+
+#include "base/arrays.h"
+#include "input/log/formats.h"
+#include "input/log/shape.h"
+#include "input/log/trace_header.h"
+
+Scribe scribe_create(Script *script, const Ruling *ruling, const Settings *given) {
+    const FormatInfo *format = &format_infos[ruling->format];
+    script->log = (LogFacts){.format = format->title,
+                             .has_addresses = ruling->format != FORMAT_REP,
+                             .from_freertos = format->from_freertos,
+                             .first_gap = NO_CALL};
+    script_restart(script);
+    return (Scribe){
+        .script = script, .ruling = ruling, .given = given, .runs = runs_create(script, given)};
+}
+
+void scribe_destroy(Scribe *scribe) {
+    runs_destroy(scribe->runs);
+    table_clear(&scribe->owners);
+}
+
+static bool take_puzzle(Scribe *scribe, const LogLine *line) {
+    leftovers_add_puzzle(&scribe->leftovers, line->text, line->number);
+    scribe->script->log.puzzling_line_count++;
+    return true;
+}
+
+static bool take_header(Scribe *scribe, const LogLine *line, Error *error) {
+    Settings settings;
+    settings_copy(&settings, scribe->given);
+    bool ok = trace_header_apply(line->text, line->layout->verb.offset, &settings, error)
+                  ? runs_announce(scribe->runs, &settings, error)
+                  : error_place(error, scribe->script->file, line->number);
+    settings_destroy(&settings);
+    scribe->has_header = true;
+    return ok;
+}
+
+static TextId owner_id(Scribe *scribe, Slice name) {
+    if (!name.length)
+        return 0;
+    uint32_t *id = table_at(&scribe->owners, text_key(name));
+    if (!*id)
+        *id = script_intern(scribe->script, name.start, name.length);
+    return *id;
+}
+
+/* Fills in what the line leaves to the one before it. */
+static void complete(const Scribe *scribe, const Reading *fields, Entry *entry) {
+    if (entry->meaning == SAYS_FREE && !fields->address.length)
+        entry->address = scribe->previous.address;
+    if (entry->meaning == SAYS_REALLOC && scribe->previous.meaning == SAYS_OLD_ADDRESS)
+        entry->old_address = scribe->previous.old_address;
+    /* Such a trace numbers its blocks from 0, which is not NULL. */
+    if (!scribe->script->log.has_addresses) {
+        entry->address++;
+        entry->old_address += entry->meaning == SAYS_REALLOC;
+    }
+}
+
+/* Where a log prints the NULL that malloc returned, "malloc failed" adds nothing. */
+static bool repeats_failure(Scribe *scribe, const Reading *fields, const Entry *entry) {
+    if (entry->meaning != SAYS_ALLOCATE || entry->address)
+        return false;
+    scribe->has_null_result |= fields->address.length > 0;
+    return scribe->has_null_result && !fields->address.length;
+}
+
+static bool take_call(Scribe *scribe, const LogLine *line, size_t reading, Error *error) {
+    const Layout *layout = line->layout;
+    const Habits *habits = &scribe->ruling->habits;
+    const char *text = line->text.start;
+    LogFacts *facts = &scribe->script->log;
+    Entry entry;
+    if (!layout_read(layout, reading, *habits, text, &entry))
+        return take_puzzle(scribe, line);
+    if (repeats_failure(scribe, &layout->readings[0], &entry))
+        return true;
+    if (layout->hides_a_call)
+        take_puzzle(scribe, line);
+    complete(scribe, &layout->readings[0], &entry);
+    entry.line = line->number;
+    entry.after_banner = line->after_banner;
+    entry.time = layout_read_time(field_text(text, layout->times[habits->time_style]),
+                                  &facts->time_in_seconds);
+    entry.owner = owner_id(scribe, field_text(text, layout->owners[habits->owner_style]));
+    facts->call_line_count++;
+    scribe->previous = entry;
+    return entry.meaning == SAYS_OLD_ADDRESS || runs_add(scribe->runs, &entry, error);
+}
+
+bool scribe_take(Scribe *scribe, const LogLine *line, Error *error) {
+    const Wording *wording = &scribe->ruling->wordings[line->layout->wording];
+    Meaning meaning = line->layout->meaning;
+    if (wording->use == WORDING_IGNORED || scribe->has_ended)
+        return true;
+    if (wording->use == WORDING_ECHO) {
+        scribe->leftovers.echo_count++;
+        return true;
+    }
+    if (wording->use == WORDING_PUZZLING || meaning == SAYS_PUZZLE)
+        return take_puzzle(scribe, line);
+    if (meaning >= SAYS_ALLOCATE)
+        return take_call(scribe, line, wording->reading, error);
+    if (meaning == SAYS_HEADER)
+        return take_header(scribe, line, error);
+    scribe->has_ended = meaning == SAYS_END;
+    return scribe->has_ended || runs_announce(scribe->runs, NULL, error);
+}
+
+bool scribe_finish(Scribe *scribe, Error *error) {
+    enum { LEAST_PEAK_BYTES = 32 }; /* A smaller heap could not hold its own markers. */
+    Script *script = scribe->script;
+    if (!runs_finish(scribe->runs, error))
+        return false;
+    const Findings *findings = runs_findings(scribe->runs);
+    if (!script->log.has_addresses) {
+        uint64_t peak_bytes = CLAMP(findings->peak_bytes, LEAST_PEAK_BYTES, MAX_HEAP_BYTES / 2);
+        settings_put(&script->settings, SETTING_HEAP, 2 * peak_bytes, ORIGIN_INFERRED);
+    }
+    remarks_on_run(script, findings);
+    return true;
+}

@@ -1,0 +1,32 @@
+/* scribe.h: reads a log's lines under one Ruling, from the first on, into the Script. */
+#pragma once
+
+#include "input/log/remarks.h"
+#include "input/log/runs.h"
+
+/* A line whose Layout is known. */
+typedef struct {
+    Slice text;
+    const Layout *layout;
+    uint32_t number;
+    bool after_banner;
+} LogLine;
+
+typedef struct {
+    Script *script;
+    const Ruling *ruling;
+    const Settings *given;
+    Runs *runs;
+    Table owners; /* The key of a name -> its TextId. */
+    Leftovers leftovers;
+    Entry previous; /* The latest call, for formats that take two lines to tell one. */
+    bool has_header, has_ended, has_null_result;
+} Scribe;
+
+/* Empties the Script. All three are borrowed; `given` are the settings before the log spoke. */
+Scribe scribe_create(Script *script, const Ruling *ruling, const Settings *given);
+void scribe_destroy(Scribe *scribe);
+
+bool scribe_take(Scribe *scribe, const LogLine *line, Error *error);
+/* Also writes the notes on the chosen run. */
+bool scribe_finish(Scribe *scribe, Error *error);

@@ -1,0 +1,11 @@
+/* shape.h: lines that differ only in the digits of their numbers have one shape. Their fields stand
+ * at the same offsets, so a shape is understood once, however often it comes. */
+#pragma once
+
+#include "input/regex.h"
+
+#include <stdint.h>
+
+/* Neither is ever 0. */
+uint64_t shape_key(Slice line);
+uint64_t text_key(Slice text); /* Of the exact bytes. */

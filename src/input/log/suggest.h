@@ -1,0 +1,11 @@
+/* suggest.h: writes the --pattern that would read lines like a given one in a given way. */
+#pragma once
+
+#include "input/log/layout.h"
+
+typedef struct {
+    char text[300];
+} Suggestion;
+
+/* The option with its value, quoted for a shell. */
+Suggestion suggest_pattern(Slice line, const Layout *layout, size_t reading, Habits habits);

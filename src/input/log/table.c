@@ -1,0 +1,24 @@
+#include "input/log/table.h"
+
+#include "base/arrays.h"
+
+void table_grow(Table *table) {
+    Table old = *table;
+    size_t capacity = MAX(old.capacity * 2, 256);
+    *table = (Table){.slots = memory_zeroed(capacity, sizeof(TableSlot)), .capacity = capacity};
+    for (size_t i = 0; i < old.capacity; i++) {
+        if (!old.slots[i].key)
+            continue;
+        size_t at = old.slots[i].key * TABLE_MIXER >> 32;
+        while (table->slots[at & (capacity - 1)].key)
+            at++;
+        table->slots[at & (capacity - 1)] = old.slots[i];
+    }
+    table->count = old.count;
+    free(old.slots);
+}
+
+void table_clear(Table *table) {
+    free(table->slots);
+    *table = (Table){0};
+}
