@@ -28,6 +28,7 @@ typedef struct {
     Frame **frames;
     double clock_s;
     uint32_t ticks_done, ticks_in_all;
+    uint32_t ticks_kept; /* One for each picture still to come that is always shown. */
 } Planner;
 
 bool schedule_range(const Reel *reel, StepRange *range, Error *error) {
@@ -59,9 +60,9 @@ static void gather_shots(Planner *planner, uint32_t step) {
     arrclear(planner->shots);
     story_shots(planner->story, step, &planner->shots);
     bool is_last = step == planner->range.last;
-    if (is_last && !arrlen(planner->shots))
+    if (is_always_shown(planner, step) && !arrlen(planner->shots))
         arrput(planner->shots, ((Shot){story_still(planner->story, step)}));
-    if (is_always_shown(planner, step) && arrlen(planner->shots))
+    if (is_always_shown(planner, step))
         arrlast(planner->shots).hold_s = MAX(arrlast(planner->shots).hold_s, KEY_HOLD_S);
     for_each (shot, planner->shots) {
         shot->move_s /= planner->speed;
@@ -119,10 +120,9 @@ static uint32_t motion_ticks(const Planner *planner, const Shot *shot, double sc
 static void add_shot(Planner *planner, const Shot *shot, Rank rank, bool must_show) {
     double scale = planner->scale[rank];
     planner->clock_s += (shot->move_s + shot->hold_s) * scale;
-    /* One tick is kept back for the last picture. */
-    bool is_final = must_show && shot->moment.step == planner->range.last;
-    long end = is_final ? planner->ticks_in_all
-                        : MIN(lround(planner->clock_s * planner->fps), planner->ticks_in_all - 1L);
+    planner->ticks_kept -= must_show;
+    long latest = (long)planner->ticks_in_all - planner->ticks_kept;
+    long end = planner->ticks_kept ? MIN(lround(planner->clock_s * planner->fps), latest) : latest;
     long ticks = end - planner->ticks_done;
     if (!must_show && ticks < MAX(lround(LEAST_PICTURE_S * planner->fps), 1))
         return;
@@ -159,6 +159,7 @@ bool schedule_animation(const Story *story, unsigned fps, Frame **frames, Error 
     if (!schedule_range(reel, &planner.range, error))
         return false;
     planner.failure = schedule_first_failure(reel, planner.range);
+    planner.ticks_kept = planner.failure && planner.failure < planner.range.last ? 2 : 1;
     planner.speed = reel->script->settings.of[SETTING_SPEED].real;
     double natural_s = measure(&planner);
     double length_s = choose_length_s(reel->script, natural_s, planner.speed);

@@ -53,7 +53,10 @@ Source *source_from_text(const char *name, const char *text, const Settings *giv
 /* Until its first call an open input may lack what a picture needs; that is no error yet. */
 static bool show_so_far(Take *take, Error *error) {
     const Script *script = input_script(take->input);
-    return take_update(take, error) || (!script->ended && !script_call_count(script));
+    bool is_early = !script->ended && !script_call_count(script);
+    if (is_early && !take->picture && !settings_given(&script->settings, SETTING_HEAP))
+        return true; /* The default heap would be a guess. */
+    return take_update(take, error) || is_early;
 }
 
 static News conclude(Source *source, bool ok, News news, const Error *error) {

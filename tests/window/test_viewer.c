@@ -1,0 +1,405 @@
+/* The window's behaviour without a window: keys, pointer, time and files go in, text comes out. */
+#include "base/arrays.h"
+#include "support/check.h"
+#include "support/shell.h"
+#include "window/compose.h"
+#include "window/keys.h"
+#include "window/pointer.h"
+
+#include <math.h>
+
+#define QUIZ SOURCE_DIR "/tests/data/export/quiz.heap"
+#define MALLOC_LINE(address) "heapreel: malloc addr=" #address " size=24\n"
+
+static Settings settings;
+static Viewer *viewer;
+static Canvas canvas;
+
+static int set_up(void **state) {
+    settings_init(&settings);
+    canvas = canvas_create(1280, 720);
+    return scratch_enter(state);
+}
+
+static int tear_down(void **state) {
+    viewer_destroy(viewer);
+    viewer = NULL;
+    canvas_destroy(&canvas);
+    settings_destroy(&settings);
+    return scratch_leave(state);
+}
+
+static void set(SettingId id, const char *text) {
+    Error error;
+    assert_ok(settings_parse(&settings, id, text, ORIGIN_FLAG, &error), error);
+}
+
+/* Draws a frame, and returns its lines of text with | around each. */
+static const char *shown(void) {
+    static char text[16000];
+    Picture *picture = viewer_picture(viewer);
+    Painter *painter = picture ? picture_painter(picture) : viewer->spare_painter;
+    painter->records_text = true;
+    arrclear(painter->drawn);
+    compose_frame(viewer, &canvas);
+    snprintf(text, sizeof text, "|");
+    for_each (line, painter->drawn)
+        format_append(text, sizeof text, "%s|", line->text);
+    return text;
+}
+
+static void view(const char *path, bool paused) {
+    Error error;
+    viewer = viewer_create(path, &settings, paused, NULL, &error);
+    assert_ok(viewer, error);
+    shown();
+}
+
+static void type(const char *keys) {
+    for (; *keys; keys++)
+        keys_press(viewer, *keys == '\n' ? KEY_ENTER : (uint32_t)*keys);
+}
+
+static uint32_t step_count(void) {
+    return reel_step_count(viewer->source->take.reel);
+}
+
+/* Gives the source as many looks at its file as it needs, without the rests between them. */
+static void look_at_file(void) {
+    for (int look = 0; look < 2; look++) {
+        viewer->source->next_look_s = 0;
+        viewer_take_news(viewer);
+    }
+}
+
+static void append(const char *path, const char *text) {
+    shell_ok("printf %%s '%s' >>%s", text, path);
+    look_at_file();
+}
+
+static void point_at_block(size_t panel, uint32_t block) {
+    shown();
+    for (int y = 0; y < canvas.height; y += 3) {
+        for (int x = 0; x < canvas.width; x += 3) {
+            Hit hit;
+            if (picture_hit(viewer_picture(viewer), x, y, &hit) && hit.panel == panel &&
+                hit.block == block) {
+                pointer_move(viewer, x, y);
+                return;
+            }
+        }
+    }
+    fail_msg("block %u is not on show", block);
+}
+
+static void click(void) {
+    pointer_press(viewer);
+    pointer_release(viewer);
+}
+
+static void playing_shows_every_step_in_order_and_then_rests(void **state) {
+    (void)state;
+    view(QUIZ, false);
+    uint32_t reached = 0;
+    for (int frame = 0; frame < 60 * 60; frame++) {
+        viewer_advance(viewer, 1.0 / 60);
+        assert_in_range(player_moment(&viewer->player).step, reached, reached + 1);
+        reached = viewer->player.step;
+    }
+    assert_int_equal(reached, 5);
+    assert_contains(shown(), "Only after merging.");
+    assert_true(isinf(viewer_wait_s(viewer)));
+    type(" ");
+    assert_true(viewer->player.playing && viewer->player.step == 0);
+}
+
+static void paused_window_has_nothing_to_draw(void **state) {
+    (void)state;
+    view(QUIZ, true);
+    viewer_advance(viewer, 100);
+    look_at_file();
+    assert_false(viewer->needs_drawing);
+    assert_true(isinf(viewer_wait_s(viewer)));
+}
+
+static void speed_keys_double_and_halve(void **state) {
+    (void)state;
+    view(QUIZ, false);
+    double normal_s = viewer_wait_s(viewer);
+    type("++-+");
+    assert_contains(shown(), "|4×|");
+    assert_true(viewer_wait_s(viewer) == normal_s / 4);
+}
+
+static void stepping_stops_at_a_question_before_its_answer(void **state) {
+    (void)state;
+    view(QUIZ, true);
+    for (int press = 0; press < 5; press++)
+        keys_press(viewer, KEY_RIGHT);
+    viewer_advance(viewer, 100);
+    Moment moment = player_moment(&viewer->player);
+    assert_true(moment.step == 5 && moment.asks && moment.progress == 0);
+    keys_press(viewer, KEY_RIGHT);
+    viewer_advance(viewer, 100);
+    moment = player_moment(&viewer->player);
+    assert_true(moment.step == 5 && !moment.asks && moment.progress == 1);
+}
+
+static void steps_setting_bounds_the_keys(void **state) {
+    (void)state;
+    set(SETTING_STEPS, "2..3");
+    view(QUIZ, true);
+    keys_press(viewer, KEY_LEFT);
+    type("n");
+    assert_int_equal(viewer->player.step, 2);
+    assert_contains(shown(), "No later failure");
+    keys_press(viewer, KEY_END);
+    keys_press(viewer, KEY_RIGHT);
+    assert_int_equal(viewer->player.step, 3);
+}
+
+static void hover_tells_a_block_and_lights_it_everywhere(void **state) {
+    (void)state;
+    write_file("a.heap", "scheme heap_2, heap_4\nfirst = malloc(8)\nrx = malloc(53)\nfree(rx)\n");
+    view("a.heap", true);
+    player_seek(&viewer->player, 2);
+    point_at_block(1, 1);
+    assert_contains(shown(), "|rx|address|0x20000018|request|53 B|header|8 B|gap|3 B|in all|64 B|"
+                             "made|step 2, line 3|freed|step 3, line 4|");
+    assert_int_equal(viewer->view.lit, 1);
+    pointer_leave(viewer);
+    assert_null(strstr(shown(), "|request|"));
+    assert_int_equal(viewer->view.lit, NO_CALL);
+}
+
+static void hover_guesses_no_request_from_a_block_size(void **state) {
+    (void)state;
+    set(SETTING_SIZES, "block");
+    write_file("a.log", MALLOC_LINE(0x20000008) MALLOC_LINE(0x20000020));
+    view("a.log", true);
+    keys_press(viewer, KEY_END);
+    point_at_block(0, 0);
+    assert_contains(shown(), "|request|unknown|header|8 B|gap|unknown|in all|24 B|");
+}
+
+static void dropped_file_replaces_the_input_unless_it_is_bad(void **state) {
+    (void)state;
+    view(NULL, false);
+    viewer_open(viewer, "missing.heap");
+    assert_contains(shown(), "no such file");
+    assert_non_null(viewer->playground);
+    viewer_open(viewer, QUIZ);
+    assert_null(viewer->playground);
+    assert_string_equal(viewer_title(viewer).text, "quiz.heap - 0 / 5 - heapreel");
+}
+
+static void error_in_a_saved_scenario_shows_over_the_last_picture(void **state) {
+    (void)state;
+    write_file("a.heap", "a = malloc(11)\nb = malloc(22)\n");
+    view("a.heap", true);
+    keys_press(viewer, KEY_END);
+    write_file("a.heap", "a = malloc(11)\nfree(zed)\n");
+    look_at_file();
+    assert_contains(shown(), "|Error in a.heap, line 2|");
+    assert_contains(shown(), "b = malloc(22)");
+    write_file("a.heap", "c = malloc(33)\n");
+    look_at_file();
+    assert_string_equal(viewer_title(viewer).text, "a.heap - 1 / 1 - paused - heapreel");
+}
+
+static void growing_scenario_is_followed_unless_paused(void **state) {
+    (void)state;
+    write_file("a.heap", "");
+    view("a.heap", false);
+    assert_contains(shown(), "Waiting for the first call");
+    append("a.heap", "a = malloc(11)\n");
+    append("a.heap", "b = malloc(22)\nfree(a)");
+    assert_int_equal(viewer->player.step, 3);
+    keys_press(viewer, KEY_LEFT);
+    append("a.heap", "\nfree(b)\n");
+    assert_true(viewer->player.step == 2 && step_count() == 4);
+}
+
+static void growing_log_is_read_once_and_a_rewritten_one_afresh(void **state) {
+    (void)state;
+    write_file("a.log", "booting\n");
+    view("a.log", false);
+    append("a.log", MALLOC_LINE(0x20000008) "heapreel: malloc addr=0x200");
+    assert_int_equal(viewer->player.step, 1);
+    unsigned readings = viewer->source->reading_count;
+    append("a.log", "00028 size=24\n");
+    assert_int_equal(viewer->player.step, 2);
+    assert_int_equal(viewer->source->reading_count, readings);
+    assert_contains(shown(), "|Live|");
+
+    write_file("a.log", MALLOC_LINE(0x20001008) MALLOC_LINE(0x20001028) MALLOC_LINE(0x20001048));
+    look_at_file();
+    assert_int_equal(step_count(), 3);
+    assert_int_equal(timeline_pointer(viewer->source->take.reel->panels[0], 0), 0x20001008);
+    append("a.log", MALLOC_LINE(0x20001068));
+    assert_int_equal(viewer->player.step, 4);
+}
+
+static void stream_with_an_error_keeps_its_calls_and_is_still_drained(void **state) {
+    (void)state;
+    shell_ok("mkfifo pipe");
+    view("pipe", false);
+    shell_ok("(printf 'a = malloc(1)\\nfree(zed)\\n'; yes 'free(a)' | head -100000) >pipe");
+    while (viewer->source->is_open)
+        viewer_take_news(viewer);
+    assert_int_equal(step_count(), 1);
+    assert_contains(shown(), "|Error in pipe, line 2|");
+}
+
+static void statement_may_start_with_any_letter_and_hold_any_key(void **state) {
+    (void)state;
+    view(NULL, false);
+    for (char letter = 'a'; letter <= 'z'; letter++)
+        type(format_phrase("%c1 = malloc(5 + 4 - 3 ? 20 : 0)\n", letter).text);
+    assert_int_equal(step_count(), 26);
+    assert_false(viewer->wants_to_quit || viewer->wants_gif || viewer->shows_help);
+    assert_int_equal(viewer->source->take.reel->panel_count, 2);
+    assert_string_equal(shell_ok("ls"), "");
+}
+
+static void letters_are_commands_with_control_after_escape_or_alone(void **state) {
+    (void)state;
+    view(NULL, false);
+    assert_contains(shown(), "Esc");
+    static const uint32_t ways[][2] = {
+        {'a', KEY_CONTROL | 'q'}, {KEY_ESCAPE, 'q'}, {'q', KEY_ENTER}};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        viewer->wants_to_quit = false;
+        viewer->playground->line[0] = '\0';
+        viewer->playground->is_typing = true;
+        keys_press(viewer, ways[i][0]);
+        assert_false(viewer->wants_to_quit);
+        keys_press(viewer, ways[i][1]);
+        assert_true(viewer->wants_to_quit);
+    }
+}
+
+static void bad_statement_stays_on_the_line_to_be_mended(void **state) {
+    (void)state;
+    view(NULL, false);
+    type("a = malloc(10)\nfree(b)\n");
+    assert_contains(shown(), "That did not work");
+    assert_int_equal(step_count(), 1);
+    keys_press(viewer, 0x4E2D);
+    for (int press = 0; press < 3; press++)
+        keys_press(viewer, KEY_BACKSPACE);
+    type("a)\n");
+    assert_int_equal(step_count(), 2);
+    assert_null(strstr(shown(), "That did not work"));
+}
+
+static void click_frees_only_the_block_that_was_clicked(void **state) {
+    (void)state;
+    view(NULL, false);
+    type("a = pvPortMalloc(100)\na = pvPortMalloc(100)\n");
+    keys_press(viewer, KEY_END);
+    point_at_block(0, 0);
+    click();
+    assert_int_equal(step_count(), 2);
+    point_at_block(0, 1);
+    click();
+    assert_string_equal(arrlast(viewer->playground->statements), "vPortFree(a)");
+}
+
+static void digits_toggle_schemes_and_the_last_one_stays(void **state) {
+    (void)state;
+    view(NULL, false);
+    type("135");
+    assert_int_equal(viewer->source->take.reel->panel_count, 5);
+    type("12345");
+    assert_int_equal(viewer->source->take.reel->panel_count, 1);
+    assert_contains(shown(), "|heap_5|");
+}
+
+static void saved_playground_needs_no_flags(void **state) {
+    (void)state;
+    set(SETTING_SCHEME, "heap_5");
+    set(SETTING_KERNEL, "10.3.1,11.2.0");
+    set(SETTING_TARGET, "host64");
+    set(SETTING_REGION, "0x1000:300");
+    set(SETTING_REGION, "0x8000:2000");
+    view(NULL, false);
+    type("a = malloc(400)\nw\n");
+    shell_ok("heapreel log out/playground.heap --csv | cut -d, -f1,2,4- >saved; "
+             "echo 'a = malloc(400)' | heapreel log - --csv --scheme heap_5 --kernel 10.3.1,11.2.0 "
+             "--target host64 --region 0x1000:300 --region 0x8000:2000 | cut -d, -f1,2,4- | "
+             "diff saved - && grep -q 0x8010 saved");
+}
+
+static uint32_t random_key(uint32_t *seed) {
+    static const char characters[] = " np+-0?12345u=(";
+    uint32_t pick = random_below(seed, sizeof characters - 1 + KEY_F11 - KEY_LEFT + 1);
+    return pick < sizeof characters - 1 ? (uint32_t)characters[pick]
+                                        : KEY_LEFT + pick - (sizeof characters - 1);
+}
+
+static void act_at_random(uint32_t *seed) {
+    uint32_t action = random_below(seed, 9);
+    if (action == 0 && viewer->playground) {
+        keys_press(viewer, KEY_ESCAPE);
+        type("\nb = malloc(90)\n");
+    } else if (action <= 2) {
+        keys_press(viewer, random_key(seed));
+    } else if (action <= 4) {
+        pointer_move(viewer, (int)random_below(seed, canvas.width + 40) - 20,
+                     (int)random_below(seed, canvas.height + 40) - 20);
+    } else if (action == 5) {
+        (viewer->pointer.drag ? pointer_release : pointer_press)(viewer);
+    } else if (action == 6) {
+        pointer_wheel(viewer, (double)random_below(seed, 13) - 5);
+    } else {
+        viewer_advance(viewer, random_below(seed, 100) / 40.0);
+    }
+}
+
+static void any_actions_at_any_size_keep_the_step_in_range(void **state) {
+    (void)state;
+    uint32_t seed = 5;
+    for (int round = 0; round < 16; round++) {
+        viewer_destroy(viewer);
+        canvas_destroy(&canvas);
+        canvas =
+            canvas_create(1 + (int)random_below(&seed, 1400), 1 + (int)random_below(&seed, 900));
+        view(round % 2 ? QUIZ : NULL, false);
+        for (int action = 0; action < 150; action++) {
+            act_at_random(&seed);
+            if (random_below(&seed, 3) == 0)
+                compose_frame(viewer, &canvas);
+            Moment moment = player_moment(&viewer->player);
+            assert_true(moment.step <= step_count() && moment.progress >= 0 &&
+                        moment.progress <= 1);
+        }
+    }
+}
+
+#define viewer_test(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        viewer_test(playing_shows_every_step_in_order_and_then_rests),
+        viewer_test(paused_window_has_nothing_to_draw),
+        viewer_test(speed_keys_double_and_halve),
+        viewer_test(stepping_stops_at_a_question_before_its_answer),
+        viewer_test(steps_setting_bounds_the_keys),
+        viewer_test(hover_tells_a_block_and_lights_it_everywhere),
+        viewer_test(hover_guesses_no_request_from_a_block_size),
+        viewer_test(dropped_file_replaces_the_input_unless_it_is_bad),
+        viewer_test(error_in_a_saved_scenario_shows_over_the_last_picture),
+        viewer_test(growing_scenario_is_followed_unless_paused),
+        viewer_test(growing_log_is_read_once_and_a_rewritten_one_afresh),
+        viewer_test(stream_with_an_error_keeps_its_calls_and_is_still_drained),
+        viewer_test(statement_may_start_with_any_letter_and_hold_any_key),
+        viewer_test(letters_are_commands_with_control_after_escape_or_alone),
+        viewer_test(bad_statement_stays_on_the_line_to_be_mended),
+        viewer_test(click_frees_only_the_block_that_was_clicked),
+        viewer_test(digits_toggle_schemes_and_the_last_one_stays),
+        viewer_test(saved_playground_needs_no_flags),
+        viewer_test(any_actions_at_any_size_keep_the_step_in_range),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
