@@ -34,6 +34,7 @@ add_subdirectory(schemes)
 add_subdirectory(fonts)
 add_subdirectory(scenarios)
 add_subdirectory(src)
+add_subdirectory(bench)
 add_subdirectory(packaging)
 
 if(HEAPREEL_TESTS)
