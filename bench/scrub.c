@@ -56,7 +56,7 @@ int main(int argc, char **argv) {
     Settings settings;
     settings_init(&settings);
     bool ok = argc > 1 && parse_settings(argv + 2, &settings, &error) && screen_connect(&error);
-    Viewer *viewer = ok ? viewer_create(argv[1], &settings, true, NULL, &error) : NULL;
+    Viewer *viewer = ok ? viewer_create(argv[1], &settings, true, &error) : NULL;
     const uint64_t *size = settings.of[SETTING_SIZE].values;
     Screen *screen = viewer ? screen_open("heapreel", (int)size[0], (int)size[1], &error) : NULL;
     ok = screen && scrub(viewer, screen, &error);

@@ -6,7 +6,6 @@
 #include "window/pointer.h"
 
 #include <SDL.h>
-#include <math.h>
 
 static const struct {
     SDL_Keycode code;
@@ -89,19 +88,11 @@ void events_pause(double pause_s) {
         SDL_Delay((Uint32)(pause_s * 1000));
 }
 
-void events_wait(double wait_s) {
-    SDL_WaitEventTimeout(NULL, (int)ceil(MAX(wait_s, 0) * 1000));
-}
-
 /* Stops at a request that must be served before the keys that follow it. */
 void events_deliver(Viewer *viewer, const Screen *screen) {
     SDL_Event event;
     while (!viewer->wants_gif && !viewer->wants_to_quit && SDL_PollEvent(&event))
         deliver(viewer, screen, &event);
-}
-
-void events_wake(void) {
-    SDL_PushEvent(&(SDL_Event){.type = SDL_USEREVENT});
 }
 
 bool events_ask_to_stop(void) {

@@ -2,8 +2,6 @@
 
 #include "base/arrays.h"
 
-#include <math.h>
-
 static const double STEP_MOVE_S = 0.4, STEP_HOLD_S = 0.5;
 
 static const Shot *current(const Player *player) {
@@ -78,20 +76,10 @@ static double shot_length_s(const Player *player) {
     return current(player)->move_s + current(player)->hold_s;
 }
 
-double player_wait_s(const Player *player) {
-    if (!player->playing && !player->stepping)
-        return INFINITY;
-    if (is_moving(player))
-        return 0;
-    if (!player->playing || player_is_at_end(player))
-        return INFINITY;
-    return (shot_length_s(player) - player->shot_s) / player->speed;
-}
-
 bool player_advance(Player *player, double elapsed_s) {
-    double wait_s = player_wait_s(player);
-    if (isinf(wait_s))
+    if (!player->playing && !player->stepping)
         return false;
+    bool changes = is_moving(player);
     player->shot_s += elapsed_s * player->speed;
     while (player->playing && !player_is_at_end(player) &&
            player->shot_s >= shot_length_s(player)) {
@@ -101,8 +89,11 @@ bool player_advance(Player *player, double elapsed_s) {
         else
             player->shot++;
         player->shot_s = left_over_s;
+        changes = true;
     }
-    return elapsed_s >= wait_s;
+    /* Time spent waiting at the end must not be taken from steps that come later. */
+    player->shot_s = MIN(player->shot_s, shot_length_s(player));
+    return changes;
 }
 
 void player_step_forward(Player *player) {
@@ -117,7 +108,7 @@ void player_step_forward(Player *player) {
     if (!is_unanswered && story_before(player->story, step).asks)
         arrput(player->shots, ((Shot){story_before(player->story, step)}));
     arrput(player->shots, ((Shot){story_still(player->story, step), STEP_MOVE_S, STEP_HOLD_S}));
-    player->stepping = true;
+    player->stepping = !player_moment(player).asks;
 }
 
 void player_step_back(Player *player) {

@@ -26,8 +26,6 @@ bool player_is_at_end(const Player *player); /* Nothing is left to play. */
 
 /* Returns whether the moment may have changed. */
 bool player_advance(Player *player, double elapsed_s);
-/* How long the moment stays as it is: 0 during motion, INFINITY at rest. */
-double player_wait_s(const Player *player);
 
 /* To a step's settled picture, within the range. Leaves `playing` as it is. */
 void player_seek(Player *player, int64_t step);

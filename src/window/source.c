@@ -4,9 +4,10 @@
 
 #include <errno.h>
 
+static const double LOOK_S = 0.025; /* Between looks at a file's stamp. */
 enum {
     FRAME_BYTES = 256 << 10, /* About what can be read and replayed between two frames. */
-    REST_PER_READ = 3        /* A file that keeps changing gets a quarter of the time at most. */
+    TIME_PER_READ = 4        /* A file that keeps changing gets a quarter of the time at most. */
 };
 
 static Source *create(const char *name, const Settings *given) {
@@ -70,7 +71,7 @@ static News conclude(Source *source, bool ok, News news, const Error *error) {
 
 /* Streams. */
 
-static bool open_stream(Source *source, const char *path, Wake *wake, Error *error) {
+static bool open_stream(Source *source, const char *path, Error *error) {
     source->take = (Take){input_create(source->name, source->given, error), .live = true};
     uint32_t baud = (uint32_t)settings_value(source->given, SETTING_BAUD);
     OsStream *stream = source->take.input ? os_stream_open(path, baud, error) : NULL;
@@ -78,7 +79,7 @@ static bool open_stream(Source *source, const char *path, Wake *wake, Error *err
         return false;
     source->is_open = true;
     source->is_port = os_stream_kind(stream) == OS_STREAM_SERIAL;
-    source->tap = tap_start(stream, wake, error);
+    source->tap = tap_start(stream, error);
     return source->tap != NULL;
 }
 
@@ -181,6 +182,7 @@ static News poll_file(Source *source) {
         return NEWS_NONE;
     OsStamp stamp = os_stamp(source->name), before = source->seen;
     source->seen = stamp;
+    source->next_look_s = start_s + LOOK_S;
     if (os_stamp_equal(stamp, source->tried) || stamp.kind == OS_SPECIAL)
         return NEWS_NONE;
     bool grew = has_only_grown(source, stamp);
@@ -194,16 +196,16 @@ static News poll_file(Source *source) {
     Error error = {0};
     bool ok =
         grew ? read_growth(source, read_bytes, stamp, &error) : load_file(source, stamp, &error);
-    source->next_look_s = os_clock_s() + (os_clock_s() - start_s) * REST_PER_READ;
+    source->next_look_s += (os_clock_s() - start_s) * TIME_PER_READ;
     return conclude(source, ok, grew ? NEWS_GREW : NEWS_REWRITTEN, &error);
 }
 
-Source *source_open(const char *path, const Settings *given, Wake *wake, Error *error) {
+Source *source_open(const char *path, const Settings *given, Error *error) {
     bool is_standard_input = strcmp(path, "-") == 0;
     Source *source = create(is_standard_input ? "stdin" : path, given);
     OsStamp stamp = os_stamp(path);
     if (is_standard_input || stamp.kind == OS_SPECIAL)
-        return keep_if(open_stream(source, path, wake, error), source);
+        return keep_if(open_stream(source, path, error), source);
     source->is_file = stamp.kind == OS_FILE;
     source->seen = source->tried = stamp;
     source->mark = mark_at(path, stamp);

@@ -35,7 +35,7 @@ typedef struct {
 } Source;
 
 /* A file, a lesson, a FIFO, a serial port, or "-". */
-Source *source_open(const char *path, const Settings *given, Wake *wake, Error *error);
+Source *source_open(const char *path, const Settings *given, Error *error);
 Source *source_from_text(const char *name, const char *text, const Settings *given, Error *error);
 void source_close(Source *source); /* Accepts NULL. */
 

@@ -8,7 +8,6 @@ enum { PIECE_BYTES = 64 << 10, STOP_CHECK_MS = 100, BACKLOG_WAIT_MS = 5 };
 
 struct Tap {
     OsStream *stream;
-    Wake *wake;
     SDL_Thread *thread;
     SDL_atomic_t stopping;
     char *taken; /* stb_ds: what the reader is working through. */
@@ -22,14 +21,11 @@ struct Tap {
 /* Returns the backlog's new length. */
 static size_t hand_over(Tap *tap, const char *bytes, size_t length, OsRead read) {
     SDL_LockMutex(tap->lock);
-    bool is_news = read != OS_READ_NOT_YET && !arrlen(tap->backlog);
     if (length)
         memcpy(arraddnptr(tap->backlog, length), bytes, length);
     tap->state = read == OS_READ_BYTES ? OS_READ_NOT_YET : read;
     size_t backlog_bytes = arrlenu(tap->backlog);
     SDL_UnlockMutex(tap->lock);
-    if (is_news && tap->wake)
-        tap->wake();
     return backlog_bytes;
 }
 
@@ -52,9 +48,9 @@ static int drain(void *context) {
     return 0;
 }
 
-Tap *tap_start(OsStream *stream, Wake *wake, Error *error) {
+Tap *tap_start(OsStream *stream, Error *error) {
     Tap *tap = memory_zeroed(1, sizeof *tap);
-    *tap = (Tap){stream, wake, .lock = memory_checked(SDL_CreateMutex()), .state = OS_READ_NOT_YET};
+    *tap = (Tap){stream, .lock = memory_checked(SDL_CreateMutex()), .state = OS_READ_NOT_YET};
     tap->thread = SDL_CreateThread(drain, "heapreel input", tap);
     if (tap->thread)
         return tap;

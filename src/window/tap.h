@@ -7,11 +7,9 @@
 enum { MOST_BACKLOG_BYTES = 64 << 20 };
 
 typedef struct Tap Tap;
-/* Called on the tap's thread when there is something new. */
-typedef void Wake(void);
 
-/* Takes over the stream, even if it fails. `wake` may be NULL. */
-Tap *tap_start(OsStream *stream, Wake *wake, Error *error);
+/* Takes over the stream, even if it fails.  */
+Tap *tap_start(OsStream *stream, Error *error);
 void tap_stop(Tap *tap); /* Accepts NULL. */
 
 /* Like os_stream_read, but never waits. *bytes is borrowed until the next call. */

@@ -4,8 +4,6 @@
 #include "base/utf8.h"
 #include "window/play.h"
 
-#include <math.h>
-
 static const double MESSAGE_S = 6;
 
 const Settings *viewer_settings(const Viewer *viewer) {
@@ -89,16 +87,14 @@ static bool check_steps(const Source *source, Error *error) {
     return source->is_open || schedule_range(source->take.reel, &(StepRange){0}, error);
 }
 
-Viewer *viewer_create(const char *path, const Settings *given, bool paused, Wake *wake,
-                      Error *error) {
+Viewer *viewer_create(const char *path, const Settings *given, bool paused, Error *error) {
     Viewer *viewer = memory_zeroed(1, sizeof *viewer);
-    *viewer = (Viewer){given, wake, .playground = path ? NULL : playground_create(given)};
+    *viewer = (Viewer){given, .playground = path ? NULL : playground_create(given)};
     viewer->spare_painter = painter_create(settings_value(given, SETTING_THEME),
                                            settings_value(given, SETTING_LANG), error);
     Source *source = NULL;
     if (viewer->spare_painter)
-        source =
-            path ? source_open(path, given, wake, error) : play_read(viewer->playground, error);
+        source = path ? source_open(path, given, error) : play_read(viewer->playground, error);
     if (source && check_steps(source, error)) {
         start(viewer, source, paused);
         return viewer;
@@ -121,7 +117,7 @@ void viewer_destroy(Viewer *viewer) {
 
 void viewer_open(Viewer *viewer, const char *path) {
     Error error;
-    Source *source = source_open(path, viewer->given, viewer->wake, &error);
+    Source *source = source_open(path, viewer->given, &error);
     if (!source) {
         viewer_refuse(viewer, &error);
         return;
@@ -167,14 +163,6 @@ void viewer_advance(Viewer *viewer, double elapsed_s) {
         viewer->message_left_s -= elapsed_s;
         viewer->needs_drawing |= viewer->message_left_s <= 0;
     }
-}
-
-double viewer_wait_s(const Viewer *viewer) {
-    if (viewer->needs_drawing || viewer->source->may_have_more)
-        return 0;
-    bool runs = viewer->player.story && viewer->pointer.drag != DRAG_TIMELINE;
-    return MIN(runs ? player_wait_s(&viewer->player) : INFINITY,
-               viewer->message_left_s > 0 ? viewer->message_left_s : INFINITY);
 }
 
 Phrase viewer_title(const Viewer *viewer) {

@@ -30,7 +30,6 @@ typedef struct {
 
 typedef struct {
     const Settings *given; /* Borrowed. */
-    Wake *wake;
     Source *source;
     Playground *playground; /* Or NULL. */
     Player player;          /* Its story is NULL while there is no picture. */
@@ -54,8 +53,7 @@ typedef struct {
 } Viewer;
 
 /* Without a path it is a playground. Borrows the settings. */
-Viewer *viewer_create(const char *path, const Settings *given, bool paused, Wake *wake,
-                      Error *error);
+Viewer *viewer_create(const char *path, const Settings *given, bool paused, Error *error);
 void viewer_destroy(Viewer *viewer); /* Accepts NULL. */
 /* Shows another input; if that cannot be read, says why and stays with this one. */
 void viewer_open(Viewer *viewer, const char *path);
@@ -65,8 +63,6 @@ void viewer_replace_source(Viewer *viewer, Source *source);
 void viewer_advance(Viewer *viewer, double elapsed_s);
 /* Takes in what the input has gained, or reads it again if it was rewritten. */
 void viewer_take_news(Viewer *viewer);
-/* How long nothing will change unless the user or the input does something; may be INFINITY. */
-double viewer_wait_s(const Viewer *viewer);
 
 void viewer_say(Viewer *viewer, Phrase message);
 void viewer_refuse(Viewer *viewer, const Error *error);

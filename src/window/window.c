@@ -6,7 +6,6 @@
 #include "window/save.h"
 
 static const double FRAME_S = 1.0 / 60;
-static const double LOOK_S = 0.03; /* Between looks at a file's stamp and at the interrupt flag. */
 static const double PROGRESS_S = 0.1;
 
 typedef struct {
@@ -42,15 +41,15 @@ static bool serve_requests(Window *window) {
     return true;
 }
 
-/* Draws at most once in FRAME_S, and only after a change; in between it sleeps. */
+/* Wakes once in FRAME_S, and draws only after a change. */
 static bool run_loop(Window *window, Error *error) {
     Viewer *viewer = window->viewer;
     double advanced_s = os_clock_s();
     while (!viewer->wants_to_quit && !os_interrupted()) {
         if (viewer->needs_drawing && !redraw(window, error))
             return false;
-        events_pause(window->drawn_s + FRAME_S - os_clock_s());
-        events_wait(MIN(viewer_wait_s(viewer) - (os_clock_s() - advanced_s), LOOK_S));
+        if (!viewer->source->may_have_more)
+            events_pause(advanced_s + FRAME_S - os_clock_s());
         /* The time that passed belongs to the state before the events. The input comes last,
          * because the pointer is tested against the picture on show. */
         double now_s = os_clock_s();
@@ -71,7 +70,7 @@ static bool check_stream(const Source *source, Error *error) {
 bool window_run(const char *path, const Settings *given, bool paused, Error *error) {
     Window window = {0};
     if (screen_connect(error))
-        window.viewer = viewer_create(path, given, paused, events_wake, error);
+        window.viewer = viewer_create(path, given, paused, error);
     if (window.viewer) {
         os_catch_interrupts();
         const uint64_t *size = viewer_settings(window.viewer)->of[SETTING_SIZE].values;
@@ -80,7 +79,7 @@ bool window_run(const char *path, const Settings *given, bool paused, Error *err
     }
     bool ok =
         window.screen && run_loop(&window, error) && check_stream(window.viewer->source, error);
-    viewer_destroy(window.viewer); /* First, because its tap sends events. */
+    viewer_destroy(window.viewer);
     screen_close(window.screen);
     screen_disconnect();
     return ok;

@@ -6,8 +6,6 @@
 #include "window/keys.h"
 #include "window/pointer.h"
 
-#include <math.h>
-
 #define QUIZ SOURCE_DIR "/tests/data/export/quiz.heap"
 #define MALLOC_LINE(address) "heapreel: malloc addr=" #address " size=24\n"
 
@@ -50,7 +48,7 @@ static const char *shown(void) {
 
 static void view(const char *path, bool paused) {
     Error error;
-    viewer = viewer_create(path, &settings, paused, NULL, &error);
+    viewer = viewer_create(path, &settings, paused, &error);
     assert_ok(viewer, error);
     shown();
 }
@@ -108,7 +106,8 @@ static void playing_shows_every_step_in_order_and_then_rests(void **state) {
     }
     assert_int_equal(reached, 5);
     assert_contains(shown(), "Only after merging.");
-    assert_true(isinf(viewer_wait_s(viewer)));
+    viewer_advance(viewer, 100);
+    assert_false(viewer->needs_drawing);
     type(" ");
     assert_true(viewer->player.playing && viewer->player.step == 0);
 }
@@ -119,16 +118,19 @@ static void paused_window_has_nothing_to_draw(void **state) {
     viewer_advance(viewer, 100);
     look_at_file();
     assert_false(viewer->needs_drawing);
-    assert_true(isinf(viewer_wait_s(viewer)));
 }
 
 static void speed_keys_double_and_halve(void **state) {
     (void)state;
     view(QUIZ, false);
-    double normal_s = viewer_wait_s(viewer);
+    viewer_advance(viewer, 6);
+    uint32_t reached = viewer->player.step;
+    assert_in_range(reached, 1, 4);
+    player_play_from(&viewer->player, 0);
     type("++-+");
     assert_contains(shown(), "|4×|");
-    assert_true(viewer_wait_s(viewer) == normal_s / 4);
+    viewer_advance(viewer, 1.5);
+    assert_int_equal(viewer->player.step, reached);
 }
 
 static void stepping_stops_at_a_question_before_its_answer(void **state) {

@@ -30,8 +30,8 @@ static int tear_down(void **state) {
     return scratch_leave(state);
 }
 
-static void quit_with(const char *keys, int status) {
-    assert_int_equal(shell(DRIVER "xdotool key %s; await_exit", keys).status, status);
+static void quit_with(const char *keys) {
+    drive("xdotool key %s; await_exit", keys);
 }
 
 static void keys_move_through_the_steps(void **state) {
@@ -46,7 +46,7 @@ static void keys_move_through_the_steps(void **state) {
         drive("xdotool key %s; await_title '- %d / 7'; " AWAIT_PICTURE "a.heap --step %d",
               moves[i].keys, moves[i].step, moves[i].step);
     drive("xdotool key plus plus plus plus plus space; await_title '7 / 7 - heapreel'");
-    quit_with("q", 0);
+    quit_with("q");
 }
 
 static void timeline_is_clicked_and_dragged(void **state) {
@@ -55,7 +55,7 @@ static void timeline_is_clicked_and_dragged(void **state) {
     drive("open_window a.heap --paused; point 419 702 click 1; await_title '- 2 / 7'");
     drive("xdotool mousedown 1; point 860 500; await_title '- 5 / 7'; point 1279 702 mouseup 1; "
           "await_title '- 7 / 7'");
-    quit_with("q", 0);
+    quit_with("q");
 }
 
 static void wheel_zooms_drag_pans_and_0_fits(void **state) {
@@ -67,7 +67,7 @@ static void wheel_zooms_drag_pans_and_0_fits(void **state) {
           "test $zoomed != $fitted || exit; "
           "xdotool mousedown 1; point 700 180 mouseup 1; until_true differs_from $zoomed $crop");
     drive("xdotool key 0; point 2 2; " AWAIT_PICTURE "a.heap --step 1");
-    quit_with("q", 0);
+    quit_with("q");
 }
 
 static void hover_and_help_come_and_go_and_a_click_jumps(void **state) {
@@ -78,7 +78,7 @@ static void hover_and_help_come_and_go_and_a_click_jumps(void **state) {
           "xdotool key Escape; until_true shows $plain " WHOLE "; "
           "point " ON_FIRST_BLOCK "; until_true differs_from $plain " WHOLE);
     drive("xdotool click 1; await_title '- 1 / 7'; xdotool click 3; await_title '- 5 / 7'");
-    quit_with("q", 0);
+    quit_with("q");
 }
 
 static void resized_window_is_drawn_anew_not_stretched(void **state) {
@@ -86,13 +86,13 @@ static void resized_window_is_drawn_anew_not_stretched(void **state) {
     drive("open_window a.heap --paused --theme dark; xdotool key End; "
           "xdotool windowsize $(cat ../window) 1001 777; "
           "await_picture 1001 741 a.heap --theme dark");
-    quit_with("q", 0);
+    quit_with("q");
 }
 
 static void saved_files_overwrite_nothing(void **state) {
     (void)state;
     drive("mkdir out; echo mine >out/a.gif; open_window a.heap --paused; xdotool key n s s g");
-    quit_with("q", 0);
+    quit_with("q");
     assert_string_equal(shell_ok("cat out/a.gif"), "mine\n");
     shell_ok("heapreel render a.heap --step 3 -o a.png && cmp a.png out/a_step_3.png && "
              "cmp a.png out/a_step_3-2.png && heapreel render a.heap -o a.gif && "
@@ -108,7 +108,7 @@ static void saved_scenario_is_reloaded_and_an_error_lies_over_it(void **state) {
     drive("sed -i 's/1K/lots/' a.heap; await_title '2 / 6 - paused - error'; "
           "shows $(pixels a.png 1280:400:0:0) 1280:400:0:0");
     drive("sed -i 's/lots/1K/' a.heap; await_title '2 / 6 - paused - heapreel'");
-    quit_with("q", 0);
+    quit_with("q");
 }
 
 static void playground_runs_what_is_typed(void **state) {
@@ -120,7 +120,7 @@ static void playground_runs_what_is_typed(void **state) {
     assert_string_equal(shell_ok("cat out/playground.heap"),
                         "scheme heap_1, heap_4\nheap 1024\n\n"
                         "a = malloc(100)\nq1 = malloc(20 + 5)\nfree(a)\n");
-    quit_with("Escape q", 0);
+    quit_with("Escape q");
 }
 
 static void standard_input_is_followed_and_the_window_outlives_it(void **state) {
@@ -135,7 +135,7 @@ static void standard_input_is_followed_and_the_window_outlives_it(void **state) 
           "await_title '40002 / 40002'");
     close(writer);
     drive("xdotool key Home; await_title '- 0 / 40002'");
-    quit_with("q", 0);
+    quit_with("q");
 }
 
 static void serial_port_is_read_raw_and_unplugging_ends_cleanly(void **state) {
@@ -154,7 +154,7 @@ static void serial_port_is_read_raw_and_unplugging_ends_cleanly(void **state) {
     drive("await_title '- 2 / 2'");
     close(board);
     drive("until_true grep -q disconnected ../printed; xdotool key Left; await_title '- 1 / 2'");
-    quit_with("q", 0);
+    quit_with("q");
 }
 
 static void interrupt_ends_it_by_that_signal(void **state) {
