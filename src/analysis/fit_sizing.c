@@ -18,14 +18,14 @@ static void find_leaks(Sizing *sizing, const Timeline *timeline) {
 }
 
 /* The scheme that a log came from stands in for `recorded`, and for none. */
-static Setting schemes_to_size(const Script *script, Setting named) {
+static Setting schemes_to_size(const Verdict *verdict, Setting named) {
     if (named.origin <= ORIGIN_INFERRED)
-        named = (Setting){.count = 1, .values = {SCHEME_RECORDED}};
+        named = (Setting){verdict->scheme_shown ? ORIGIN_INFERRED : ORIGIN_DEFAULT, .count = 1,
+                          .values = {SCHEME_RECORDED}};
     Setting sized = {.origin = named.origin};
     unsigned listed = 0;
     for (unsigned i = 0; i < named.count; i++) {
-        uint64_t id =
-            named.values[i] == SCHEME_RECORDED ? script->survey->verdict.scheme : named.values[i];
+        uint64_t id = named.values[i] == SCHEME_RECORDED ? verdict->scheme : named.values[i];
         if (!(listed & 1U << id))
             sized.values[sized.count++] = id;
         listed |= 1U << id;
@@ -37,7 +37,7 @@ static Setting schemes_to_size(const Script *script, Setting named) {
 static Timeline *study_log(Script *script, Error *error) {
     Setting named = script->settings.of[SETTING_SCHEME];
     survey_update(script);
-    script->settings.of[SETTING_SCHEME] = schemes_to_size(script, named);
+    script->settings.of[SETTING_SCHEME] = schemes_to_size(&script->survey->verdict, named);
     PanelPlan plan = panels_plan_recorded(script);
     Timeline *recorded = timeline_create_recorded(script, &plan.config, plan.sized, error);
     if (!recorded) {

@@ -87,7 +87,23 @@ static void print_answer(const Answer *answer) {
                         fit.safe_from_bytes != UNKNOWN ? fit.safe_from_bytes : fit.smallest_bytes);
 }
 
-static void print_text(const Sizing *sizing) {
+static void print_assumptions(const Settings *settings) {
+    static const SettingId shaping[] = {SETTING_SCHEME, SETTING_KERNEL, SETTING_TARGET,
+                                        SETTING_ALIGN, SETTING_BASE};
+    bool has_regions = settings_given(settings, SETTING_REGION);
+    char assumed[128] = "";
+    for (const SettingId *id = shaping; id < shaping + COUNT_OF(shaping); id++)
+        if (!settings_given(settings, *id) && !(*id == SETTING_BASE && has_regions))
+            format_append(assumed, sizeof assumed, "%s%s (%s)", *assumed ? ", " : "",
+                          setting_info(*id)->name,
+                          settings->of[*id].origin == ORIGIN_INFERRED ? "inferred" : "default");
+    if (*assumed)
+        printf("\nNot given: %s.\n", assumed);
+    if (!settings_given(settings, SETTING_BASE) && !has_regions)
+        puts("An unaligned heap loses its first few bytes: give --base or --map, or add a margin.");
+}
+
+static void print_text(const Sizing *sizing, const Settings *settings) {
     if (sizing->leaks) {
         printf("No size is safe until %s fixed:\n",
                arrlen(sizing->leaks) > 1 ? "these leaks are" : "this leak is");
@@ -100,6 +116,7 @@ static void print_text(const Sizing *sizing) {
             putchar('\n');
         print_answer(&sizing->answers[i]);
     }
+    print_assumptions(settings);
 }
 
 static void show_progress(void *progress, double fraction_done) {
@@ -119,8 +136,10 @@ static Status run_fit(const Arguments *arguments, Error *error) {
         sizing_find(input_script(input), (FitProgress){show_progress, &progress}, &sizing, error);
     progress_end(&progress);
     command_print_notes(input_script(input));
-    if (ok)
-        (arguments->flags[FLAG_JSON] ? print_json : print_text)(&sizing);
+    if (ok && arguments->flags[FLAG_JSON])
+        print_json(&sizing);
+    else if (ok)
+        print_text(&sizing, &input_script(input)->settings);
     arrfree(sizing.leaks);
     input_destroy(input);
     return ok ? STATUS_DONE : STATUS_BAD_INPUT;

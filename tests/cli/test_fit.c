@@ -68,6 +68,51 @@ static void a_request_that_no_size_grants_gives_no_figure(void **state) {
         "[[null,null],[null,null]]");
 }
 
+#define TWO_BLOCKS "malloc addr=0x20000008 size=100\nmalloc addr=0x20000078 size=100\n"
+
+static void a_request_that_failed_in_a_log_must_fit_and_is_released_at_once(void **state) {
+    (void)state;
+    static const char log[] = TWO_BLOCKS "malloc addr=0x0 size=1000\nmalloc addr=0x0 size=1000\n";
+    assert_string_equal(figures(log, ""), "[[1240,1240]]");
+    assert_string_equal(figures(log, "--scheme recorded,heap_4,heap_2 --heap 16"),
+                        "[[1240,1240],[1240,1240]]");
+    assert_string_equal(figures(log, "--scheme pool --block 1024"), "[[3072,3072]]");
+}
+
+static void a_failure_of_unknown_size_is_asked_for(void **state) {
+    (void)state;
+    static const char log[] = "malloc addr=0x20000008 size=112\nmalloc addr=0x20000078 size=112\n"
+                              "malloc addr=0x0 size=0\n";
+    assert_string_equal(figures(log, ""), "[[null,null]]");
+    assert_contains(shell_ok("heapreel fit input"), "line 3 does not say how much was asked for. "
+                                                    "Give that with --failed-size");
+    assert_string_equal(figures(log, "--failed-size 1000"), "[[1240,1240]]");
+    assert_contains(shell_ok("heapreel fit input --failed-size 1000"), "an estimate");
+}
+
+static void a_log_with_lost_lines_gives_no_figure(void **state) {
+    (void)state;
+    assert_string_equal(figures(TWO_BLOCKS "free addr=0x20000200\n", ""), "[[null,null]]");
+    assert_string_equal(figures(TWO_BLOCKS "malloc addr=0x20000078 size=100\n", ""),
+                        "[[null,null]]");
+}
+
+static void a_leak_comes_first(void **state) {
+    (void)state;
+    assert_string_equal(figures("for (int i = 0; i < 50; i++) topic = malloc(40);\n", ""),
+                        "[[2408,2408]]");
+    const char *text = shell_ok("heapreel fit input | head -n 2");
+    assert_contains(text, "No size is safe until this leak is fixed");
+    assert_contains(text, "topic");
+}
+
+static void only_the_calls_of_a_run_without_failure_count(void **state) {
+    (void)state;
+    /* A realloc holds both blocks, then frees the first, which the last request reuses. */
+    assert_string_equal(figures("a = malloc(200)\na = realloc(a, 400)\nb = malloc(200)\n", ""),
+                        "[[624,624]]");
+}
+
 static void settings_that_cannot_apply_are_errors(void **state) {
     (void)state;
     write_file("input", "a = malloc(8)\n");
@@ -86,6 +131,11 @@ int main(void) {
         scratch_test(of_several_regions_the_last_is_varied),
         scratch_test(a_pool_holds_the_most_blocks_that_live_at_once),
         scratch_test(a_request_that_no_size_grants_gives_no_figure),
+        scratch_test(a_request_that_failed_in_a_log_must_fit_and_is_released_at_once),
+        scratch_test(a_failure_of_unknown_size_is_asked_for),
+        scratch_test(a_log_with_lost_lines_gives_no_figure),
+        scratch_test(a_leak_comes_first),
+        scratch_test(only_the_calls_of_a_run_without_failure_count),
         scratch_test(settings_that_cannot_apply_are_errors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

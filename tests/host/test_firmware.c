@@ -23,6 +23,15 @@ static void calls_carry_tick_task_and_the_size_that_failed(void **state) {
                         "heapreel: free addr=heap+010 size=120 time=4000000000 owner=IDLE\n");
 }
 
+static void heapreel_reads_the_trace_with_no_flags(void **state) {
+    (void)state;
+    trace_with("-DHEAPREEL_SCHEME=4");
+    assert_string_equal(
+        shell_ok("heapreel report trace --json | jq -jc '.heaps[0] | [.size, .free, "
+                 "(.first_failure | .needed, .free, .owner, .cause)]'"),
+        "[1024,968,920,848,\"net mgr\",\"exhausted\"]");
+}
+
 static void the_first_line_says_only_what_is_known(void **state) {
     (void)state;
     assert_contains(trace_with("-std=gnu89"),
@@ -47,6 +56,7 @@ static void other_files_that_include_it_gain_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(calls_carry_tick_task_and_the_size_that_failed),
+        scratch_test(heapreel_reads_the_trace_with_no_flags),
         scratch_test(the_first_line_says_only_what_is_known),
         scratch_test(other_files_that_include_it_gain_nothing),
     };

@@ -25,8 +25,23 @@ static void pkg_config_serves_each_scheme(void **state) {
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         build_example(cases[i][0]);
-        assert_contains(shell_ok("./example"), cases[i][1]);
+        assert_contains(shell_ok("./example | tee trace"), cases[i][1]);
+        assert_string_equal(shell_ok("heapreel report trace --json | jq -j '.heaps[0] | .scheme, "
+                                     "(.agreement | select(.matched != .of))'"),
+                            cases[i][0]);
     }
+}
+
+static void a_trace_replays_under_its_own_scheme_and_others(void **state) {
+    (void)state;
+    build_example("heap_2");
+    assert_string_equal(shell_ok("./example | heapreel report - --json --scheme heap_2,heap_4 | "
+                                 "jq -jc '[.heaps[].failures]'"),
+                        "[1,0]");
+    /* heap_2 must put the frame beyond the six messages; heap_4 reuses their room. */
+    assert_string_equal(shell_ok("./example | heapreel fit - --json --scheme heap_2,heap_4 | "
+                                 "jq -jc '[.heaps[].safe_from]'"),
+                        "[1184,776]");
 }
 
 static void find_package_serves_the_example(void **state) {
@@ -74,6 +89,7 @@ static void bash_completes_commands_flags_values_lessons_and_files(void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pkg_config_serves_each_scheme),
+        cmocka_unit_test(a_trace_replays_under_its_own_scheme_and_others),
         cmocka_unit_test(find_package_serves_the_example),
         cmocka_unit_test(a_lesson_renders_from_an_empty_folder),
         cmocka_unit_test(the_man_page_has_every_commands_flags),
