@@ -112,6 +112,7 @@ static void elements_and_members_name_blocks(void **state) {
     assert_does("struct S { int n; char *p; } t[] = {{3}, 4, 0, {.n = 5}};\n"
                 "for (i = 0; i < 3; i++) t[i].p = malloc(t[i].n)",
                 "t[0].p=3 t[1].p=4 t[2].p=5");
+    assert_does("p[-12] = malloc(1); p[slot()] = malloc(2)", "p[-12]=1 p[?]=2");
     assert_does("char *p = malloc(9); p += 4; free(p - 4)", "p=9 -");
 }
 
@@ -299,6 +300,11 @@ static void errors_point_at_the_column_and_guess_the_meaning(void **state) {
     assert_refused("#if 1\n", "no #endif");
     assert_refused("a = malloc(12abc)", "1:12:");
     assert_refused("heap: 4K", "no colon");
+    assert_refused("shceme heap_2, heap_4\na = malloc(1)", "did you mean \"scheme\"?");
+    assert_refused("My first demo\na = malloc(1)", "1:1: \"My\" is neither");
+    assert_refused("puase\na = malloc(1)", "did you mean \"pause\"?");
+    assert_refused("vTaskStartScheduler;", "needs brackets");
+    assert_refused("say \"one\"\n\"two\"", "2:1: text on its own");
 }
 
 int main(void) {

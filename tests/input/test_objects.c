@@ -25,7 +25,7 @@ static uint64_t heap_size_from(const char *config, const char *flags) {
     char settings[128];
     write_file("c.h", config);
     snprintf(settings, sizeof settings, "config=c.h %s", flags);
-    Input *input = transcript_load("", settings);
+    Input *input = transcript_load("a = malloc(1)", settings);
     uint64_t size_bytes = settings_value(&input_script(input)->settings, SETTING_HEAP);
     input_destroy(input);
     return size_bytes;
@@ -33,7 +33,7 @@ static uint64_t heap_size_from(const char *config, const char *flags) {
 
 static const char *config_error(const char *config) {
     write_file("c.h", config);
-    return transcript_error("", "config=c.h");
+    return transcript_error("a = malloc(1)", "config=c.h");
 }
 
 static void objects_take_what_the_real_kernel_took(void **state) {

@@ -8,7 +8,7 @@ void transcript_settings(Settings *settings, const char *text) {
     char words[512], *rest = words;
     Error error;
     settings_init(settings);
-    snprintf(words, sizeof words, "from=scenario %s", text);
+    snprintf(words, sizeof words, "%s", text);
     for (char *word; (word = strsep(&rest, " ")) && *word;) {
         SettingId id = 0;
         size_t length = strcspn(word, "=");
@@ -20,6 +20,7 @@ void transcript_settings(Settings *settings, const char *text) {
 static Input *try_loading(const char *scenario, const char *text, Error *error) {
     Settings settings;
     transcript_settings(&settings, text);
+    assert_true(settings_parse(&settings, SETTING_FROM, "scenario", ORIGIN_FLAG, error));
     Input *input = input_load_text("test.heap", scenario, &settings, error);
     settings_destroy(&settings);
     return input;

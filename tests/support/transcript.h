@@ -7,6 +7,7 @@
 #include "input/input.h"
 #include "support/check.h"
 
+/* The defaults, and then these as flags. */
 void transcript_settings(Settings *settings, const char *text);
 /* Fails the test if the scenario is refused. The caller destroys the Input. */
 Input *transcript_load(const char *scenario, const char *settings);

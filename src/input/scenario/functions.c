@@ -157,9 +157,10 @@ static Value run_on_trial(Program *program, Function *function, const Invocation
         program->trial_limit = program->operations + TRIAL_OPERATIONS;
         Value result = run_body(program, function, call, false);
         function->gave_up = program->on_trial && program->state == PROGRAM_FAILED;
-        if (program->on_trial && type_is(function->result, TYPE_VOID))
-            call_note_skipped(program, function->name);
+        bool stayed_quiet = program->on_trial;
         program->on_trial = false;
+        if (stayed_quiet && type_is(function->result, TYPE_VOID))
+            call_note_skipped(program, function->name);
         if (!function->gave_up)
             return result;
         program->state = PROGRAM_RUNS;

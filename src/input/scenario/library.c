@@ -46,9 +46,13 @@ static unsigned habits_of(Program *program, Symbol name) {
 }
 
 void call_note_skipped(Program *program, Symbol name) {
-    if (!symbol_at(program, name)->skipped)
-        arrput(program->skipped, name);
-    symbol_at(program, name)->skipped = true;
+    SymbolInfo *info = symbol_at(program, name);
+    info->skipped = true;
+    if (info->noted ||
+        program->on_trial) /* The function on trial stands for those that it calls. */
+        return;
+    info->noted = true;
+    arrput(program->skipped, name);
 }
 
 Value call_skip(Program *program, const Invocation *call) {

@@ -1,20 +1,27 @@
 /* Variables, typedefs, and functions' heads. */
+#include "input/scenario/calls.h"
 #include "input/scenario/parser.h"
 
-/* `schem heap_2` and `free p` have the form of a declaration with an unknown type. */
-static void reject_lookalike(Parser *parser, const Node *variable, size_t first) {
+#include <ctype.h>
+
+/* `schem heap_2`, `free p` and a line of prose all have the form of a declaration whose type was
+ * not seen. A real one with no initialiser ends in a semicolon. */
+static void reject_lookalike(Parser *parser, const Node *variable, const Token *word) {
+    enum { SHORTEST_SURE_WORD = 5 };
     Program *program = parser->program;
-    const Token *word = &parser->tokens[first];
-    bool bare = ahead(parser, 0) != S_ASSIGN && ahead(parser, 0) != S_COMMA &&
-                parser->at == first + 2 && type_is(variable->type, TYPE_UNSEEN);
-    if (!parsing(parser) || !bare || symbol_at(program, word->symbol)->type)
+    const SymbolInfo *info = symbol_at(program, word->symbol);
+    if (!parsing(parser) || !type_is(variable->type, TYPE_UNSEEN) || variable->first ||
+        info->type || info->kind != SYMBOL_NAME || (!ahead(parser, 0) && !parser->final))
         return;
-    Spelling suggestion = {spelling(program, word->symbol)};
+    Spelling suggestion = {info->key};
     directives_offer(&suggestion);
-    if (is_spelt(program, word->symbol, "free") || is_spelt(program, word->symbol, "vPortFree")) {
+    bool misspelt = suggestion.distance == 1 && strlen(info->key) >= SHORTEST_SURE_WORD;
+    const Builtin *builtin = builtin_for(program, word->symbol, ANY_COUNT);
+    if (builtin && builtin->kind == BUILTIN_ACTS) {
         fail(program, word->start, "a call needs brackets");
         hint(program, "write %s(%s)", suggestion.typed, spelling(program, variable->symbol));
-    } else if (ahead(parser, 0) != S_SEMICOLON) {
+    } else if (ahead(parser, 0) != S_SEMICOLON ||
+               (misspelt && islower((unsigned char)*info->key))) {
         fail(program, word->start, "\"%s\" is neither a directive nor a type", suggestion.typed);
         hint_spelling(program, &suggestion, "a comment starts with //");
     }
@@ -67,7 +74,7 @@ static Node *parse_one(Parser *parser, const Specifiers *specifiers, size_t firs
         return ahead(parser, 0) == S_OPEN_BRACE
                    ? parse_definition(parser, node, declarator.type->base, declarator.parameters)
                    : NULL;
-    reject_lookalike(parser, node, first);
+
     if (!(node->flags & NODE_IS_EXTERN))
         declare_name(parser, node);
     if (accept(parser, S_ASSIGN))
@@ -92,6 +99,8 @@ Node *parse_declaration(Parser *parser) {
         *link = node;
         link = node ? &node->next : link;
     }
+    if (declaration->first)
+        reject_lookalike(parser, declaration->first, &parser->tokens[first]);
     end_statement(parser);
     return declaration;
 }

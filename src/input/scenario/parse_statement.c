@@ -1,3 +1,4 @@
+#include "input/scenario/calls.h"
 #include "input/scenario/parser.h"
 
 Node *parse_statements(Parser *parser) {
@@ -173,12 +174,28 @@ static Node *parse_assembly(Parser *parser) {
     return node;
 }
 
-/* A word on its own, or before a number or a string, is most likely a directive misspelt. */
-static void reject_word(Parser *parser, const Node *word) {
-    Spelling suggestion = {spelling(parser->program, word->symbol)};
+/* A word on its own, or before a number or a string, is most likely a directive misspelt. One in
+ * capitals, or with a semicolon, may be a macro that was not seen. */
+static void reject_lone_operand(Parser *parser, const Node *operand) {
+    Program *program = parser->program;
+    const SymbolInfo *info = symbol_at(program, operand->symbol);
+    SymbolKind next = info_ahead(parser, 0)->kind;
+    bool alone = starts_line(parser, 0) && (ahead(parser, 0) || parser->final);
+    if (operand->kind == NODE_STRING) {
+        fail(program, operand->start, "text on its own does nothing");
+        hint(program, "a caption is one line, as in: say \"text\"");
+    }
+    if (operand->kind != NODE_GLOBAL || (alone && info->global))
+        return;
+    Spelling suggestion = {info->key};
     directives_offer(&suggestion);
-    fail(parser->program, word->start, "\"%s\" is not a directive", suggestion.typed);
-    hint_spelling(parser->program, &suggestion, "a call needs brackets, and a comment //");
+    if (call_may_act(program, operand->symbol)) {
+        fail(program, operand->start, "a call needs brackets");
+    } else if (alone ? strpbrk(info->key, "aeiouy") != NULL
+                     : next == SYMBOL_NUMBER || next == SYMBOL_STRING) {
+        fail(program, operand->start, "\"%s\" is not a directive", suggestion.typed);
+        hint_spelling(program, &suggestion, "a comment starts with //");
+    }
 }
 
 static Node *parse_expression_statement(Parser *parser) {
@@ -190,11 +207,8 @@ static Node *parse_expression_statement(Parser *parser) {
         hint(program, "to go on with a line, put the operator at its end");
     }
     node->first = parse_expression(parser);
-    SymbolKind next = info_ahead(parser, 0)->kind;
-    if (parser->at == first + 1 && node->first->kind == NODE_GLOBAL && parsing(parser) &&
-        (next == SYMBOL_NUMBER || next == SYMBOL_STRING ||
-         (starts_line(parser, 0) && parser->final)))
-        reject_word(parser, node->first);
+    if (parser->at == first + 1 && parsing(parser))
+        reject_lone_operand(parser, node->first);
     /* main() { ... } and ISR(TIMER0_vect) { ... } */
     if (node->first->kind == NODE_CALL && ahead(parser, 0) == S_OPEN_BRACE && !parser->scopes &&
         parser->depth == 1 && parser->tokens[first + 1].symbol == S_OPEN && !parser->acts) {

@@ -4,9 +4,8 @@
 #include "input/scenario/objects.h"
 #include "input/scenario/predefined.h"
 
-#include <inttypes.h>
-
 enum { LONGEST_NAME_PARTS = 8 };
+#define UNKNOWN_INDEX INT64_MIN
 
 bool node_is_place(const Node *node) {
     return node->kind >= NODE_GLOBAL && node->kind <= NODE_LITERAL;
@@ -59,7 +58,8 @@ static Value evaluate_element_pointer(Program *program, const Node *node) {
     if (node->kind != NODE_INDEX)
         return base;
     Value index = evaluate(program, node->second);
-    ((Node *)node)->number = index.number; /* For node_name. */
+    ((Node *)node)->number =
+        index.kind == VALUE_INTEGER ? index.number : UNKNOWN_INDEX; /* For node_name. */
     CellId array = index.kind == VALUE_UNKNOWN ? cell_behind(program, base) : 0;
     if (array)
         cell_expose(program, array, NULL);
@@ -74,7 +74,10 @@ static Place pointed_place(Program *program, const Node *node) {
     if (pointer.kind == VALUE_STRING)
         return elsewhere(program, pointer, place.type);
     return elsewhere(
-        program, pointer.kind == VALUE_UNKNOWN ? pointer : value_unknown(S_STAR, REASON_ADDRESS),
+        program,
+        pointer.kind == VALUE_UNKNOWN
+            ? pointer
+            : value_unknown(intern_name(program, "memory behind a pointer"), REASON_OUTSIDE),
         place.type);
 }
 
@@ -158,6 +161,20 @@ Value place_store(Program *program, Place place, Value value, const Node *node) 
     return value;
 }
 
+/* Not with snprintf, which would take much of a loop's time. */
+static void spell_index(char **out, int64_t index) {
+    char text[24], *end = text + sizeof text, *at = end;
+    *--at = ']';
+    if (index == UNKNOWN_INDEX)
+        *--at = '?';
+    for (int64_t rest = index; index != UNKNOWN_INDEX && (rest || at == end - 1); rest /= 10)
+        *--at = (char)('0' + llabs(rest % 10));
+    if (index < 0 && index != UNKNOWN_INDEX)
+        *--at = '-';
+    *--at = '[';
+    text_append(out, at, (size_t)(end - at));
+}
+
 static bool spell(Program *program, const Node *node, int parts) {
     char **out = &program->scratch;
     if (parts == LONGEST_NAME_PARTS)
@@ -172,9 +189,7 @@ static bool spell(Program *program, const Node *node, int parts) {
             : node->kind != NODE_GLOBAL && node->kind != NODE_LOCAL && node->kind != NODE_VARIABLE)
         return false;
     if (node->kind == NODE_INDEX) {
-        char index[24];
-        text_append(out, index,
-                    (size_t)snprintf(index, sizeof index, "[%" PRId64 "]", node->number));
+        spell_index(out, node->number);
         return true;
     }
     const char *joint = node->kind == NODE_ARROW ? "->" : has_base ? "." : "";

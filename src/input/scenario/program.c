@@ -179,12 +179,13 @@ static const struct {
     [REASON_UNSET] = {"\"%s\", which has been given no value", "assign to %s first"},
     [REASON_RESULT] = {"the result of %s(), which is not known",
                        "put a value in its place, or give -D '%s(...)=VALUE'"},
+    [REASON_OUTSIDE] = {"%s, which is not modelled", "assign a number in place of what %s holds"},
     [REASON_CHANGED] = {"a value that %s() may have changed",
                         "assign the value that it should have after the call of %s()"},
     [REASON_SIZE] = {"the size of \"%s\", which is not known",
                      "headers are not read: paste the definition of %s here, or write the number"},
-    [REASON_ADDRESS] = {"an address (used with %s), which differs from heap to heap",
-                        "a pointer can be compared with NULL or moved, but %s needs a number"},
+    [REASON_ADDRESS] = {"the address of %s, which is not known",
+                        "write a number in place of the address of %s"},
 };
 
 bool fail_unknown(Program *program, uint32_t offset, Value unknown, const char *what) {

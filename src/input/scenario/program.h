@@ -19,7 +19,7 @@ enum {
     MAX_CALL_DEPTH = 500,
     MAX_DEPTH = 4000, /* Of the interpreter's own recursion. */
     MAX_TURNS = MAX_CALLS,
-    MAX_OPERATIONS = 100000000,
+    MAX_OPERATIONS = 50000000,
     OPERATIONS_PER_CALL = 100, /* What each call, and each top-level statement, adds to that. */
     MAX_CUES = 1000000,
 };

@@ -27,6 +27,10 @@ static void note_skipped(Program *program) {
     if (*note)
         script_note(program->script, "%s", note);
     arrfree(uncalled);
+    if (symbol_at(program, symbols_find(&program->symbols, "MX_FREERTOS_Init"))->skipped &&
+        !script_call_count(program->script))
+        script_note(program->script,
+                    "MX_FREERTOS_Init is in another file: give heapreel freertos.c");
 }
 
 /* `heap = 2048` is good C, and sets nothing. */

@@ -60,7 +60,7 @@ static void run_statement(Scenario *scenario, Node *node) {
     }
     if (scenario->halted && (node->kind != NODE_DIRECTIVE || node->third))
         return;
-    Flow flow = execute(program, node);
+    Flow flow = within_budget(program, node) ? execute(program, node) : FLOW_STOP;
     check_goto(program, flow);
     if (program->doubt.reasons)
         need_integer(program, program->doubt.cause, program->doubt.condition,

@@ -89,8 +89,8 @@ void cell_destroy(Program *program, CellId cell) {
         return;
     empty(program, cell);
     uint16_t generation = cell_at(program, cell)->generation + 1;
-    *cell_at(program, cell) =
-        (Cell){.generation = generation, .sibling = program->store.first_unused};
+    *cell_at(program, cell) = (Cell){
+        .generation = generation, .sibling = program->store.first_unused, .flags = CELL_GONE};
     program->store.first_unused = cell;
 }
 
@@ -119,6 +119,8 @@ CellId cell_child(Program *program, CellId parent, Symbol member, int64_t offset
     CellId id = cell_find(program, parent, member, offset);
     if (id)
         return id;
+    if (cell_at(program, parent)->flags & CELL_GONE)
+        return OVERFLOW_CELL;
     if (cell_at(program, parent)->depth == MAX_CELL_DEPTH)
         return overflow(program, "members are nested deeper than", MAX_CELL_DEPTH);
     id = cell_create(program, member,
@@ -154,6 +156,8 @@ static void copy_tree(Program *program, CellId to, CellId from) {
 }
 
 void cell_set(Program *program, CellId cell, Value value) {
+    if (cell_at(program, cell)->flags & CELL_GONE)
+        return;
     if (value.kind != VALUE_AGGREGATE) {
         allocation_add_name(program, value);
         empty(program, cell);

@@ -17,6 +17,7 @@ enum {
     CELL_CONTENTS = 4, /* Of the block allocated by call `offset`. */
     CELL_BORROWED = 8, /* A pointer to memory that is not modelled; its children stand for that. */
     CELL_FREED = 16,   /* In a freed block, so it can still be read but names nothing. */
+    CELL_GONE = 32, /* Waiting to be used again; an expression under way may still refer to it. */
 };
 
 typedef struct {

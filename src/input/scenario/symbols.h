@@ -62,7 +62,7 @@ typedef struct {
     TextId text;    /* The spelling in the Script, once it has been needed there. */
     uint8_t kind;
     uint8_t habits; /* Of a function that is skipped. */
-    bool classified, skipped;
+    bool classified, skipped, noted;
 } SymbolInfo;
 
 typedef struct {

@@ -150,6 +150,11 @@ static Value move_pointer(Program *program, Value pointer, uint64_t elements) {
     return pointer;
 }
 
+static Value unknown_address(Program *program, Value pointer) {
+    Symbol name = pointer.kind >= VALUE_ELEMENTS ? cell_at(program, pointer.id)->name : S_NONE;
+    return value_unknown(name ? name : intern_name(program, "a block"), REASON_ADDRESS);
+}
+
 /* Addresses differ from panel to panel, so only what holds for any address can be told. */
 static Value combine_pointers(Program *program, Symbol operation, Value left, Value right) {
     bool left_moves = value_is_pointer(left) && right.kind == VALUE_INTEGER;
@@ -167,7 +172,7 @@ static Value combine_pointers(Program *program, Symbol operation, Value left, Va
         return value_integer((int64_t)((uint64_t)left.number - (uint64_t)right.number) /
                              type_stride(program, type_pointee(left.type)));
     allocation_keep(program, left); /* An address that was masked or shifted still names it. */
-    return value_unknown(operation, REASON_ADDRESS);
+    return unknown_address(program, value_is_pointer(left) ? left : right);
 }
 
 static bool is_number(Value value) {

@@ -23,6 +23,7 @@ typedef enum {
     REASON_CHANGED, /* By a skipped function. */
     REASON_SIZE,
     REASON_ADDRESS,
+    REASON_OUTSIDE, /* Memory at a fixed address, or a variable that has gone. */
 } Reason;
 
 typedef struct {
