@@ -241,7 +241,7 @@ static void explain_freed(Subject *subject) {
     if (reasons[subject->call->role])
         say(subject, "%s", words(language, reasons[subject->call->role]));
     const BlockEvent *merged = last_event(subject, BLOCK_MERGED);
-    if (!subject->after || !timeline_knows_free(timeline, subject->index + 1))
+    if (!is_hole(span_at(subject, place->address)))
         say(subject, words(language, "%s are free again."), BYTES(place->size_bytes));
     else if (merged)
         say_merge(subject, merged);

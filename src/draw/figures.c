@@ -62,38 +62,34 @@ void figures_draw_free_list(const Scene *scene, const Motion *motion, Rect row) 
 }
 
 int figures_list(const Scene *scene, const Motion *motion, Statistic *statistics, int most) {
-    const Snapshot *counted = motion->counted;
-    const uint64_t *totals = counted->totals;
-    HeapFigures figures = heap_figures(counted->heap);
-    bool requests = motion->timeline->knows_requests && motion->timeline->knows_headers;
-    bool holes = timeline_knows_free(motion->timeline, counted->position);
-    bool has_past = holes && scene->script->kind != SCRIPT_DUMP;
+    const Timeline *timeline = motion->timeline;
+    const uint64_t *totals = motion->counted->totals;
+    HeapFigures figures = heap_figures(motion->counted->heap);
+    bool padding = timeline->knows_requests && timeline->knows_headers;
+    bool holes = timeline_knows_free(timeline, motion->counted->position);
     bool failed = motion->phase == PHASE_SETTLED && motion->outcome == OUTCOME_FAILED;
+    /* Spare bytes without a column of their own join the gaps, so that the figures add up. */
+    bool spares = scene->story->has_kind[SPAN_SPARE], apart = spares && most >= 6;
+    uint64_t gap_bytes = totals[SPAN_GAP] + (apart ? 0 : totals[SPAN_SPARE]);
     const struct {
         const char *label;
         uint64_t size_bytes;
-        int rank; /* 0 is the last to be left out. */
-        bool alarms;
+        bool known, shown, alarms;
     } all[] = {
-        {WORDS("data"), totals[SPAN_DATA], 2},
-        {WORDS("headers"), motion->timeline->knows_headers ? totals[SPAN_HEADER] : UNKNOWN, 3},
-        {WORDS("gaps"), requests ? totals[SPAN_GAP] : UNKNOWN, 4},
-        {WORDS("spare"), requests ? totals[SPAN_SPARE] : UNKNOWN, 5},
-        {WORDS("free"), holes ? figures.free_bytes : UNKNOWN, 0},
-        {WORDS("largest hole"), holes ? figures.largest_bytes : UNKNOWN, 1, failed && holes},
-        {WORDS("lowest free"), has_past ? figures.min_free_bytes : UNKNOWN, 6},
+        {WORDS("data"), totals[SPAN_DATA], true, most >= 3},
+        {WORDS("headers"), totals[SPAN_HEADER], timeline->knows_headers, most >= 4},
+        {spares && !apart ? WORDS("gaps, spare") : WORDS("gaps"), gap_bytes, padding, most >= 5},
+        {WORDS("spare"), totals[SPAN_SPARE], padding, apart},
+        {WORDS("free"), figures.free_bytes, holes, most >= 1},
+        {WORDS("largest hole"), figures.largest_bytes, holes, most >= 2, failed && holes},
+        {WORDS("lowest free"), figures.min_free_bytes, holes && scene->script->kind != SCRIPT_DUMP,
+         most >= 6 + apart},
     };
-    bool spares = scene->story->has_kind[SPAN_SPARE];
     int count = 0;
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        if (!spares && all[i].rank == 5)
-            continue;
-        if (all[i].rank - (!spares && all[i].rank > 5) >= most)
-            continue;
-        Figure value =
-            all[i].size_bytes == UNKNOWN ? (Figure){"?"} : format_bytes(all[i].size_bytes);
-        statistics[count++] = (Statistic){value, scene_words(scene, all[i].label),
-                                          all[i].alarms ? COLOUR_FAILURE : COLOUR_TEXT};
-    }
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (all[i].shown)
+            statistics[count++] = (Statistic){
+                all[i].known ? format_bytes(all[i].size_bytes) : (Figure){"?"},
+                scene_words(scene, all[i].label), all[i].alarms ? COLOUR_FAILURE : COLOUR_TEXT};
     return count;
 }

@@ -93,16 +93,17 @@ static void paint_span(const HeapMap *map, const Band *band, const Span *span, R
 
 /* What rounds to no pixel at all is still drawn, one pixel wide: a header as the line between two
  * blocks, and a whole block or hole as a sliver. A hole's is short, so that both can show. */
-static void paint_sliver(const HeapMap *map, const Span *span, Rect piece, int *last_x) {
+static void paint_sliver(const HeapMap *map, const Band *band, const Span *span, Rect piece,
+                         int *last_x) {
     const Rows *rows = map->rows;
-    piece.width = 1;
+    piece.width = px(map->scene->painter, 1);
     if (span->kind == SPAN_HEADER) {
         uint64_t block_bytes = map->motion->timeline->blocks[span->block].place.size_bytes;
         if (block_bytes * (uint64_t)rows->width >= 4 * rows->row_bytes)
             paint_fill(map->scene->painter, piece, COLOUR_HEADER);
     } else if (span->kind == SPAN_DATA && piece.x != last_x[0]) {
         last_x[0] = piece.x;
-        paint_span(map, NULL, span, piece);
+        paint_span(map, band, span, piece);
     } else if (span->kind == SPAN_FREE && piece.x != last_x[1]) {
         last_x[1] = piece.x;
         paint_fill(map->scene->painter, rect_cut_top(&piece, piece.height * 2 / 5), COLOUR_FREE);
@@ -110,20 +111,25 @@ static void paint_sliver(const HeapMap *map, const Span *span, Rect piece, int *
 }
 
 static void paint_row(const HeapMap *map, const Band *band) {
+    enum { WIDE_SPANS, HEADER_SLIVERS, OTHER_SLIVERS };
     const Snapshot *shown = map->motion->shown;
     const Span *first = shown->spans + snapshot_span_from(shown, band->address);
     const Span *end = shown->spans + arrlen(shown->spans);
-    int last_x[2] = {-1, -1};
+    int last_x[2] = {-1, -1}, top_layer = WIDE_SPANS;
     Rect piece;
-    for (int slivers = 0; slivers <= 1; slivers++) {
+    for (int layer = WIDE_SPANS; layer <= top_layer; layer++) {
         for (const Span *span = first;
              span < end && rows_piece(map->rows, band, span->address, span->size_bytes, &piece);
              span++) {
-            if (!slivers && piece.width)
-                paint_span(map, band, span, piece);
+            int own_layer = piece.width                 ? WIDE_SPANS
+                            : span->kind == SPAN_HEADER ? HEADER_SLIVERS
+                                                        : OTHER_SLIVERS;
+            top_layer = MAX(top_layer, own_layer);
             piece.x = MIN(piece.x, rect_right(band->rect) - 1);
-            if (slivers && !piece.width)
-                paint_sliver(map, span, piece, last_x);
+            if (own_layer == layer && layer == WIDE_SPANS)
+                paint_span(map, band, span, piece);
+            else if (own_layer == layer)
+                paint_sliver(map, band, span, piece, last_x);
         }
     }
 }

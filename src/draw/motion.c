@@ -42,6 +42,13 @@ static void find_result(Motion *motion) {
             motion->result = event_bytes(event);
 }
 
+/* A log may not tell what surrounds a freed block. */
+static bool ends_in_known_hole(const Motion *motion) {
+    const Snapshot *after = &motion->after;
+    return motion->result.size_bytes &&
+           after->spans[snapshot_span_from(after, motion->result.address)].kind == SPAN_FREE;
+}
+
 static void settle(Motion *motion) {
     motion->phase = PHASE_SETTLED;
     const HoleList *holes = &motion->after.heap->holes;
@@ -50,8 +57,7 @@ static void settle(Motion *motion) {
         if (timeline_knows_free(motion->timeline, motion->after.position) &&
             holes_seek_fit(holes, holes_largest(holes), &cursor))
             focus_on(motion, holes_get(holes, &cursor), TONE_FAILURE);
-    } else if (motion->outcome == OUTCOME_FREED && motion->result.size_bytes &&
-               timeline_knows_free(motion->timeline, motion->after.position)) {
+    } else if (motion->outcome == OUTCOME_FREED && ends_in_known_hole(motion)) {
         focus_on(motion, motion->result, TONE_NEUTRAL);
     } else if (motion->block != NO_BLOCK && motion->outcome != OUTCOME_SKIPPED) {
         focus_on(motion, block_bytes(motion),
@@ -87,8 +93,7 @@ static void move_allocation(Motion *motion, const Scene *scene) {
 
 static void move_free(Motion *motion, float progress) {
     Hole block = block_bytes(motion);
-    bool merges = motion->result.size_bytes > block.size_bytes &&
-                  timeline_knows_free(motion->timeline, motion->after.position);
+    bool merges = motion->result.size_bytes > block.size_bytes && ends_in_known_hole(motion);
     if (progress < FADE_SHARE) {
         enter(motion, PHASE_FADE, progress, 0, FADE_SHARE);
         focus_on(motion, block, TONE_NEUTRAL);

@@ -39,14 +39,15 @@ void strip_draw(Rows halves[2], const Scene *scene, const Motion *motion, Rect a
     uint64_t most_bytes = MAX((uint64_t)(area.width / px(painter, 2)), LEAST_BYTES);
     uint64_t end = subject.address + subject.size_bytes;
     if (subject.size_bytes + 2ULL * MARGIN_BYTES <= most_bytes) {
-        uint64_t size_bytes = CLAMP(2ULL * subject.size_bytes, most_bytes / 2, most_bytes);
+        uint64_t size_bytes = CLAMP(3ULL * subject.size_bytes, most_bytes / 5, most_bytes);
         draw_around(&halves[0], scene, motion, area, subject.address,
                     back_from(subject.address + subject.size_bytes / 2, size_bytes / 2),
                     size_bytes);
         return;
     }
-    Rect tear = rect_inset(area, area.width / 2 - px(painter, 8), -px(painter, 2));
-    Rect left = rect_cut_left(&area, area.width / 2);
+    int tear_width = px(painter, 14);
+    Rect left = rect_cut_left(&area, (area.width - tear_width) / 2);
+    Rect tear = rect_cut_left(&area, tear_width);
     uint64_t half_bytes = most_bytes / 2;
     draw_around(&halves[0], scene, motion, left, subject.address,
                 back_from(subject.address, MARGIN_BYTES), half_bytes);

@@ -114,8 +114,7 @@ static void draw_suspect(const Scene *scene, const Leak *leak, Rect box) {
                               : format_phrase(scene_words(scene, "blocks of %s"), size.text);
     const char *format =
         leak->kind == LEAK_GROWS
-            ? scene_words(scene,
-                          "Its blocks grow in number all through the run, to %s, mostly of %s.")
+            ? scene_words(scene, "It holds more and more blocks: %s at the end, mostly of %s.")
             : scene_words(scene, "Blocks that lose their last name in this run: %s, mostly of %s.");
     widget_note(scene->painter, box, TONE_CAUTION, FACE_PROSE_BOLD,
                 format_phrase(scene_words(scene, "Leak suspect: %s"), who.text).text,

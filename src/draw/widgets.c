@@ -83,7 +83,7 @@ void widget_bar(Painter *painter, Rect row, const char *name, const char *detail
     rect_cut_right(&line, detail_width + px(painter, 8));
     text_draw(painter, (TextStyle){FACE_CODE, 14, COLOUR_TEXT}, line, name);
     Rect bar = rect_cut_top(&row, px(painter, 10));
-    bar.width = share > 0 ? MAX((int)(share * bar.width), px(painter, 2)) : 0;
+    bar.width = MAX((int)(share * bar.width), px(painter, 3)); /* It is the colour's key, too. */
     paint_fill(painter, bar, colour);
 }
 

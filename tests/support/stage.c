@@ -2,23 +2,11 @@
 
 #include "base/arrays.h"
 #include "support/check.h"
-
-static void parse_settings(Settings *settings, const char *text) {
-    char *copy = memory_copy_text(text, strlen(text));
-    for (char *rest = copy, *pair; (pair = strsep(&rest, " ")) && *pair;) {
-        size_t name_length = strcspn(pair, "=");
-        SettingId id;
-        Error error;
-        assert_true(setting_find(pair, name_length, &id));
-        assert_ok(settings_parse(settings, id, pair + name_length + 1, ORIGIN_FLAG, &error), error);
-    }
-    free(copy);
-}
+#include "support/transcript.h"
 
 Stage stage_open(const char *source, const char *settings) {
     Settings given;
-    settings_init(&given);
-    parse_settings(&given, settings);
+    transcript_settings(&given, settings);
     Error error;
     Stage stage = {strchr(source, '\n') ? input_load_text("test", source, &given, &error)
                                         : input_load(source, &given, &error)};
