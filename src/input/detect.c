@@ -93,6 +93,7 @@ static const char *const vote_patterns[VOTE_OTHER] = {
 struct Votes {
     Regex *patterns[VOTE_OTHER];
     size_t counts[VOTE_OTHER + 1];
+    bool directives[SETTING_COUNT]; /* Those that have come. */
     bool in_comment;
     char *code; /* The line in hand, without its comments. */
 };
@@ -138,19 +139,24 @@ static Slice without_comments(Votes *votes, Slice line) {
     return (Slice){votes->code, arrlenu(votes->code)};
 }
 
-static bool is_directive(Slice code) {
+/* A scenario gives a setting once, but a log may start every line with "heap". */
+static bool is_new_directive(Votes *votes, Slice code) {
     size_t length = 0;
     while (length < code.length && !isspace((uint8_t)code.start[length]))
         length++;
     SettingId id = 0;
-    return setting_find(code.start, length, &id) && setting_info(id)->directive;
+    if (!setting_find(code.start, length, &id) || !setting_info(id)->directive ||
+        votes->directives[id])
+        return false;
+    votes->directives[id] = id != SETTING_REGION;
+    return true;
 }
 
 static Vote judge(Votes *votes, Slice code) {
     Vote vote = 0;
     while (vote < VOTE_OTHER && !regex_match(votes->patterns[vote], code))
         vote++;
-    return vote > VOTE_LOGGED_CALL && is_directive(code) ? VOTE_DIRECTION : vote;
+    return vote > VOTE_LOGGED_CALL && is_new_directive(votes, code) ? VOTE_DIRECTION : vote;
 }
 
 void votes_add(Votes *votes, Slice whole_lines) {

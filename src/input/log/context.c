@@ -35,7 +35,7 @@ static TimeStyle time_style(const Context *context, int index, int last) {
     Slice gap = token_gap(tokens, index);
     bool subscript = token_is(tokens, index - 1, TOKEN_WORD) && is_one_of(*gap.start, "[(") &&
                      tokens->at[index - 1].field.length > 1 && gap.length == 1;
-    if (index > context->verb || subscript)
+    if (index > MAX(context->verb, context->last) || subscript)
         return TIME_STYLE_COUNT;
     if (is_one_of(token->before, "[(<{") && is_one_of(tokens->at[last].after, "])>}"))
         return TIME_BRACKETED;
@@ -103,14 +103,14 @@ static Field labelled_owner(const Context *context, int index) {
     if (token_among(tokens, index - 1, "by") && token->kind != TOKEN_WORD)
         return (Field){0};
     int last = name_end(context, index, " -./#");
-    if (is_one_of(token->before, "\"'[(<") || !tokens->at[last].after ||
-        is_one_of(tokens->at[last].after, ",;|])"))
-        for (int i = index + 1; i <= last; i++)
-            last = label_of(tokens, i, context->verb) > LABEL_UNKNOWN ? i - 2 : last;
-    else
-        last -= last > index && tokens->at[last].kind == TOKEN_WORD &&
-                last + 1 != context->verb; /* The next label. */
-    return tokens_span(tokens, index, MAX(last, index));
+    if (is_one_of(token->before, "\"'[(<"))
+        return tokens_span(tokens, index, last);
+    /* Without quotes, the name ends where the next label begins. */
+    for (int i = index + 2; i <= last + 1 && i < tokens->count; i++)
+        if (token_gap_has(tokens, i, "=") || (!token_is(tokens, i, TOKEN_WORD) &&
+                                              label_of(tokens, i, context->verb) > LABEL_UNKNOWN))
+            last = i - 2;
+    return tokens_span(tokens, index, last);
 }
 
 /* "queue_init: 57", "wifi_scan,218" and "open()". */
@@ -166,6 +166,9 @@ static void find_owners(const Context *context, Layout *layout) {
     const Tokens *tokens = context->tokens;
     for (int i = 0; i < tokens->count; i++) {
         offer_owner(context, i, labelled_owner(context, i), &layout->owners[OWNER_LABELLED]);
+        if (is_file_name(tokens, i) && may_be_name(context, i) &&
+            !layout->owners[OWNER_FUNCTION].length)
+            layout->owners[OWNER_FUNCTION] = tokens_span(tokens, i, i + 1);
         if (is_function(context, i))
             offer_owner(context, i, tokens->at[i].field, &layout->owners[OWNER_FUNCTION]);
         const Token *token = &tokens->at[i];

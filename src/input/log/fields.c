@@ -10,6 +10,10 @@ bool token_looks_like_address(const Token *token) {
            token->digit_count >= (token->prefixed || token->certainly_hex ? 3 : 6);
 }
 
+static int last_in_reach(const Clause *clause) {
+    return MIN(clause->tokens->count - 1, clause->verb + REACH);
+}
+
 /* Which argument of "verb(a, b)" a token is, from 1; 0 if it is none. */
 static int argument_number(const Clause *clause, int index) {
     const Tokens *tokens = clause->tokens;
@@ -24,6 +28,25 @@ static int argument_number(const Clause *clause, int index) {
     return number;
 }
 
+/* Whether a number before the verb belongs to the call, as in "0x20000100 (24 bytes) freed". */
+static bool leads_up_to_verb(const Clause *clause, int address) {
+    const Tokens *tokens = clause->tokens;
+    const Token *token = &tokens->at[address];
+    /* At the start of a line, bare digits are far more often a time. */
+    bool bare_digits =
+        !token->prefixed && !token->lettered && clause->labels[address] != LABEL_ADDRESS;
+    if (bare_digits && token->digit_count != 8)
+        return false;
+    int numbers_between = 0;
+    for (int i = address + 1; i < clause->verb; i++)
+        numbers_between += tokens->at[i].kind != TOKEN_WORD;
+    for (int i = clause->verb + 1; i <= last_in_reach(clause); i++)
+        if (token_looks_like_address(&tokens->at[i]) && clause->labels[i] != LABEL_OTHER &&
+            (bare_digits || clause->labels[i] != LABEL_SIZE) && clause->meaning != SAYS_REALLOC)
+            return false;
+    return numbers_between <= 1 && clause->verb - address <= 4;
+}
+
 static int score_address(const Clause *clause, int index) {
     const Token *token = &clause->tokens->at[index];
     Label label = clause->labels[index];
@@ -31,10 +54,7 @@ static int score_address(const Clause *clause, int index) {
     bool named = label == LABEL_ADDRESS || argument;
     if (token->kind != TOKEN_NUMBER || (label > LABEL_UNKNOWN && label < LABEL_ADDRESS))
         return IMPOSSIBLE;
-    /* At the start of a line, bare digits are far more often a time. */
-    bool bare_digits = !token->prefixed && !token->lettered && !named;
-    if (clause->verb - index > (bare_digits ? 1 : 6) ||
-        (index <= clause->verb && bare_digits && token->digit_count != 8))
+    if (index <= clause->verb && !leads_up_to_verb(clause, index))
         return IMPOSSIBLE;
     int score = 0;
     if (token_looks_like_address(token))
@@ -50,7 +70,8 @@ static int score_address(const Clause *clause, int index) {
 static int score_size(const Clause *clause, int index, int address) {
     const Token *token = &clause->tokens->at[index];
     Label label = clause->labels[index];
-    bool argument = argument_number(clause, index) > 0 && label <= LABEL_UNKNOWN;
+    bool argument = argument_number(clause, index) > (clause->meaning != SAYS_ALLOCATE) &&
+                    label <= LABEL_UNKNOWN;
     bool named = label == LABEL_SIZE || argument;
     if (token->kind != TOKEN_NUMBER || index == address || !token->digit_count ||
         (!named && label > LABEL_UNKNOWN))
@@ -64,11 +85,13 @@ static int score_size(const Clause *clause, int index, int address) {
     int score = index <= clause->verb ? -5 : 0;
     if (named)
         return score + LABELLED + (label == LABEL_SIZE);
-    if (label == LABEL_UNKNOWN && clause->meaning == SAYS_FREE)
-        return IMPOSSIBLE;
-    if (token->digit_count >= 6 && clause->tokens->text[token->field.offset + 2] != '0')
-        score -= 6;
     bool beside_address = index == address + 1 || index == address - 1;
+    if (clause->meaning == SAYS_FREE &&
+        (label == LABEL_UNKNOWN || !beside_address || index < address))
+        return IMPOSSIBLE;
+    bool padded = !token->zero && clause->tokens->text[token->field.offset + 2] == '0';
+    if (token->digit_count >= 6)
+        score -= padded ? 2 : 6;
     return score + (label == LABEL_NONE ? 2 : 0) + beside_address + (index > address);
 }
 
@@ -82,10 +105,6 @@ static void add_guess(Clause *clause, Guess guess) {
     memmove(&clause->guesses[at + 1], &clause->guesses[at],
             (size_t)(clause->guess_count - 1 - at) * sizeof guess);
     clause->guesses[at] = guess;
-}
-
-static int last_in_reach(const Clause *clause) {
-    return MIN(clause->tokens->count - 1, clause->verb + REACH);
 }
 
 /* calloc's other factor: "calloc(4, 24)", "4 x 24", "count=4 size=24". */
@@ -161,7 +180,7 @@ void clause_find_fields(Clause *clause) {
     }
     if (failed && !clause->guess_count)
         add_guesses_at(clause, NO_TOKEN, 0);
-    while (clause->guess_count > 1 &&
-           clause->guesses[clause->guess_count - 1].score < clause->guesses[0].score - RIVAL_MARGIN)
-        clause->guess_count--;
+    while (clause->likely_count < clause->guess_count &&
+           clause->guesses[clause->likely_count].score >= clause->guesses[0].score - RIVAL_MARGIN)
+        clause->likely_count++;
 }

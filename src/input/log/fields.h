@@ -15,8 +15,8 @@ typedef struct {
     int verb; /* The word; for a sign, or for a line with no such word, the token before. */
     Meaning meaning;
     Label labels[MAX_TOKENS];
-    Guess guesses[MAX_READINGS]; /* The likeliest, then those that are nearly as likely. */
-    int guess_count;
+    Guess guesses[MAX_READINGS];   /* The likeliest first. */
+    int guess_count, likely_count; /* The latter are nearly as likely as the first. */
 } Clause;
 
 /* Fills the labels and the guesses. */

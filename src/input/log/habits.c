@@ -1,6 +1,7 @@
 #include "input/log/habits.h"
 
 #include "base/arrays.h"
+#include "input/log/shape.h"
 #include "input/log/trial.h"
 
 #include <math.h>
@@ -34,14 +35,14 @@ static Census take_census(const Ruling *ruling, const SampleLine *sample) {
     Census census = {0};
     for_each (line, sample) {
         const Layout *layout = &line->layout;
-        size_t reading = ruling->wordings[layout->wording].reading;
+        uint16_t choice = ruling->wordings[layout->wording].choice;
         Entry hex, other;
         if (!is_call(ruling, line) ||
-            !layout_read(layout, reading, (Habits){16, 16, 0, 0}, line->text, &hex))
+            !layout_read(layout, choice, (Habits){16, 16, 0, 0}, line->text, &hex))
             continue;
-        bool readable = layout_read(layout, reading, (Habits){10, 16, 0, 0}, line->text, &other);
+        bool readable = layout_read(layout, choice, (Habits){10, 16, 0, 0}, line->text, &other);
         count_numeral(&census.addresses, readable, (uint64_t[]){other.address, hex.address}, 4);
-        readable = layout_read(layout, reading, (Habits){16, 10, 0, 0}, line->text, &other);
+        readable = layout_read(layout, choice, (Habits){16, 10, 0, 0}, line->text, &other);
         count_numeral(&census.sizes, readable, (uint64_t[]){other.size_bytes, hex.size_bytes}, 8);
     }
     return census;
@@ -109,15 +110,21 @@ static int rate_time_style(const Ruling *ruling, const SampleLine *sample, TimeS
     return most > least && (in_seconds || most > 3) ? 2 : 1;
 }
 
+/* A word that merely stands beside the call is a tag, not an owner, unless it changes. */
 static bool uses_owner_style(const Ruling *ruling, const SampleLine *sample, OwnerStyle style) {
     size_t allocations = 0, present = 0;
+    uint64_t first_name = 0;
+    bool convincing = style < OWNER_FUNCTION;
     for_each (line, sample) {
-        if (is_call(ruling, line) && line->layout.meaning != SAYS_FREE) {
-            allocations++;
-            present += line->layout.owners[style].length > 0;
-        }
+        if (!is_call(ruling, line) || line->layout.meaning == SAYS_FREE)
+            continue;
+        allocations++;
+        Slice name = field_text(line->text, line->layout.owners[style]);
+        if (name.length && present++ == 0)
+            first_name = text_key(name);
+        convincing = convincing || (name.length && text_key(name) != first_name);
     }
-    return present * 2 > allocations;
+    return convincing && present * 2 > allocations;
 }
 
 void habits_choose_styles(Ruling *ruling, const SampleLine *sample) {

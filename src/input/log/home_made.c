@@ -47,27 +47,44 @@ static bool is_direct(const Clause *clause) {
            (first == clause->verb + 2 && clause->labels[first] > LABEL_OTHER);
 }
 
+/* Whether the address can be nothing else, such as the 1200 of "stack free 1200". */
+static bool has_clear_address(const Clause *clause) {
+    const Guess *guess = &clause->guesses[0];
+    const Token *address = &clause->tokens->at[guess->address];
+    if (clause->labels[guess->address] >= LABEL_ADDRESS || address->prefixed ||
+        token_looks_like_address(address))
+        return true;
+    return address->zero && guess->size != NO_TOKEN && clause->labels[guess->size] != LABEL_UNKNOWN;
+}
+
+/* "heap free: 183216" and "heap free: 0x27f0" are totals, unless they prove to be addresses. */
+static bool may_be_total(const Clause *clause) {
+    int index = clause->guesses[0].address;
+    const Token *address = &clause->tokens->at[index];
+    return clause->meaning == SAYS_FREE && clause->labels[index] < LABEL_ADDRESS &&
+           !address->zero && address->before != '(' &&
+           address->digit_count < (address->prefixed ? 6 : 8);
+}
+
 static bool consider(const Tokens *tokens, int index, Verb verb, Candidate *candidate) {
-    *candidate =
-        (Candidate){{.tokens = tokens, .verb = index, .meaning = verb.meaning}, verb.looks, 0};
+    *candidate = (Candidate){
+        {.tokens = tokens, .verb = index, .meaning = verb.meaning}, verb.looks, verb.weight};
     Clause *clause = &candidate->clause;
     clause_find_fields(clause);
     if (!clause->guess_count)
         return false;
-    const Guess *guess = &clause->guesses[0];
-    bool sure_address = guess->address == NO_TOKEN ||
-                        clause->labels[guess->address] >= LABEL_ADDRESS ||
-                        token_looks_like_address(&tokens->at[guess->address]) ||
-                        tokens->at[guess->address].prefixed;
-    if (verb.looks < LOOKS_PROSE && (!is_direct(clause) || guess->address == NO_TOKEN))
-        return false;
-    if (!sure_address || (guess->address == NO_TOKEN && verb.weight < 4))
+    if (clause->guesses[0].address == NO_TOKEN) {
+        candidate->score -= 2;
+        return verb.weight >= 4;
+    }
+    if (!has_clear_address(clause)) {
         candidate->looks = LOOKS_REMOTE;
-    else if (verb.looks == LOOKS_PLAIN && !is_direct(clause))
-        candidate->looks = LOOKS_PROSE;
-    candidate->score = verb.weight + (index < 0 ? 0 : score_position(clause)) -
-                       (sure_address ? 0 : 8) - (guess->address == NO_TOKEN ? 2 : 0);
-    return true;
+        candidate->score -= 8;
+    } else if (!is_direct(clause) || may_be_total(clause)) {
+        candidate->looks = MIN(verb.looks, LOOKS_PROSE);
+    }
+    candidate->score += index < 0 ? 0 : score_position(clause);
+    return verb.looks >= LOOKS_PROSE || is_direct(clause);
 }
 
 /* "+ 0x20000100 24" and "- 0x20000100". */
@@ -91,8 +108,10 @@ static bool consider_no_verb(const Tokens *tokens, Candidate *candidate) {
         about_heap |= token_among(tokens, i, "heap_* mem*") && tokens->at[i].after == '.';
         if (!token_looks_like_address(&tokens->at[i]) || !tokens->at[i].prefixed)
             continue;
-        int before = i - 1 - (label_of(tokens, i, NO_TOKEN) == LABEL_ADDRESS && i > 0);
-        if (!consider(tokens, before, (Verb){SAYS_EITHER, LOOKS_TERSE, 0}, candidate))
+        Label label = label_of(tokens, i, NO_TOKEN);
+        int before = i - 1 - (label == LABEL_ADDRESS && i > 0);
+        if (label == LABEL_PLACE ||
+            !consider(tokens, before, (Verb){SAYS_EITHER, LOOKS_TERSE, 0}, candidate))
             continue;
         candidate->looks = about_heap ? LOOKS_TERSE : LOOKS_REMOTE;
         return true;
@@ -128,6 +147,14 @@ static Field field_of(const Tokens *tokens, int index) {
     return index == NO_TOKEN ? (Field){0} : tokens->at[index].field;
 }
 
+/* Which number a token is, counted from the verb. Never 0. */
+static uint8_t ordinal(const Clause *clause, int index) {
+    int numbers = 0;
+    for (int i = MIN(index, clause->verb + 1); i <= MAX(index, clause->verb); i++)
+        numbers += token_is(clause->tokens, i, TOKEN_NUMBER);
+    return (uint8_t)(index == NO_TOKEN ? 1 : index > clause->verb ? 2 * numbers : 2 * numbers + 1);
+}
+
 static uint64_t label_key(const Clause *clause, int index) {
     if (index == NO_TOKEN)
         return 0;
@@ -136,17 +163,30 @@ static uint64_t label_key(const Clause *clause, int index) {
     return has_word ? text_key(token_text(clause->tokens, index - 1)) : 1;
 }
 
+/* Sets apart lines that have the same words, but are built differently. */
+static uint64_t manner_key(const Clause *clause) {
+    int index = clause->guesses[0].address;
+    if (index == NO_TOKEN)
+        return 0;
+    const Token *address = &clause->tokens->at[index];
+    bool bare = !address->prefixed && clause->labels[index] != LABEL_ADDRESS;
+    return 1U | is_direct(clause) << 1 | (index <= clause->verb) << 2 | may_be_total(clause) << 3 |
+           (bare ? address->digit_count : 0U) << 4;
+}
+
 static Layout describe(const Candidate *candidate, bool has_verb) {
     const Clause *clause = &candidate->clause;
     const Tokens *tokens = clause->tokens;
     const Guess *best = &clause->guesses[0];
     Layout layout = {.meaning = clause->meaning, .looks = candidate->looks};
     layout.reading_count = (uint8_t)clause->guess_count;
+    layout.likely_count = (uint8_t)clause->likely_count;
     for (int i = 0; i < clause->guess_count; i++) {
         const Guess *guess = &clause->guesses[i];
-        layout.readings[i] =
-            (Reading){field_of(tokens, guess->address), field_of(tokens, guess->size),
-                      field_of(tokens, guess->count), field_of(tokens, guess->old_address)};
+        layout.readings[i] = (Reading){
+            field_of(tokens, guess->address), field_of(tokens, guess->size),
+            field_of(tokens, guess->count), field_of(tokens, guess->old_address),
+            (uint16_t)(ordinal(clause, guess->address) << 8 | ordinal(clause, guess->size))};
     }
     if (best->address != NO_TOKEN && tokens->at[best->address].certainly_hex)
         layout.address_radix = 16;
@@ -155,9 +195,13 @@ static Layout describe(const Candidate *candidate, bool has_verb) {
     if (has_verb) {
         layout.verb = tokens->at[clause->verb].field;
         layout.verb_key = (uint32_t)text_key(token_text(tokens, clause->verb));
+    } else {
+        layout.verb_key = candidate->looks;
     }
-    layout.label_key = (uint32_t)table_mix(table_mix(1, label_key(clause, best->address)),
-                                           label_key(clause, best->size));
+
+    layout.label_key =
+        (uint32_t)table_mix(table_mix(manner_key(clause), label_key(clause, best->address)),
+                            label_key(clause, best->size));
     context_find(clause, &layout);
     return layout;
 }
@@ -195,23 +239,20 @@ static Meaning meaning_of_chatter(const Tokens *tokens) {
 Layout home_made_layout(Slice line) {
     Tokens tokens;
     tokens_cut(line, &tokens);
-    Candidate best, sign;
+    Candidate best;
     bool hides_a_call = false;
     bool has_verb = choose_verb(&tokens, &best, &hides_a_call);
-    Meaning otherwise =
-        has_verb && best.looks >= LOOKS_PROSE ? SAYS_NOTHING : meaning_of_chatter(&tokens);
-    if (otherwise == SAYS_PUZZLE &&
-        !(has_verb && best.looks == LOOKS_REMOTE && best.clause.meaning != SAYS_FREE &&
-          verb_at(&tokens, best.clause.verb).weight >= 6))
-        return (Layout){.meaning = SAYS_PUZZLE};
-    if (has_verb) {
+    Meaning otherwise = meaning_of_chatter(&tokens);
+    /* In "malloc at 0x20000100" the call is cut short; the "m" of some earlier text is no better.
+     */
+    if (has_verb && (otherwise != SAYS_PUZZLE || verb_at(&tokens, best.clause.verb).weight > 0)) {
         Layout layout = describe(&best, true);
         layout.hides_a_call = hides_a_call;
         return layout;
     }
     if (otherwise == SAYS_NOTHING &&
-        (consider_sign(&tokens, &sign) || consider_no_verb(&tokens, &sign)))
-        return describe(&sign, false);
+        (consider_sign(&tokens, &best) || consider_no_verb(&tokens, &best)))
+        return describe(&best, false);
     return (Layout){.meaning = otherwise};
 }
 

@@ -49,9 +49,9 @@ static inline bool read_address(Slice text, unsigned radix, uint64_t *address) {
     return !text.length || is_null(text); /* NULL, nullptr or (nil). */
 }
 
-bool layout_read(const Layout *layout, size_t reading, Habits habits, const char *line,
+bool layout_read(const Layout *layout, uint16_t choice, Habits habits, const char *line,
                  Entry *entry) {
-    const Reading *fields = &layout->readings[reading < layout->reading_count ? reading : 0];
+    const Reading *fields = layout_reading(layout, choice);
     unsigned address_radix = layout->address_radix ? layout->address_radix : habits.address_radix;
     unsigned size_radix = layout->size_radix ? layout->size_radix : habits.size_radix;
     entry->meaning = layout->meaning;
@@ -64,7 +64,7 @@ bool layout_read(const Layout *layout, size_t reading, Habits habits, const char
     uint64_t size_bytes = 0, count = 1;
     if (!read_number(field_text(line, fields->size), size_radix, &size_bytes) ||
         (fields->count.length && !read_number(field_text(line, fields->count), size_radix, &count)))
-        return false;
+        return layout->meaning == SAYS_FREE; /* A free can do without its size. */
     /* A request for all of memory is still a known request. */
     bool overflows = __builtin_mul_overflow(size_bytes, count, &size_bytes);
     entry->size_bytes = overflows ? UNKNOWN - 1 : MIN(size_bytes, UNKNOWN - 1);

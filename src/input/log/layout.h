@@ -74,19 +74,21 @@ typedef enum {
 
 typedef struct {
     Field address, size, count, old_address;
+    uint16_t
+        choice; /* Which of the line's numbers these are: the same on each line of a wording. */
 } Reading;
 enum { MAX_READINGS = 4 };
 
 typedef struct {
     uint8_t meaning, format, looks;
-    uint8_t address_radix, size_radix; /* 0 leaves it to the Habits. */
-    uint8_t reading_count;
-    bool hides_a_call; /* An earlier call on the line has lost its line end. */
+    uint8_t address_radix, size_radix;   /* 0 leaves it to the Habits. */
+    uint8_t reading_count, likely_count; /* The likely readings come first. */
+    bool hides_a_call;                   /* An earlier call on the line has lost its line end. */
     /* Lines from one print statement share both keys. */
     uint32_t verb_key, label_key;
     uint32_t wording; /* For the caller: which print statement that is. */
     Field verb;
-    Reading readings[MAX_READINGS]; /* The likeliest first. */
+    Reading readings[MAX_READINGS];
     Field times[TIME_STYLE_COUNT], owners[OWNER_STYLE_COUNT];
 } Layout;
 
@@ -109,8 +111,16 @@ static inline Slice field_text(const char *line, Field field) {
     return (Slice){line + field.offset, field.length};
 }
 
+/* The reading that makes this choice; if there is none, the likeliest. */
+static inline const Reading *layout_reading(const Layout *layout, uint16_t choice) {
+    for (size_t i = 1; i < layout->reading_count; i++)
+        if (layout->readings[i].choice == choice)
+            return &layout->readings[i];
+    return &layout->readings[0];
+}
+
 /* Fills the meaning, the addresses and the size. False if one is no number under these habits. */
-bool layout_read(const Layout *layout, size_t reading, Habits habits, const char *line,
+bool layout_read(const Layout *layout, uint16_t choice, Habits habits, const char *line,
                  Entry *entry);
 /* NAN if the field is empty or no time. Sets *in_seconds; otherwise it is in ticks. */
 double layout_read_time(Slice text, bool *in_seconds);

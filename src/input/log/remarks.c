@@ -52,8 +52,8 @@ static Slice text_of(const SampleLine *line) {
 
 static void remark_on_rival(Script *script, const Ruling *ruling, const SampleLine *line) {
     const Wording *wording = &ruling->wordings[line->layout.wording];
-    const Reading *taken = &line->layout.readings[wording->reading];
-    const Reading *rival = &line->layout.readings[wording->rival];
+    const Reading *taken = layout_reading(&line->layout, wording->choice);
+    const Reading *rival = layout_reading(&line->layout, wording->rival);
     bool same_address = taken->address.offset == rival->address.offset;
     Slice value = field_text(line->text, same_address ? taken->size : taken->address);
     Slice other = field_text(line->text, same_address ? rival->size : rival->address);
@@ -62,19 +62,19 @@ static void remark_on_rival(Script *script, const Ruling *ruling, const SampleLi
         "%s:%u: can be read two ways: the %s was taken to be %.*s (%s), but may be %.*s (%s)",
         script->file, line->number, same_address ? "size" : "address", (int)value.length,
         value.start,
-        suggest_pattern(text_of(line), &line->layout, wording->reading, ruling->habits).text,
+        suggest_pattern(text_of(line), &line->layout, wording->choice, ruling->habits).text,
         (int)other.length, other.start,
         suggest_pattern(text_of(line), &line->layout, wording->rival, ruling->habits).text);
 }
 
 /* False if this line reads the same either way. */
 static bool remark_on_radix(Script *script, const Ruling *ruling, const SampleLine *line) {
-    size_t reading = ruling->wordings[line->layout.wording].reading;
+    uint16_t choice = ruling->wordings[line->layout.wording].choice;
     Habits taken = ruling->habits, other = taken;
     other.size_radix = taken.size_radix == 16 ? 10 : 16;
     Entry one, two;
-    if (!layout_read(&line->layout, reading, taken, line->text, &one) ||
-        !layout_read(&line->layout, reading, other, line->text, &two) ||
+    if (!layout_read(&line->layout, choice, taken, line->text, &one) ||
+        !layout_read(&line->layout, choice, other, line->text, &two) ||
         one.size_bytes == two.size_bytes)
         return false;
     script_note(script,
@@ -82,9 +82,9 @@ static bool remark_on_radix(Script *script, const Ruling *ruling, const SampleLi
                 "%s, here %s (%s)",
                 script->file, line->number, taken.size_radix == 16 ? "hex" : "decimal",
                 format_bytes(one.size_bytes).text,
-                suggest_pattern(text_of(line), &line->layout, reading, taken).text,
+                suggest_pattern(text_of(line), &line->layout, choice, taken).text,
                 other.size_radix == 16 ? "hex" : "decimal", format_bytes(two.size_bytes).text,
-                suggest_pattern(text_of(line), &line->layout, reading, other).text);
+                suggest_pattern(text_of(line), &line->layout, choice, other).text);
     return true;
 }
 
@@ -96,8 +96,8 @@ static void remark_on_doubts(Script *script, const Ruling *ruling, const SampleL
             continue;
         radix_told = radix_told ||
                      (line->layout.meaning != SAYS_FREE && remark_on_radix(script, ruling, line));
-        if (!rival_told && wording->rival != wording->reading &&
-            MAX(wording->rival, wording->reading) < line->layout.reading_count) {
+        if (!rival_told && layout_reading(&line->layout, wording->choice) !=
+                               layout_reading(&line->layout, wording->rival)) {
             remark_on_rival(script, ruling, line);
             rival_told = true;
         }

@@ -57,29 +57,51 @@ static bool is_eligible(const Ruling *ruling, const Layout *layout) {
 static void admit_eligible(Ruling *ruling) {
     for_each (wording, ruling->wordings) {
         wording->use = wording->first.format == ruling->format ? WORDING_CALL : WORDING_IGNORED;
-        wording->reading = wording->rival = 0;
+        wording->choice = wording->rival = 0;
     }
     for_each (wording, ruling->wordings)
         if (is_eligible(ruling, &wording->first))
             wording->use = WORDING_CALL;
 }
 
+static bool is_open_to_choice(const Wording *wording, bool freeing) {
+    return wording->use == WORDING_CALL && wording->first.likely_count > 1 &&
+           wording->first.looks > LOOKS_REMOTE && frees(&wording->first) == freeing;
+}
+
+/* An allocation's true address only looks right if the frees are read rightly too. */
+static long score_with_best_free(Ruling *ruling, const SampleLine *sample) {
+    long best = trial_run(ruling, sample, NULL);
+    for_each (wording, ruling->wordings) {
+        if (!is_open_to_choice(wording, true))
+            continue;
+        for (size_t i = 1; i < wording->first.likely_count; i++) {
+            wording->choice = wording->first.readings[i].choice;
+            long score = trial_run(ruling, sample, NULL);
+            best = MAX(best, score);
+        }
+        wording->choice = 0;
+        break;
+    }
+    return best;
+}
+
 static void choose_reading(Ruling *ruling, const SampleLine *sample, Wording *wording) {
     long scores[MAX_READINGS];
-    uint8_t best = 0, count = wording->first.reading_count;
+    const Reading *readings = wording->first.readings;
+    uint8_t best = 0, count = wording->first.likely_count;
     for (uint8_t i = 0; i < count; i++) {
-        wording->reading = i;
-        scores[i] = trial_run(ruling, sample, NULL);
+        wording->choice = readings[i].choice;
+        scores[i] = frees(&wording->first) ? trial_run(ruling, sample, NULL) : score_with_best_free(ruling, sample);
         best = scores[i] > scores[best] ? i : best;
     }
-    wording->reading = wording->rival = best;
+    wording->choice = wording->rival = readings[best].choice;
     /* The size on a free changes no result, so a doubt about it is not worth a word. */
-    const Reading *readings = wording->first.readings;
     for (uint8_t i = count; i-- > 0;)
         if (i != best && scores[i] == scores[best] &&
             (!frees(&wording->first) ||
              readings[i].address.offset != readings[best].address.offset))
-            wording->rival = i;
+            wording->rival = readings[i].choice;
 }
 
 /* Allocations go first, since a free can only be judged by the blocks that it finds. */
@@ -88,9 +110,7 @@ static void choose_readings(Ruling *ruling, const SampleLine *sample) {
     for (int freeing = 0; freeing < 2; freeing++) {
         int tried = 0;
         for_each (wording, ruling->wordings)
-            if (wording->use == WORDING_CALL && wording->first.reading_count > 1 &&
-                wording->first.looks > LOOKS_REMOTE && frees(&wording->first) == freeing &&
-                tried++ < MOST_WORDINGS_TRIED)
+            if (is_open_to_choice(wording, freeing) && tried++ < MOST_WORDINGS_TRIED)
                 choose_reading(ruling, sample, wording);
     }
 }
@@ -163,7 +183,7 @@ static void sift_wordings(Ruling *ruling, const SampleLine *sample) {
 static bool reads_alike(const Ruling *a, const Ruling *b) {
     for (size_t i = 0; i < arrlenu(a->wordings); i++)
         if (a->wordings[i].use != b->wordings[i].use ||
-            a->wordings[i].reading != b->wordings[i].reading)
+            a->wordings[i].choice != b->wordings[i].choice)
             return false;
     return a->format == b->format && memcmp(&a->habits, &b->habits, sizeof a->habits) == 0;
 }

@@ -18,8 +18,8 @@ typedef enum {
 typedef struct {
     Layout first; /* Of the line that looks most like a call. */
     uint8_t use;
-    uint8_t reading;
-    uint8_t rival; /* Another reading that the log supports as well; else the same. */
+    uint16_t choice; /* Of Reading; 0 takes each line's likeliest. */
+    uint16_t rival;  /* Another that the log supports as well; else the same. */
 } Wording;
 
 typedef struct {

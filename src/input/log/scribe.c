@@ -68,13 +68,13 @@ static bool repeats_failure(Scribe *scribe, const Reading *fields, const Entry *
     return scribe->has_null_result && !fields->address.length;
 }
 
-static bool take_call(Scribe *scribe, const LogLine *line, size_t reading, Error *error) {
+static bool take_call(Scribe *scribe, const LogLine *line, uint16_t choice, Error *error) {
     const Layout *layout = line->layout;
     const Habits *habits = &scribe->ruling->habits;
     const char *text = line->text.start;
     LogFacts *facts = &scribe->script->log;
     Entry entry;
-    if (!layout_read(layout, reading, *habits, text, &entry))
+    if (!layout_read(layout, choice, *habits, text, &entry))
         return take_puzzle(scribe, line);
     if (repeats_failure(scribe, &layout->readings[0], &entry))
         return true;
@@ -103,7 +103,7 @@ bool scribe_take(Scribe *scribe, const LogLine *line, Error *error) {
     if (wording->use == WORDING_PUZZLING || meaning == SAYS_PUZZLE)
         return take_puzzle(scribe, line);
     if (meaning >= SAYS_ALLOCATE)
-        return take_call(scribe, line, wording->reading, error);
+        return take_call(scribe, line, wording->choice, error);
     if (meaning == SAYS_HEADER)
         return take_header(scribe, line, error);
     scribe->has_ended = meaning == SAYS_END;

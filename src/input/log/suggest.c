@@ -36,8 +36,8 @@ static bool is_label(const Tokens *tokens, int index) {
     return token_is(tokens, index, TOKEN_WORD) && tokens->at[index].after == '=';
 }
 
-Suggestion suggest_pattern(Slice line, const Layout *layout, size_t reading, Habits habits) {
-    const Reading *fields = &layout->readings[reading];
+Suggestion suggest_pattern(Slice line, const Layout *layout, uint16_t choice, Habits habits) {
+    const Reading *fields = layout_reading(layout, choice);
     const Capture captures[] = {
         {layout->verb, layout->meaning == SAYS_FREE ? "free" : "malloc"},
         {fields->address, habits.address_radix == 16 ? "address" : "decaddress"},

@@ -8,4 +8,4 @@ typedef struct {
 } Suggestion;
 
 /* The option with its value, quoted for a shell. */
-Suggestion suggest_pattern(Slice line, const Layout *layout, size_t reading, Habits habits);
+Suggestion suggest_pattern(Slice line, const Layout *layout, uint16_t choice, Habits habits);

@@ -20,11 +20,14 @@ static bool is_foreign(char byte) {
 }
 
 static void copy_plainly(Slice line, char *text) {
-    bool in_escape = false;
+    bool in_escape = false, in_code = false;
     for (size_t i = 0; i < line.length; i++) {
         uint8_t byte = (uint8_t)line.start[i];
         in_escape |= byte == '\033';
-        text[i] = (char)(in_escape || byte < ' ' ? ' ' : tolower(byte));
+        /* A macro may print its argument's text between backticks. */
+        if (byte == '`')
+            in_code = !in_code && memchr(line.start + i + 1, '`', line.length - i - 1);
+        text[i] = (char)(in_escape || in_code || byte < ' ' ? ' ' : tolower(byte));
         in_escape &= !isalpha(byte);
     }
     text[line.length] = '\0';
@@ -112,25 +115,35 @@ static size_t cut_number(const char *at, Token *token) {
     return prefix + digits;
 }
 
-/* Hex without 0x may start with a letter, as in d0004b08, or be all letters after a = sign. */
-static bool word_is_hex(const char *at, size_t length, const Token *token) {
-    if (strspn(at, HEX_DIGITS) != length)
+/* Hex without 0x may start with a letter, as in d0004b08, or be all letters where a value is due.
+ */
+static bool word_is_hex(const Tokens *tokens, const char *at, size_t length, const Token *token) {
+    if (strspn(at, HEX_DIGITS) != length - (length > 1 && at[length - 1] == 'h'))
         return false;
     if (strcspn(at, DIGITS) < length)
         return length >= 4 || token->after != '=';
-    return token->before == '=' && length <= 4 && !strchr("=:", token->after ? token->after : ' ');
+    int previous = tokens->count - 1;
+    bool after_bare_address = token_is(tokens, previous, TOKEN_NUMBER) &&
+                              !tokens->at[previous].prefixed &&
+                              tokens->at[previous].digit_count >= 6;
+    bool value_is_due = token_among(tokens, previous, "*size len sz") ||
+                        (after_bare_address && !at[length + strspn(at + length, " ")]);
+    return value_is_due && length <= 4 && token->after != '=' && token->after != ':';
 }
 
-static size_t cut_token(const char *at, Token *token) {
+static size_t cut_token(const Tokens *tokens, const char *at, Token *token) {
     size_t length = 0;
     if (is_digit(*at) && ((length = cut_compound(at, token)) || (length = cut_number(at, token))))
         return length;
-    length = at[0] == 'x' && is_digit(at[1]) && is_digit(token->before) ? 1 : word_length(at);
+    /* The x of 4x24 and the T of 2031-05-04T12:00:00 stand alone. */
+    length = (at[0] == 't' || at[0] == 'x') && is_digit(at[1]) && is_digit(token->before)
+                 ? 1
+                 : word_length(at);
     token->after = at[length];
     if (among((Slice){at, length}, "null nil nullptr"))
         *token = (Token){TOKEN_NUMBER, .before = token->before, .prefixed = true, .zero = true};
-    else if (word_is_hex(at, length, token))
-        cut_number(at, token);
+    else if (word_is_hex(tokens, at, length, token))
+        return MAX(cut_number(at, token), length - 1);
     return length;
 }
 
@@ -142,7 +155,7 @@ void tokens_cut(Slice line, Tokens *tokens) {
         size_t length = 1;
         if (is_letter(*at) || is_digit(*at) || is_foreign(*at)) {
             Token token = {.before = before};
-            length = cut_token(at, &token);
+            length = cut_token(tokens, at, &token);
             token.field = (Field){(uint16_t)(at - text), (uint16_t)length};
             token.after = at[length + strspn(at + length, " ")];
             if (token.kind == TOKEN_NUMBER && at - text > 1 && at[-1] == '-' && at[-2] == '=')

@@ -103,7 +103,7 @@ long trial_run(const Ruling *ruling, const SampleLine *sample, Tally *tallies) {
             continue;
         Entry entry;
         trial.tallies[index].lines++;
-        if (layout_read(&line->layout, wording->reading, ruling->habits, line->text, &entry))
+        if (layout_read(&line->layout, wording->choice, ruling->habits, line->text, &entry))
             try_entry(&trial, &entry, index);
         else
             trial.score += UNREADABLE;

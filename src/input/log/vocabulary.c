@@ -62,7 +62,7 @@ static const struct {
     {WORDS_FOR_TOTALS " *heap* *call* lr pc ra sp line ln core cpu id seq pid no align* caps flags "
                       "expr pool arena stack failures errors blocks",
      LABEL_OTHER},
-    {"t ts *tick* *time* ms us", LABEL_TIME},
+    {"t ts *tick *ticks *tickcount *time *stamp time_* now ms us", LABEL_TIME},
     {"*task* *thread* *owner* tid tsk thr who by *任务*", LABEL_OWNER},
     {"old* prev* orig*", LABEL_OLD},
     {"count cnt num nmemb nelem* items", LABEL_COUNT},
