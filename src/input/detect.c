@@ -84,10 +84,11 @@ static const char *const vote_patterns[VOTE_OTHER] = {
                        "\\s*(\\((?:[^()]++|(?1))*+(?:\\)|$))\\s*(?:;|$)",
     [VOTE_DIRECTION] = "(?i)^(?:(?:title|say|ask)\\s*[\"\xe2]|#\\s*(?:define|include|if|endif)|"
                        "(?:for|if|while)\\s*\\(|(?:mark|pause|highlight)\\s+[\\w.]+;?$|"
-                       "\\w*printf\\s*\\(\".*;$)",
+                       "(?:memory\\s+\\S+\\s+0x|section\\s+\\.)|\\w*printf\\s*\\(\".*;$)",
     [VOTE_LOGGED_CALL] = "(?i)(?:alloc|free).*" ADDRESS "|" ADDRESS ".*(?:alloc|free)|"
                          "^heapreel-trace |#[mfrc]:0x|^@ .* [-+] 0x",
-    [VOTE_C] = "[;{}]$|^[\\w\\[\\]]+\\s*=\\s*\\w+\\s*\\(|^\\w+\\(.*[,)]$",
+    [VOTE_C] =
+        "[;{}]$|^[\\w\\[\\]]+\\s*=\\s*\\w+\\s*\\(|^\\w+\\s*=\\s*\\w*alloc\\b|^\\w+\\(.*[,)]$",
 };
 
 struct Votes {
@@ -182,8 +183,4 @@ bool votes_favour_scenario(const Votes *votes) {
 
 bool votes_include_statement(const Votes *votes) {
     return votes->counts[VOTE_STATEMENT] > 0;
-}
-
-bool votes_include_logged_call(const Votes *votes) {
-    return votes->counts[VOTE_LOGGED_CALL] > 0;
 }

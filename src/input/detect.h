@@ -24,5 +24,3 @@ void votes_add(Votes *votes, Slice whole_lines);
 bool votes_favour_scenario(const Votes *votes);
 /* Whether there is a statement that allocates or frees, which chatter is unlikely to imitate. */
 bool votes_include_statement(const Votes *votes);
-/* Whether some line looks like a logged call. */
-bool votes_include_logged_call(const Votes *votes);

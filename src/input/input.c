@@ -40,8 +40,7 @@ static const Reader *const readers[] = {&scenario_reader, &log_reader, &dump_rea
 static const Reader *find_reader(const char *format, Error *error) {
     char choices[256] = "";
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
-        if (!readers[i])
-            continue;
+
         if (strcasecmp(format, readers[i]->name) == 0)
             return readers[i];
         format_append(choices, sizeof choices, "%s%s", i ? ", " : "", readers[i]->name);
@@ -73,8 +72,7 @@ static void dismiss_reader(Input *input) {
 }
 
 static bool choose_reader(Input *input, const Reader *reader, Error *error) {
-    if (!reader)
-        return error_set(error, "this kind of input cannot be read yet");
+
     if (reader == input->reader)
         return true;
     dismiss_reader(input);
@@ -151,12 +149,12 @@ static bool read_held_text(Input *input, Error *error) {
 }
 
 static bool settle_verdict(Input *input, Error *error) {
-    if (input->looks_binary && !votes_include_logged_call(input->votes) &&
+    bool ok = read_held_text(input, error);
+    if (input->looks_binary && !script_call_count(input->script) &&
         !votes_include_statement(input->votes)) {
         error_set(error, "this is neither text nor an ELF file");
         return error_hint(error, "if it is a raw dump of a heap, add --from dump and its --base");
     }
-    bool ok = read_held_text(input, error);
     close_the_vote(input);
     return ok;
 }

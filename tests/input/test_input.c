@@ -25,21 +25,27 @@ static void a_scenario_may_quote_log_lines(void **state) {
                              "   heapreel: free addr=0x20000008 */\n"
                              "say \"malloc addr=0x20000008 size=24\"\na = malloc(24)\n"),
                      SCRIPT_SCENARIO);
+    assert_int_equal(
+        kind_of("memory Flash 0x08000000 64K\nmemory RAM 0x20000000 20K\nsection .bss 5K\n"),
+        SCRIPT_SCENARIO);
     assert_int_equal(kind_of("base 0x20000000\nheap 1K\n"), SCRIPT_SCENARIO);
 }
 
 static void a_log_may_echo_its_statements(void **state) {
     (void)state;
-    assert_int_equal(kind_of("a = malloc(24);\nheapreel: malloc addr=0x1008 size=24\n"), SCRIPT_LOG);
+    assert_int_equal(kind_of("a = malloc(24);\nheapreel: malloc addr=0x1008 size=24\n"),
+                     SCRIPT_LOG);
     assert_int_equal(kind_of("malloc(24) = 0x20000008\nfree(0x20000008)\n"), SCRIPT_LOG);
-    assert_int_equal(kind_of("loading /etc/* \nls /* now\nmalloc addr=0x20000008 size=24\n"), SCRIPT_LOG);
+    assert_int_equal(kind_of("loading /etc/* \nls /* now\nmalloc addr=0x20000008 size=24\n"),
+                     SCRIPT_LOG);
 }
 
 static void a_broken_scenario_gets_the_scenarios_error(void **state) {
     (void)state;
-    const char *broken[] = {"a = malloc(100\n", "a = malloc(10)\nfre a\n", "free(a);\n",
-                            "titel \"Mine\"\nschem heap_4\na = malloc(1)\n", "heap lots\n",
-                            "a = malloc(10) +\n", "a = malloc 10\n", "a = malloc(10)\nfree(0x20000008)\n"};
+    const char *broken[] = {"a = malloc(100\n", "a = malloc(10)\nfre a\n",
+                            "free(a);\n",       "titel \"Mine\"\nschem heap_4\na = malloc(1)\n",
+                            "heap lots\n",      "a = malloc(10) +\n",
+                            "a = malloc 10\n",  "a = malloc(10)\nfree(0x20000008)\n"};
     for (size_t i = 0; i < COUNT_OF(broken); i++) {
         Error error = reading_error(broken[i], NULL);
         assert_true(error.line > 0);
@@ -91,13 +97,27 @@ static void every_way_to_save_a_text_reads_alike(void **state) {
         {BYTES("M 0x1008 24\r\r\n\r\r\nF 0x1008\r\r\n"), NULL},
         {BYTES("M 0x1008 24\n\r\n\rF 0x1008\n\r"), NULL},
         {BYTES("\0\0\0M 0x1008 24\n\xff\x01\x80\0\nF 0x1008\n"), NULL},
-        {BYTES("\xff\xfeM\0 \0" "0\0x\0" "1\0" "0\0" "0\0" "8\0 \0" "2\0" "4\0\n\0\n\0F\0 \0" "0\0x\0" "1\0" "0\0" "0\0" "8\0"), "encoding=UTF-16"},
+        {BYTES("\xff\xfeM\0 \0"
+               "0\0x\0"
+               "1\0"
+               "0\0"
+               "0\0"
+               "8\0 \0"
+               "2\0"
+               "4\0\n\0\n\0F\0 \0"
+               "0\0x\0"
+               "1\0"
+               "0\0"
+               "0\0"
+               "8\0"),
+         "encoding=UTF-16"},
         {BYTES("\xb7\xd6\xc5\xe4 0x1008 24\n\x81\n\xca\xcd\xb7\xc5 0x1008\n"), "encoding=GBK"},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         for (size_t piece_bytes = 1; piece_bytes < 100; piece_bytes *= 3) {
             Error error = {0};
-            Input *input = reading_try(files[i].bytes, files[i].length, piece_bytes, files[i].flags, &error);
+            Input *input =
+                reading_try(files[i].bytes, files[i].length, piece_bytes, files[i].flags, &error);
             assert_ok(input, error);
             assert_string_equal(reading_calls(input).text, "+1008:24 -1008");
             assert_int_equal(input_script(input)->calls[1].line, 3);
@@ -176,7 +196,8 @@ static void a_missing_input_suggests_a_near_lesson(void **state) {
 static void lessons_are_listed_and_printed(void **state) {
     (void)state;
     assert_contains(shell_ok("heapreel lessons | grep '^heap_2_vs_heap_4 '"), "same calls");
-    shell_ok("heapreel lessons heap_2_vs_heap_4 | cmp - \"$SOURCE/scenarios/heap_2_vs_heap_4.heap\"");
+    shell_ok(
+        "heapreel lessons heap_2_vs_heap_4 | cmp - \"$SOURCE/scenarios/heap_2_vs_heap_4.heap\"");
     assert_int_equal(shell("heapreel lessons nothing").status, 1);
 }
 

@@ -55,19 +55,21 @@ static void mbed_puts_the_freed_address_last(void **state) {
     (void)state;
     assert_format("Heap size: 10 / 9000 bytes\n#m:0x20001000;0x401-40\n#c:0x20001030;0x405-6;4\n"
                   "#r:0x20001050;0x409-0x20001000;90\n#f:0x0;0x40d-0x20001030\n",
-                  "Mbed memory trace", "+20001000:40 +20001030:24 +20001050:90 -20001000 -20001030");
+                  "Mbed memory trace",
+                  "+20001000:40 +20001030:24 +20001050:90 -20001000 -20001030");
 }
 
 static void an_esp_dump_frees_the_record_above(void **state) {
     (void)state;
-    assert_format("====== Heap Trace: 3 records (9 capacity) ======\n"
-                  " 20 bytes (@ 0x3fc80010, Internal) allocated CPU 0 ccount 0x10 caller 0x40370001\n"
-                  "0x40370001: heap_caps_malloc at heap_caps.c:84\n"
-                  "freed by 0x40380002:0x42000003\n"
-                  "0x40380002: free at heap.c:40\n"
-                  " 30 bytes (@ 0x3fc80030) allocated CPU 0 ccount 0x20 freed\n"
-                  " 40 bytes (@ 0x3fc80060) allocated CPU 1 ccount 0x30 caller 0x40370001\n",
-                  "ESP-IDF heap trace", "+3fc80010:20 -3fc80010 +3fc80030:30 -3fc80030 +3fc80060:40");
+    assert_format(
+        "====== Heap Trace: 3 records (9 capacity) ======\n"
+        " 20 bytes (@ 0x3fc80010, Internal) allocated CPU 0 ccount 0x10 caller 0x40370001\n"
+        "0x40370001: heap_caps_malloc at heap_caps.c:84\n"
+        "freed by 0x40380002:0x42000003\n"
+        "0x40380002: free at heap.c:40\n"
+        " 30 bytes (@ 0x3fc80030) allocated CPU 0 ccount 0x20 freed\n"
+        " 40 bytes (@ 0x3fc80060) allocated CPU 1 ccount 0x30 caller 0x40370001\n",
+        "ESP-IDF heap trace", "+3fc80010:20 -3fc80010 +3fc80030:30 -3fc80030 +3fc80060:40");
 }
 
 static void an_esp_host_trace_skips_remarks_and_the_report(void **state) {
@@ -102,9 +104,10 @@ static void a_chance_likeness_does_not_decide_the_format(void **state) {
 
 static void a_trace_header_gives_settings_that_flags_beat(void **state) {
     (void)state;
-    Input *input = reading_ok("boot... heapreel-trace 1 scheme=heap_5 region=0x1000:512 region=0x4000:256 "
-                              "align=4 config=/no/such/file later=1\n",
-                              "align=16");
+    Input *input =
+        reading_ok("boot... heapreel-trace 1 scheme=heap_5 region=0x1000:512 region=0x4000:256 "
+                   "align=4 config=/no/such/file later=1\n",
+                   "align=16");
     const Settings *settings = &input_script(input)->settings;
     assert_int_equal(settings_value(settings, SETTING_SCHEME), SCHEME_HEAP_5);
     assert_int_equal(settings->of[SETTING_SCHEME].origin, ORIGIN_INPUT);
@@ -132,8 +135,10 @@ static void a_traced_program_may_talk_about_its_own_blocks(void **state) {
 static void patterns_read_what_no_word_explains(void **state) {
     (void)state;
     const char *log = "7 zig 18 1000 rx\n9 zag 1000\n";
-    assert_calls(log, "pattern=zig (?<hexsize>\\w+) (?<address>\\w+)\npattern=zag (?<address>\\w+)", "+1000:24 -1000");
-    Input *input = reading_ok(log, "pattern=(?<time>\\d+) (?:zig (?<size>\\d+)|(?<free>zag)) (?<decaddress>\\d+) ?(?<task>.*)");
+    assert_calls(log, "pattern=zig (?<hexsize>\\w+) (?<address>\\w+)\npattern=zag (?<address>\\w+)",
+                 "+1000:24 -1000");
+    Input *input = reading_ok(log, "pattern=(?<time>\\d+) (?:zig (?<size>\\d+)|(?<free>zag)) "
+                                   "(?<decaddress>\\d+) ?(?<task>.*)");
     const Script *script = input_script(input);
     assert_string_equal(reading_calls(input).text, "+3e8:18 -3e8");
     assert_string_equal(script_text(script, script->calls[0].owner), "rx");
@@ -178,45 +183,48 @@ static void a_line_with_two_readings_offers_a_pattern_for_each(void **state) {
 
 static void neighbours_tell_hex_sizes_from_decimal(void **state) {
     (void)state;
-    assert_calls("malloc 20001000 size 40\nmalloc 20001040 size 80\nmalloc 200010C0 size 16\n", NULL,
-                 "+20001000:64 +20001040:128 +200010c0:22");
-    assert_calls("malloc 20001000 size 40\nmalloc 20001028 size 80\nmalloc 20001078 size 16\n", NULL,
-                 "+20001000:40 +20001028:80 +20001078:16");
+    assert_calls("malloc 20001000 size 40\nmalloc 20001040 size 80\nmalloc 200010C0 size 16\n",
+                 NULL, "+20001000:64 +20001040:128 +200010c0:22");
+    assert_calls("malloc 20001000 size 40\nmalloc 20001028 size 80\nmalloc 20001078 size 16\n",
+                 NULL, "+20001000:40 +20001028:80 +20001078:16");
 }
 
 static void home_made_calloc_and_realloc_are_read(void **state) {
     (void)state;
     assert_calls("calloc(4, 10) @ 0x8001001 returned 0x20001000\n"
-                 "realloc(0x20001000, 90) @0x8001001 returned 0x20001040\n", NULL,
-                 "+20001000:40 +20001040:90 -20001000");
-    assert_calls("calloc 4 x 10 -> 0x20001000\nrealloc old=0x20001000 new=0x20001040 size=90\n", NULL,
-                 "+20001000:40 +20001040:90 -20001000");
+                 "realloc(0x20001000, 90) @0x8001001 returned 0x20001040\n",
+                 NULL, "+20001000:40 +20001040:90 -20001000");
+    assert_calls("calloc 4 x 10 -> 0x20001000\nrealloc old=0x20001000 new=0x20001040 size=90\n",
+                 NULL, "+20001000:40 +20001040:90 -20001000");
     assert_calls("calloc count=4 size=10 ptr=0x20001000\nrealloc 0x20001000 0x20001040 90\n", NULL,
                  "+20001000:40 +20001040:90 -20001000");
 }
 
 static void failures_are_read_in_several_spellings(void **state) {
     (void)state;
-    assert_calls("malloc 0x1000 8\nmalloc 0 900\nmalloc (nil) 901\nmalloc NULL 902\nmalloc 0x0 903\n", NULL,
-                 "+1000:8 +0:900 +0:901 +0:902 +0:903");
+    assert_calls(
+        "malloc 0x1000 8\nmalloc 0 900\nmalloc (nil) 901\nmalloc NULL 902\nmalloc 0x0 903\n", NULL,
+        "+1000:8 +0:900 +0:901 +0:902 +0:903");
     assert_calls("malloc 0x1000 8\nmalloc failed, size=900\nfailed to allocate 901 bytes\n", NULL,
                  "+1000:8 +0:900 +0:901");
-    assert_calls("malloc 0x1000 8\nmalloc 0x0 900\nmalloc failed, size=900\nmalloc failures: 1\n", NULL,
-                 "+1000:8 +0:900");
+    assert_calls("malloc 0x1000 8\nmalloc 0x0 900\nmalloc failed, size=900\nmalloc failures: 1\n",
+                 NULL, "+1000:8 +0:900");
 }
 
 static void an_echo_in_other_words_is_no_second_call(void **state) {
     (void)state;
-    assert_calls("malloc 0x20001000 32\nrx: allocated 24 bytes at 0x20001000\nmalloc 0x20001020 32\n"
-                 "rx: releasing buffer 0x20001000\nfree 0x20001000\nfree 0x20001020\n",
-                 NULL, "+20001000:32 +20001020:32 -20001000 -20001020");
+    assert_calls(
+        "malloc 0x20001000 32\nrx: allocated 24 bytes at 0x20001000\nmalloc 0x20001020 32\n"
+        "rx: releasing buffer 0x20001000\nfree 0x20001000\nfree 0x20001020\n",
+        NULL, "+20001000:32 +20001020:32 -20001000 -20001020");
 }
 
 static void a_second_heap_in_other_words_is_read_too(void **state) {
     (void)state;
-    assert_calls("malloc 0x20001000 32\nsdramAlloc 0xd0000008 900\nmalloc 0x20001020 32\n"
-                 "sdRamFree 0xd0000008\nfree 0x20001000\nDMA buffer allocated at 0x30000000, 64 bytes\n",
-                 NULL, "+20001000:32 +d0000008:900 +20001020:32 -d0000008 -20001000");
+    assert_calls(
+        "malloc 0x20001000 32\nsdramAlloc 0xd0000008 900\nmalloc 0x20001020 32\n"
+        "sdRamFree 0xd0000008\nfree 0x20001000\nDMA buffer allocated at 0x30000000, 64 bytes\n",
+        NULL, "+20001000:32 +d0000008:900 +20001020:32 -d0000008 -20001000");
 }
 
 static void broken_lines_are_pointed_at(void **state) {
@@ -226,7 +234,8 @@ static void broken_lines_are_pointed_at(void **state) {
                               "mal~oc addr=0x20001020 size=8\n"
                               "free addr=0x2000zz\n"
                               "malloc addr=0x20001030 size=8[9] free addr=0x20001000\n"
-                              "free memory is fine\n", NULL);
+                              "free memory is fine\n",
+                              NULL);
     Digest notes = reading_notes(input);
     assert_int_equal(input_script(input)->log.puzzling_line_count, 4);
     assert_contains(notes.text, "read 2 of 6 lines");

@@ -28,15 +28,18 @@ static void a_failure_is_given_back_where_it_fits(void **state) {
 static void a_failure_of_size_zero_hides_its_size(void **state) {
     (void)state;
     assert_calls("malloc addr=0x0 size=0\n", NULL, "+0:?");
-    assert_calls("malloc addr=0x0 size=0\nmalloc addr=0x0 size=7\n", "failed-size=900", "+0:900 +0:7");
-    assert_calls("heapreel-trace 1 sizes=requested\nheapreel: malloc addr=0x0 size=0\n", NULL, "+0:0");
+    assert_calls("malloc addr=0x0 size=0\nmalloc addr=0x0 size=7\n", "failed-size=900",
+                 "+0:900 +0:7");
+    assert_calls("heapreel-trace 1 sizes=requested\nheapreel: malloc addr=0x0 size=0\n", NULL,
+                 "+0:0");
     assert_calls("heapreel-trace 1 sizes=block\nheapreel: malloc addr=0x0 size=0\n", NULL, "+0:?");
 }
 
 static void a_realloc_frees_first_only_where_the_blocks_overlap(void **state) {
     (void)state;
-    assert_calls("#m:0x1040;0x1-32\n#r:0x1040;0x1-0x1040;48\n#r:0x1020;0x1-0x1040;64\n#r:0x1080;0x1-0x1020;99\n", NULL,
-                 "+1040:32 -1040 +1040:48 -1040 +1020:64 +1080:99 -1020");
+    assert_calls("#m:0x1040;0x1-32\n#r:0x1040;0x1-0x1040;48\n#r:0x1020;0x1-0x1040;64\n#r:0x1080;"
+                 "0x1-0x1020;99\n",
+                 NULL, "+1040:32 -1040 +1040:48 -1040 +1020:64 +1080:99 -1020");
 }
 
 static void a_repeated_free_is_a_double_free(void **state) {
@@ -53,7 +56,8 @@ static void a_block_that_was_taken_meanwhile_shows_a_lost_line(void **state) {
     LogFacts other_size = facts_of(BOOT "F 0x1028 24\nF 0x1028 16\n", NULL);
     assert_int_equal(other_size.first_gap, 7);
     assert_false(other_size.starts_late);
-    assert_int_equal(facts_of(BOOT "F 0x1028\nM 0x10c8 24\nM 0x10e8 24\nF 0x1028\n", NULL).first_gap, 9);
+    assert_int_equal(
+        facts_of(BOOT "F 0x1028\nM 0x10c8 24\nM 0x10e8 24\nF 0x1028\n", NULL).first_gap, 9);
     assert_false(facts_of(BOOT "F 0x10c8\n", NULL).starts_late);
 }
 
@@ -94,14 +98,17 @@ static void the_run_shown_is_the_first_that_fails_or_else_the_last(void **state)
 
 static void time_going_back_to_the_first_block_is_a_reboot(void **state) {
     (void)state;
-    assert_calls("[0] M 0x1008 24\n[9] F 0x1008\n[500] M 0x1008 8\n[900] F 0x1008\n[0] M 0x1008 24\n", NULL, "+1008:24");
+    assert_calls(
+        "[0] M 0x1008 24\n[9] F 0x1008\n[500] M 0x1008 8\n[900] F 0x1008\n[0] M 0x1008 24\n", NULL,
+        "+1008:24");
 }
 
 static void a_counter_that_wraps_is_no_reboot(void **state) {
     (void)state;
-    const char *wraps[] = {"[65500] M 0x1008 24\n[65530] F 0x1008\n[4] M 0x1008 24\n[9] F 0x1008\n",
-                           "23:59:58 M 0x1008 24\n23:59:59 F 0x1008\n00:00:01 M 0x1008 24\n00:00:02 F 0x1008\n",
-                           "[900] M 0x1008 24\n[990] M 0x1028 24\n[5] M 0x1048 24\n[9] F 0x1028\n"};
+    const char *wraps[] = {
+        "[65500] M 0x1008 24\n[65530] F 0x1008\n[4] M 0x1008 24\n[9] F 0x1008\n",
+        "23:59:58 M 0x1008 24\n23:59:59 F 0x1008\n00:00:01 M 0x1008 24\n00:00:02 F 0x1008\n",
+        "[900] M 0x1008 24\n[990] M 0x1028 24\n[5] M 0x1048 24\n[9] F 0x1028\n"};
     for (size_t i = 0; i < COUNT_OF(wraps); i++)
         assert_int_equal(facts_of(wraps[i], NULL).run_count, 1);
 }
@@ -145,13 +152,15 @@ static void random_lines_pair_soundly(void **state) {
         for (int line = 0; line < 60; line++) {
             format_append(log, sizeof log, "[%u] ", random_below(&seed, 9) ? 100U * line : 0);
             unsigned address = random_below(&seed, 20) ? 0x1000 + 0x20 * random_below(&seed, 6) : 0;
-            format_append(log, sizeof log, calls[random_below(&seed, COUNT_OF(calls))], address, 8 * random_below(&seed, 3));
+            format_append(log, sizeof log, calls[random_below(&seed, COUNT_OF(calls))], address,
+                          8 * random_below(&seed, 3));
             format_append(log, sizeof log, "\n");
         }
         Input *input = reading_ok(log, NULL);
         const Call *first = input_script(input)->calls;
         for (const Call *call = first; call < first + arrlen(first); call++) {
-            assert_true(call->after == NO_CALL || (first + call->after < call && first[call->after].kind == CALL_ALLOCATE));
+            assert_true(call->after == NO_CALL ||
+                        (first + call->after < call && first[call->after].kind == CALL_ALLOCATE));
             if (call->target == NO_CALL)
                 continue;
             assert_true(first + call->target < call);

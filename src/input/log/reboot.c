@@ -105,7 +105,8 @@ bool reboot_check_after(RebootWatch *watch, const Ledger *ledger) {
         return false;
     }
     /* A log that prints no frees hands out live addresses all the time. */
-    bool telling = watch->has_frees || suspicion->time_fell || repeats_opening(suspicion);
+    bool telling = watch->has_frees || suspicion->time_fell || suspicion->after_banner ||
+                   repeats_opening(suspicion);
     suspicion->conflicts += telling && ledger->displaced < suspicion->mark.call_count;
     unsigned signs = 2U * suspicion->time_fell + suspicion->after_banner + suspicion->at_start +
                      (suspicion->repeated > 1) + suspicion->conflicts;

@@ -92,7 +92,8 @@ static void choose_reading(Ruling *ruling, const SampleLine *sample, Wording *wo
     uint8_t best = 0, count = wording->first.likely_count;
     for (uint8_t i = 0; i < count; i++) {
         wording->choice = readings[i].choice;
-        scores[i] = frees(&wording->first) ? trial_run(ruling, sample, NULL) : score_with_best_free(ruling, sample);
+        scores[i] = frees(&wording->first) ? trial_run(ruling, sample, NULL)
+                                           : score_with_best_free(ruling, sample);
         best = scores[i] > scores[best] ? i : best;
     }
     wording->choice = wording->rival = readings[best].choice;
@@ -115,12 +116,12 @@ static void choose_readings(Ruling *ruling, const SampleLine *sample) {
     }
 }
 
-static uint64_t rank(const Wording *wording, const Tally *tally) {
+/* `enough` is how it must look to count even though none of its lines pairs with another. */
+static uint64_t rank(const Wording *wording, const Tally *tally, Looks enough) {
     Looks looks = wording->first.looks;
     if (wording->first.meaning == SAYS_EITHER)
         return looks > LOOKS_REMOTE;
-    bool convincing =
-        tally->paired || looks >= (frees(&wording->first) ? LOOKS_PLAIN : LOOKS_TERSE);
+    bool convincing = tally->paired || looks >= enough;
     if (!convincing || tells_of_failure(&wording->first))
         return 0;
     uint64_t weight = (uint64_t)(tally->paired + tally->echoes) * 4 + tally->lines;
@@ -128,14 +129,15 @@ static uint64_t rank(const Wording *wording, const Tally *tally) {
 }
 
 /* The wording that most surely tells the allocations, or the frees; NULL if none does. */
-static const Wording *find_leader(const Ruling *ruling, const Tally *tallies, bool freeing) {
+static const Wording *find_leader(const Ruling *ruling, const Tally *tallies, bool freeing,
+                                  Looks enough) {
     const Wording *leader = NULL;
     uint64_t best = 0;
     for_each (wording, ruling->wordings) {
         if (wording->use != WORDING_CALL || wording->first.meaning < SAYS_ALLOCATE ||
             frees(&wording->first) != freeing)
             continue;
-        uint64_t own = rank(wording, &tallies[wording - ruling->wordings]);
+        uint64_t own = rank(wording, &tallies[wording - ruling->wordings], enough);
         leader = own > best ? wording : leader;
         best = MAX(best, own);
     }
@@ -144,8 +146,8 @@ static const Wording *find_leader(const Ruling *ruling, const Tally *tallies, bo
 
 /* What becomes of a line that is not taken as a call. */
 static WordingUse dismiss(const Layout *layout, const Layout *leader) {
-    bool garbled =
-        layout->meaning == SAYS_EITHER && leader && layout->label_key == leader->label_key;
+    bool garbled = layout->looks <= LOOKS_TERSE && !frees(layout) && leader &&
+                   layout->label_key == leader->label_key;
     return garbled || layout->looks >= LOOKS_PLAIN ? WORDING_PUZZLING : WORDING_IGNORED;
 }
 
@@ -169,8 +171,9 @@ static WordingUse judge(const Layout *layout, const Tally *tally, const Layout *
 static void sift_wordings(Ruling *ruling, const SampleLine *sample) {
     Tally *tallies = memory_zeroed(arrlenu(ruling->wordings) + 1, sizeof *tallies);
     trial_run(ruling, sample, tallies);
-    const Wording *leaders[] = {find_leader(ruling, tallies, false),
-                                find_leader(ruling, tallies, true)};
+    const Wording *leaders[2] = {find_leader(ruling, tallies, false, LOOKS_TERSE)};
+    bool terse = leaders[0] && leaders[0]->first.looks == LOOKS_TERSE;
+    leaders[1] = find_leader(ruling, tallies, true, terse ? LOOKS_TERSE : LOOKS_PLAIN);
     for_each (wording, ruling->wordings) {
         const Wording *leader = leaders[frees(&wording->first)];
         if (wording->use == WORDING_CALL)

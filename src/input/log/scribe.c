@@ -30,9 +30,10 @@ static bool take_puzzle(Scribe *scribe, const LogLine *line) {
 static bool take_header(Scribe *scribe, const LogLine *line, Error *error) {
     Settings settings;
     settings_copy(&settings, scribe->given);
-    bool ok = trace_header_apply(line->text, line->layout->verb.offset, &settings, error)
-                  ? runs_announce(scribe->runs, &settings, error)
-                  : error_place(error, scribe->script->file, line->number);
+    bool ok =
+        trace_header_apply(line->text, line->layout->verb.offset, &settings, scribe->script, error)
+            ? runs_announce(scribe->runs, &settings, error)
+            : error_place(error, scribe->script->file, line->number);
     settings_destroy(&settings);
     scribe->has_header = true;
     return ok;

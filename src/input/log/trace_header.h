@@ -2,7 +2,9 @@
 #pragma once
 
 #include "input/regex.h"
-#include "input/settings.h"
+#include "input/script.h"
 
-/* The header starts at `offset` in the line. An error quotes the line, but has no place. */
-bool trace_header_apply(Slice line, size_t offset, Settings *settings, Error *error);
+/* The header starts at `offset` in the line. An error quotes the line, but has no place.
+ * The Script gets a note where a file that the user named disagrees. */
+bool trace_header_apply(Slice line, size_t offset, Settings *settings, Script *script,
+                        Error *error);
