@@ -72,7 +72,14 @@ bool bytes_look_binary(Slice bytes) {
     return controls * 16 > bytes.length;
 }
 
-typedef enum { VOTE_STATEMENT, VOTE_DIRECTION, VOTE_LOGGED_CALL, VOTE_C, VOTE_OTHER } Vote;
+typedef enum {
+    VOTE_STATEMENT,
+    VOTE_DIRECTION,
+    VOTE_EITHER,
+    VOTE_LOGGED_CALL,
+    VOTE_C,
+    VOTE_OTHER
+} Vote;
 
 #define ADDRESS "(?:0x[0-9a-f]{3}|\\b(?=[a-f]*\\d)[0-9a-f]{6,16}\\b)"
 #define HEAP_FUNCTION "\\w*(?:alloc|free|create|delete|new)\\w*"
@@ -85,6 +92,7 @@ static const char *const vote_patterns[VOTE_OTHER] = {
     [VOTE_DIRECTION] = "(?i)^(?:(?:title|say|ask)\\s*[\"\xe2]|#\\s*(?:define|include|if|endif)|"
                        "(?:for|if|while)\\s*\\(|(?:mark|pause|highlight)\\s+[\\w.]+;?$|"
                        "(?:memory\\s+\\S+\\s+0x|section\\s+\\.)|\\w*printf\\s*\\(\".*;$)",
+    [VOTE_EITHER] = "(?i)^\\w*free\\s*\\(\\s*\\d\\w*\\s*\\);?$",
     [VOTE_LOGGED_CALL] = "(?i)(?:alloc|free).*" ADDRESS "|" ADDRESS ".*(?:alloc|free)|"
                          "^heapreel-trace |#[mfrc]:0x|^@ .* [-+] 0x",
     [VOTE_C] =

@@ -116,12 +116,13 @@ static void choose_readings(Ruling *ruling, const SampleLine *sample) {
     }
 }
 
-/* `enough` is how it must look to count even though none of its lines pairs with another. */
-static uint64_t rank(const Wording *wording, const Tally *tally, Looks enough) {
+/* `expected` is how a line must look, if not plain, to count without pairing with any other. */
+static uint64_t rank(const Wording *wording, const Tally *tally, Looks expected) {
     Looks looks = wording->first.looks;
     if (wording->first.meaning == SAYS_EITHER)
         return looks > LOOKS_REMOTE;
-    bool convincing = tally->paired || looks >= enough;
+    bool convincing = tally->paired || looks >= LOOKS_PLAIN || looks == expected ||
+                      (!frees(&wording->first) && looks == LOOKS_PROSE);
     if (!convincing || tells_of_failure(&wording->first))
         return 0;
     uint64_t weight = (uint64_t)(tally->paired + tally->echoes) * 4 + tally->lines;
@@ -130,14 +131,14 @@ static uint64_t rank(const Wording *wording, const Tally *tally, Looks enough) {
 
 /* The wording that most surely tells the allocations, or the frees; NULL if none does. */
 static const Wording *find_leader(const Ruling *ruling, const Tally *tallies, bool freeing,
-                                  Looks enough) {
+                                  Looks expected) {
     const Wording *leader = NULL;
     uint64_t best = 0;
     for_each (wording, ruling->wordings) {
         if (wording->use != WORDING_CALL || wording->first.meaning < SAYS_ALLOCATE ||
             frees(&wording->first) != freeing)
             continue;
-        uint64_t own = rank(wording, &tallies[wording - ruling->wordings], enough);
+        uint64_t own = rank(wording, &tallies[wording - ruling->wordings], expected);
         leader = own > best ? wording : leader;
         best = MAX(best, own);
     }
