@@ -93,6 +93,8 @@ static void say_source(Subject *subject) {
     ListOrder order = timeline->heap->scheme->order;
     if (timeline->recorded)
         say(subject, "%s", words(language, ", where the log puts it."));
+    else if (order == ORDER_NEWEST_FIRST && !place->spare_bytes)
+        say(subject, "%s", words(language, ", which fills a block."));
     else if (order == ORDER_NEWEST_FIRST)
         say(subject, words(language, " in a block of %s, which leaves %s spare."),
             BYTES(place->size_bytes), BYTES(place->spare_bytes));
@@ -102,7 +104,7 @@ static void say_source(Subject *subject) {
     else if (!hole)
         say(subject, "%s", words(language, "."));
     else if (hole->size_bytes == place->size_bytes)
-        say(subject, "%s", words(language, ", which fills a hole exactly."));
+        say(subject, "%s", words(language, ", an exact fit for a hole."));
     else if (timeline_figures(timeline, subject->index).hole_count == 1)
         say(subject, words(language, ", cut from the %s hole."), BYTES(hole->size_bytes));
     else
@@ -142,6 +144,8 @@ static void say_shortage(Subject *subject, const Failure *failure) {
         say(subject, words(language, "Needs %s, but the pool's blocks hold %s each."),
             BYTES(timeline_request(subject->timeline, subject->index)),
             BYTES(heap->config->block_bytes));
+    else if (failure->free_bytes == 0)
+        say(subject, words(language, "Needs %s, but the heap is full."), BYTES(needed));
     else if (needed > failure->free_bytes)
         say(subject,
             failure->cause == CAUSE_TOO_LARGE

@@ -141,12 +141,6 @@ static bool legend_entry(const Scene *scene, Rect *row, const char *label, Rect 
 }
 
 void chrome_draw_legend(const Scene *scene, Rect *area) {
-    static const char *const labels[SPAN_KIND_COUNT] = {
-        [SPAN_DATA] = WORDS("data"),         [SPAN_HEADER] = WORDS("header"),
-        [SPAN_GAP] = WORDS("alignment gap"), [SPAN_SPARE] = WORDS("spare"),
-        [SPAN_FREE] = WORDS("free"),         [SPAN_UNUSABLE] = WORDS("never usable"),
-        [SPAN_UNKNOWN] = WORDS("unknown"),
-    };
     Painter *painter = scene->painter;
     Rect row = rect_cut_bottom(area, px(painter, chrome_is_compact(scene) ? 16 : 20)), swatch;
     rect_cut_bottom(area, spacing(scene) * 3 / 4);
@@ -154,7 +148,7 @@ void chrome_draw_legend(const Scene *scene, Rect *area) {
     bool with_owners = arrlen(scene->story->colours.groups) && scene->reel->panel_count > 1;
     for (int kind = with_owners; kind < SPAN_KIND_COUNT; kind++) {
         if (!scene->story->has_kind[kind] ||
-            !legend_entry(scene, &row, scene_words(scene, labels[kind]), &swatch))
+            !legend_entry(scene, &row, heap_map_kind_name(scene, kind), &swatch))
             continue;
         heap_map_paint_kind(painter, swatch, kind, COLOUR_BLOCK, 0);
         if (kind == SPAN_FREE || kind == SPAN_UNKNOWN)

@@ -24,7 +24,8 @@ static Colour owner_colour(Colours *colours, TextId owner) {
 
 static Colour colour_call(Colours *colours, const Call *call) {
     if (call->kind == CALL_ALLOCATE) {
-        Colour colour = call->owner ? owner_colour(colours, call->owner) : next_colour(colours);
+        Colour colour =
+            owners_text(call) ? owner_colour(colours, owners_text(call)) : next_colour(colours);
         colours->live_counts[colour - COLOUR_BLOCK]++;
         return colour;
     }

@@ -1,6 +1,6 @@
 /* colours.h: which colour each block has. It keeps it in every panel and frame.
  *
- * In a short run blocks take the colours in turn, and those of one task or object share theirs.
+ * In a short run blocks take the colours in turn, and those of one name or task share theirs.
  * In a long one a colour stands for an owner or, where the input names none, for a size. */
 #pragma once
 

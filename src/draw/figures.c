@@ -61,13 +61,22 @@ void figures_draw_free_list(const Scene *scene, const Motion *motion, Rect row) 
         draw_chips(scene, motion, row);
 }
 
+void figures_draw_free_bytes(const Scene *scene, const Motion *motion, Rect *row) {
+    if (!timeline_knows_free(motion->timeline, motion->counted->position))
+        return;
+    Phrase text = format_phrase(scene_words(scene, "%s free"),
+                                format_bytes(motion->counted->totals[SPAN_FREE]).text);
+    TextStyle style = {FACE_PROSE_BOLD, 13, COLOUR_TEXT, ALIGN_RIGHT};
+    rect_cut_right(row, text_draw(scene->painter, style, *row, text.text) + px(scene->painter, 8));
+}
+
 int figures_list(const Scene *scene, const Motion *motion, Statistic *statistics, int most) {
     const Timeline *timeline = motion->timeline;
     const uint64_t *totals = motion->counted->totals;
     HeapFigures figures = heap_figures(motion->counted->heap);
     bool padding = timeline->knows_requests && timeline->knows_headers;
     bool holes = timeline_knows_free(timeline, motion->counted->position);
-    bool failed = motion->phase == PHASE_SETTLED && motion->outcome == OUTCOME_FAILED;
+
     /* Spare bytes without a column of their own join the gaps, so that the figures add up. */
     bool spares = scene->story->has_kind[SPAN_SPARE], apart = spares && most >= 6;
     uint64_t gap_bytes = totals[SPAN_GAP] + (apart ? 0 : totals[SPAN_SPARE]);
@@ -81,7 +90,7 @@ int figures_list(const Scene *scene, const Motion *motion, Statistic *statistics
         {spares && !apart ? WORDS("gaps, spare") : WORDS("gaps"), gap_bytes, padding, most >= 5},
         {WORDS("spare"), totals[SPAN_SPARE], padding, apart},
         {WORDS("free"), figures.free_bytes, holes, most >= 1},
-        {WORDS("largest hole"), figures.largest_bytes, holes, most >= 2, failed && holes},
+        {WORDS("largest hole"), figures.largest_bytes, holes, most >= 2, motion_lacks_room(motion)},
         {WORDS("lowest free"), figures.min_free_bytes, holes && scene->script->kind != SCRIPT_DUMP,
          most >= 6 + apart},
     };

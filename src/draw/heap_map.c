@@ -6,6 +6,16 @@
 
 enum { DIMMED = 5 };
 
+const char *heap_map_kind_name(const Scene *scene, SpanKind kind) {
+    static const char *const names[SPAN_KIND_COUNT] = {
+        [SPAN_DATA] = WORDS("data"),         [SPAN_HEADER] = WORDS("header"),
+        [SPAN_GAP] = WORDS("alignment gap"), [SPAN_SPARE] = WORDS("spare"),
+        [SPAN_FREE] = WORDS("free"),         [SPAN_UNUSABLE] = WORDS("never usable"),
+        [SPAN_UNKNOWN] = WORDS("unknown"),
+    };
+    return scene_words(scene, names[kind]);
+}
+
 void heap_map_paint_kind(Painter *painter, Rect rect, SpanKind kind, Colour colour, int fade) {
     Colour faded = painter_blend(painter, colour, COLOUR_FREE)[fade];
     Colour paper = painter_blend(painter, COLOUR_CARD, COLOUR_FREE)[fade];
@@ -89,6 +99,10 @@ static void paint_span(const HeapMap *map, const Band *band, const Span *span, R
     heap_map_paint_kind(painter, piece, span->kind, colour, heap_map_fade(map, span->block));
     if (span->kind != SPAN_HEADER && heap_map_is_leaked(map, span->block))
         heap_map_paint_leak(painter, piece);
+    /* Blocks with no header would run into each other. */
+    if (span->kind == SPAN_DATA && piece.width > 3 && span->address > band->address &&
+        span[-1].kind == SPAN_DATA)
+        paint_fill(painter, rect_cut_left(&piece, px(painter, 1)), COLOUR_CARD);
 }
 
 /* What rounds to no pixel at all is still drawn, one pixel wide: a header as the line between two

@@ -4,13 +4,17 @@
 
 #include <inttypes.h>
 
-/* The longest run of these bytes on any one row, with a margin. */
+/* The longest run of these bytes on any one row, with a margin; of several, one a little way in. */
 static Rect widest_piece(const HeapMap *map, uint64_t address, uint64_t size_bytes) {
     Rect widest = {0}, piece;
-    for_each (band, map->rows->bands)
-        if (band->kind == BAND_ROW && rows_piece(map->rows, band, address, size_bytes, &piece) &&
-            piece.width > widest.width)
+    for_each (band, map->rows->bands) {
+        if (band->kind != BAND_ROW || !rows_piece(map->rows, band, address, size_bytes, &piece))
+            continue;
+        bool before_middle =
+            band->address <= address + MIN(size_bytes / 2, 2 * map->rows->row_bytes);
+        if (piece.width > widest.width || (piece.width == widest.width && before_middle))
             widest = piece;
+    }
     return rect_inset(widest, px(map->scene->painter, 1.5F), 0);
 }
 

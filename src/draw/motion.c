@@ -42,6 +42,12 @@ static void find_result(Motion *motion) {
             motion->result = event_bytes(event);
 }
 
+bool motion_lacks_room(const Motion *motion) {
+    return motion->phase == PHASE_SETTLED && motion->outcome == OUTCOME_FAILED &&
+           timeline_knows_free(motion->timeline, motion->after.position) &&
+           timeline_request(motion->timeline, motion->after.position - 1) != 0;
+}
+
 /* A log may not tell what surrounds a freed block. */
 static bool ends_in_known_hole(const Motion *motion) {
     const Snapshot *after = &motion->after;
@@ -54,8 +60,7 @@ static void settle(Motion *motion) {
     const HoleList *holes = &motion->after.heap->holes;
     HoleCursor cursor;
     if (motion->outcome == OUTCOME_FAILED) {
-        if (timeline_knows_free(motion->timeline, motion->after.position) &&
-            holes_seek_fit(holes, holes_largest(holes), &cursor))
+        if (motion_lacks_room(motion) && holes_seek_fit(holes, holes_largest(holes), &cursor))
             focus_on(motion, holes_get(holes, &cursor), TONE_FAILURE);
     } else if (motion->outcome == OUTCOME_FREED && ends_in_known_hole(motion)) {
         focus_on(motion, motion->result, TONE_NEUTRAL);

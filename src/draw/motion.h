@@ -32,4 +32,6 @@ typedef struct {
 } Motion;
 
 void motion_seek(Motion *motion, const Scene *scene, size_t panel);
+/* Whether the picture shows a failure that a larger hole could have prevented. */
+bool motion_lacks_room(const Motion *motion);
 void motion_destroy(Motion *motion); /* Leaves it as {0}. */

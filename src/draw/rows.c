@@ -3,8 +3,9 @@
 #include "base/arrays.h"
 
 /* Heights from one band to the next, in layout units. */
-enum { ROOMY_PITCH = 27, TIGHT_PITCH = 19, MOST_PITCH = 56, FOLD_PITCH = 27, DIVIDER_PITCH = 22 };
-enum { MOST_UNITS_PER_BYTE = 20, LEAST_ROW_BYTES = 8 };
+enum { ROOMY_PITCH = 27, TIGHT_PITCH = 19, MOST_PITCH = 60, FOLD_PITCH = 27, DIVIDER_PITCH = 22 };
+enum { CLEAR_UNITS_PER_BYTE = 9, MOST_UNITS_PER_BYTE = 20, CLEAR_UNITS_PER_BLOCK = 180 };
+enum { LEAST_ROW_BYTES = 8 };
 
 /* The bytes to show, before they are cut into rows. */
 typedef struct {
@@ -130,13 +131,26 @@ static uint64_t next_row_bytes(uint64_t row_bytes) {
     return row_bytes < 32 ? row_bytes * 2 : row_bytes / 2 * 3;
 }
 
+/* Once the smallest block is clear, a finer scale only cuts more blocks across rows. */
+static bool is_needlessly_fine(const Wish *wish, uint64_t row_bytes, Rect area) {
+    const Scene *scene = wish->scene;
+    double units_per_byte = area.width / scene->painter->scale / (double)row_bytes;
+    if (wish->ranged || units_per_byte > MOST_UNITS_PER_BYTE)
+        return !wish->ranged;
+    uint32_t block_bytes = scene->story->live ? 16 : scene->story->smallest_block_bytes;
+    return units_per_byte > CLEAR_UNITS_PER_BYTE &&
+           units_per_byte * block_bytes > CLEAR_UNITS_PER_BLOCK &&
+           row_pitch(wish, next_row_bytes(row_bytes), area.height) <
+               px(scene->painter, 1.4F * MOST_PITCH);
+}
+
 static uint64_t choose_row_bytes(const Wish *wish, Rect area) {
     const Painter *painter = wish->scene->painter;
     /* With very many regions even one row for each is cramped; more bytes a row cannot help. */
     double best_pitch = row_pitch(wish, 4ULL * MAX_HEAP_BYTES, area.height);
     for (uint64_t row_bytes = LEAST_ROW_BYTES;; row_bytes = next_row_bytes(row_bytes)) {
         double units_per_byte = area.width / painter->scale / (double)row_bytes;
-        if (!wish->ranged && units_per_byte > MOST_UNITS_PER_BYTE)
+        if (is_needlessly_fine(wish, row_bytes, area))
             continue;
         /* Once bytes get small, a finer scale is worth more than roomy rows. */
         double wanted = px(painter, units_per_byte > 3.5 ? ROOMY_PITCH : TIGHT_PITCH);

@@ -39,6 +39,7 @@ static void note_block(Story *story, size_t panel, const Placement *place) {
     uint64_t from = place->address - config->regions[region].address;
     touched->from = touched->to ? MIN(touched->from, from) : from;
     touched->to = MAX(touched->to, from + place->size_bytes);
+    story->smallest_block_bytes = MIN(story->smallest_block_bytes, place->size_bytes);
     story->has_kind[SPAN_HEADER] |= place->header_bytes > 0;
     story->has_kind[SPAN_GAP] |= placement_gap_bytes(place) > 0;
     story->has_kind[SPAN_SPARE] |= place->spare_bytes > 0;
@@ -54,6 +55,7 @@ static void start_afresh(Story *story) {
     release(story);
     *story = (Story){.reel = reel,
                      .live = story->live,
+                     .smallest_block_bytes = UINT32_MAX,
                      .least_largest_bytes = UINT32_MAX,
                      .revision = story->revision,
                      .reel_generation = reel->generation};

@@ -36,6 +36,7 @@ typedef struct {
     Touched touched[MAX_PANELS][MAX_REGIONS];
     bool has_kind[SPAN_KIND_COUNT];
     bool has_leaks;
+    uint32_t smallest_block_bytes;
     uint32_t most_free_bytes, least_largest_bytes; /* Over all panels and steps. */
     struct Direction *directions;                  /* stb_ds: one for each Cue. */
     unsigned revision;                             /* Changes with every update. */

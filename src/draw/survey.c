@@ -82,6 +82,24 @@ static Holder *holders_by_size(const Scene *scene, const Motion *motion, int mos
     return holders;
 }
 
+/* With one owner there is nobody to compare, so the bars show what its blocks consist of. */
+static void draw_kinds(const Scene *scene, const Motion *motion, Rect area) {
+    Painter *painter = scene->painter;
+    const uint64_t *totals = motion->counted->totals;
+    Colour colour = scene->story->colours.of_owner[scene->story->colours.groups[0]];
+    double size_bytes = (double)heap_config_bytes(&motion->timeline->config);
+    widget_heading(painter, &area, scene_words(scene, "Share of the heap"));
+    for (int kind = SPAN_DATA; kind <= SPAN_FREE && area.height >= px(painter, BAR_UNITS); kind++) {
+        if (!scene->story->has_kind[kind])
+            continue;
+        double share = (double)totals[kind] / size_bytes;
+        Rect bar = widget_bar(painter, rect_cut_top(&area, px(painter, BAR_UNITS)),
+                              heap_map_kind_name(scene, kind),
+                              format_phrase("%.0f%%", 100 * share).text, share, colour);
+        heap_map_paint_kind(painter, bar, kind, colour, 0);
+    }
+}
+
 static void draw_holders(const Scene *scene, const Motion *motion, Rect area) {
     Painter *painter = scene->painter;
     bool owned = arrlen(scene->story->colours.groups) > 0;
@@ -154,7 +172,9 @@ static void draw_accounts(const Scene *scene, Rect card) {
                      rect_cut_bottom(&area, widget_note_height(painter, 2)));
         rect_cut_bottom(&area, px(painter, 8));
     }
-    draw_holders(scene, motion, beside.width ? beside : area);
+    bool alone = arrlen(scene->story->colours.groups) == 1 &&
+                 owners_count(&scene->story->owners) == 2 && scene->script->kind == SCRIPT_SCENARIO;
+    (alone ? draw_kinds : draw_holders)(scene, motion, beside.width ? beside : area);
 }
 
 static void draw_map_card(const Scene *scene, Rect card) {

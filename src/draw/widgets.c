@@ -75,7 +75,7 @@ void widget_statistics(Painter *painter, Rect row, const Statistic *statistics, 
     }
 }
 
-void widget_bar(Painter *painter, Rect row, const char *name, const char *detail, double share,
+Rect widget_bar(Painter *painter, Rect row, const char *name, const char *detail, double share,
                 Colour colour) {
     Rect line = rect_cut_top(&row, px(painter, 20));
     int detail_width =
@@ -85,6 +85,7 @@ void widget_bar(Painter *painter, Rect row, const char *name, const char *detail
     Rect bar = rect_cut_top(&row, px(painter, 10));
     bar.width = MAX((int)(share * bar.width), px(painter, 3)); /* It is the colour's key, too. */
     paint_fill(painter, bar, colour);
+    return bar;
 }
 
 void widget_break(Painter *painter, Rect rect, bool upright) {

@@ -25,8 +25,8 @@ enum { STATISTIC_UNITS = 42 };
 void widget_statistics(Painter *painter, Rect row, const Statistic *statistics, int count);
 
 enum { BAR_UNITS = 40 };
-/* A name and a detail over a bar that fills `share` of the width. */
-void widget_bar(Painter *painter, Rect row, const char *name, const char *detail, double share,
+/* A name and a detail over a bar that fills `share` of the width. Returns the bar. */
+Rect widget_bar(Painter *painter, Rect row, const char *name, const char *detail, double share,
                 Colour colour);
 
 /* The torn line that marks bytes left out of the scale, across the middle of a rectangle. */
