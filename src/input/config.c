@@ -43,8 +43,19 @@ bool config_read(Script *script, Error *error) {
            (encoding && read_text(path, encoding, &script->config_text, error));
 }
 
+static void note_overridden(Script *script) {
+    static const SettingId from_files[] = {SETTING_HEAP, SETTING_BASE};
+    for (size_t i = 0; i < COUNT_OF(from_files); i++) {
+        SettingId id = from_files[i];
+        Setting own = {ORIGIN_INPUT, .count = 1, .values = {script->settings.own[id].value}};
+        if (script->settings.own[id].given)
+            config_compare(script, id, &own, &script->settings.of[id]);
+    }
+}
+
 bool config_apply(Script *script, Error *error) {
     const char *path = settings_text(&script->settings, SETTING_CONFIG);
+    note_overridden(script);
     if (!path || script->config_text)
         return true;
     Program *program = program_create(script, error);

@@ -7,10 +7,13 @@
 #include <stdarg.h>
 #include <string.h>
 
-/* A string map that only grows, so that an entry's index can be its id. */
-struct ScriptText {
-    char *key;
-    char value;
+struct ScriptTexts {
+    const char **by_id; /* stb_ds array, pointing into the next two. */
+    struct {
+        char *key;
+        TextId value;
+    } * interned;
+    stbds_string_arena others;
 };
 
 const char *const block_colour_names[BLOCK_COLOUR_COUNT] = {"blue", "green",  "orange", "purple",
@@ -21,8 +24,9 @@ Script *script_create(const char *file, const Settings *given) {
     script->file = memory_copy_text(file, strlen(file));
     script->log.first_gap = NO_CALL;
     settings_copy(&script->settings, given);
-    sh_new_arena(script->texts);
-    shput(script->texts, "", 0);
+    script->texts = memory_zeroed(1, sizeof *script->texts);
+    sh_new_arena(script->texts->interned);
+    script_intern(script, "", 0);
     return script;
 }
 
@@ -49,7 +53,10 @@ void script_destroy(Script *script) {
     arrfree(script->chip_heaps);
     if (script->chip)
         script->destroy_chip(script->chip);
-    shfree(script->texts);
+    arrfree(script->texts->by_id);
+    shfree(script->texts->interned);
+    stbds_strreset(&script->texts->others);
+    free(script->texts);
     settings_destroy(&script->settings);
     free(script->file);
     free(script);
@@ -90,7 +97,22 @@ uint64_t script_call_size(const Script *script, uint32_t call, Kernel kernel) {
     return script->calls[call].size_bytes;
 }
 
-TextId script_intern(Script *script, const char *text, size_t length) {
+static TextId add_interned(struct ScriptTexts *texts, char *text) {
+    ptrdiff_t found = shgeti(texts->interned, text);
+    if (found >= 0)
+        return texts->interned[found].value;
+    shput(texts->interned, text, (TextId)arrlenu(texts->by_id));
+    arrput(texts->by_id, texts->interned[shlen(texts->interned) - 1].key);
+    return (TextId)arrlenu(texts->by_id) - 1;
+}
+
+static TextId add_other(struct ScriptTexts *texts, char *text) {
+    arrput(texts->by_id, stbds_stralloc(&texts->others, text));
+    return (TextId)arrlenu(texts->by_id) - 1;
+}
+
+static TextId add_harmless(Script *script, const char *text, size_t length,
+                           TextId (*add)(struct ScriptTexts *texts, char *text)) {
     char brief[512];
     char *clean = 3 * length < sizeof brief ? brief : memory_resize(NULL, 3 * length + 1);
     char *out = clean;
@@ -101,18 +123,26 @@ TextId script_intern(Script *script, const char *text, size_t length) {
             out += utf8_put(utf8_harmless(utf8_next(&at, end)), out);
     }
     *out = '\0';
-    ptrdiff_t id = shputi(script->texts, clean, 0);
+    TextId id = add(script->texts, clean);
     if (clean != brief)
         free(clean);
-    return (TextId)id;
+    return id;
+}
+
+TextId script_intern(Script *script, const char *text, size_t length) {
+    return add_harmless(script, text, length, add_interned);
+}
+
+TextId script_add_statement(Script *script, const char *text, size_t length) {
+    return length ? add_harmless(script, text, length, add_other) : 0;
 }
 
 const char *script_text(const Script *script, TextId id) {
-    return script->texts[id].key;
+    return script->texts->by_id[id];
 }
 
 uint32_t script_text_count(const Script *script) {
-    return (uint32_t)shlenu(script->texts);
+    return (uint32_t)arrlenu(script->texts->by_id);
 }
 
 void script_note(Script *script, const char *format, ...) {

@@ -10,7 +10,7 @@
 enum { MAX_CALLS = 5000000 };
 #define NO_CALL UINT32_MAX
 
-/* A string of the Script's; equal strings have equal ids, and 0 is "". */
+/* A string of the Script's; 0 is "". Equal strings have equal ids, except for statements. */
 typedef uint32_t TextId;
 
 typedef enum {
@@ -138,7 +138,7 @@ typedef struct {
     Chip *chip; /* One object, or NULL: from a map, from --map, or described by the scenario. */
     void (*destroy_chip)(Chip *chip);
     ChipHeap *chip_heaps;
-    struct ScriptText *texts;
+    struct ScriptTexts *texts; /* One object. */
 } Script;
 
 Script *script_create(const char *file, const Settings *given);
@@ -156,6 +156,8 @@ uint64_t script_call_size(const Script *script, uint32_t call, Kernel kernel);
 
 /* Stores a copy with stray bytes and control characters replaced, so it is safe to show. */
 TextId script_intern(Script *script, const char *text, size_t length);
+/* The same without looking for an equal one, since a long file's statements seldom repeat. */
+TextId script_add_statement(Script *script, const char *text, size_t length);
 const char *script_text(const Script *script, TextId id);
 uint32_t script_text_count(const Script *script); /* Ids run from 0 to one below this. */
 

@@ -318,6 +318,10 @@ bool settings_parse(Settings *settings, SettingId id, const char *text, Origin o
               (origin < settings->of[id].origin || store(settings, id, &parsed, error));
     destroy_texts(&parsed);
     free(items);
+    if (ok && origin == ORIGIN_INPUT) {
+        settings->own[id].given = true;
+        settings->own[id].value = parsed.values[0];
+    }
     if (ok)
         return true;
     Error cause = *error;

@@ -77,6 +77,11 @@ typedef struct {
     Setting of[SETTING_COUNT];
     Region regions[MAX_REGIONS];
     size_t region_count;
+    /* The first value that the input itself gave, also where a stronger origin overrides it. */
+    struct {
+        bool given;
+        uint64_t value;
+    } own[SETTING_COUNT];
 } Settings;
 
 /* Which commands offer a setting as a flag. */

@@ -212,6 +212,8 @@ static void files_that_disagree_get_a_note(void **state) {
     write_file("d/c.h", "#define configTOTAL_HEAP_SIZE 2048\n");
     write_file("d/s.heap", "heap 1K\nconfig \"c.h\"\na = malloc(configTOTAL_HEAP_SIZE / 2)\n");
     assert_contains(shell("heapreel log d/s.heap").err, "2,048 B, which overrides the 1,024 B");
+    write_file("t.log", "heapreel-trace 1 heap=4096\nheapreel: malloc addr=0x20000008 size=8\n");
+    assert_contains(shell("heapreel log t.log --config d/c.h").err, "overrides the 4,096 B");
     assert_contains(transcript_notes("heap 1K", "config=d/c.h"), "overrides");
 }
 

@@ -44,7 +44,7 @@ const char *transcript_of_script(const Script *script) {
         else if (call)
             format_append(result, sizeof result, " %s=%llu", script_text(script, call->name),
                           (unsigned long long)call->size_bytes);
-        for (; loss && loss <= &arrlast(script->losses) && loss->call == i; loss++)
+        for (; script->calls && loss && loss <= &arrlast(script->losses) && loss->call == i; loss++)
             format_append(result, sizeof result, " !%s",
                           script_text(script, script->calls[loss->allocation].name));
     }

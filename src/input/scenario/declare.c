@@ -3,6 +3,11 @@
 #include "input/scenario/evaluate.h"
 #include "input/scenario/literal.h"
 
+static bool holds_integers(const Type *type) {
+    const Type *element = type_pointee(type);
+    return type_is(element, TYPE_INTEGER);
+}
+
 static bool is_aggregate(const Type *type) {
     return type_is_record(type) || type_is(type, TYPE_ARRAY);
 }
@@ -67,8 +72,8 @@ static const Node *fill_part(Program *program, Filling *filling, const Node *ite
 /* Fills a struct or array whose own braces were left out, beginning with `value`. */
 static const Node *fill_unbraced(Program *program, Place part, const Node *name, Value value,
                                  const Node *item) {
-    bool fits = value.kind == VALUE_AGGREGATE ||
-                (value.kind == VALUE_STRING && type_is(type_pointee(part.type), TYPE_INTEGER));
+    bool fits =
+        value.kind == VALUE_AGGREGATE || (value.kind == VALUE_STRING && holds_integers(part.type));
     if (!is_aggregate(part.type) || fits || !program_descend(program)) {
         store_initial(program, part, value, name);
         return item->next;
@@ -109,8 +114,7 @@ void initialise(Program *program, Place place, const Node *initialiser, const No
     }
     const Node *item = initialiser->kind == NODE_LIST ? initialiser->first : initialiser;
     bool is_scalar = place.type && !is_aggregate(place.type) && place.type->kind != TYPE_UNSEEN;
-    bool is_text =
-        item && item->kind == NODE_STRING && type_is(type_pointee(place.type), TYPE_INTEGER);
+    bool is_text = item && item->kind == NODE_STRING && holds_integers(place.type);
     if (!program_descend(program))
         return;
     if (initialiser->kind == NODE_LIST)

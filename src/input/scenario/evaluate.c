@@ -76,20 +76,25 @@ static Value evaluate_assignment(Program *program, const Node *node) {
     return node->kind == NODE_POSTFIX ? old : value;
 }
 
-static Value evaluate_sizeof(Program *program, const Node *node) {
-    Layout layout = {0};
-    if (node->first && node->first->kind == NODE_STRING) {
-        literal_text(spelling(program, node->first->symbol), &program->scratch);
-        layout.size_bytes = arrlenu(program->scratch) + 1;
-    } else {
-        Type *type = node->first ? node_type(program, node->first) : node->type;
-        const Node *root = node->first;
-        while (!type && root->first && root->kind != NODE_MEMBER && root->kind != NODE_ARROW)
-            root = root->first;
-        layout = type ? type_layout(program, type) : (Layout){.unknown = root->symbol};
-        if (!type && !layout.unknown)
-            layout.unknown = intern_name(program, "this expression");
+/* The variable or member to blame if the type of an expression is not known. */
+static Symbol untyped_name(Program *program, const Node *node) {
+    while (node->first && node->kind != NODE_MEMBER && node->kind != NODE_ARROW)
+        node = node->first;
+    return node->symbol ? node->symbol : intern_name(program, "this expression");
+}
+
+static Layout expression_layout(Program *program, const Node *node) {
+    if (node->kind == NODE_STRING) {
+        literal_text(spelling(program, node->symbol), &program->scratch);
+        return (Layout){arrlenu(program->scratch) + 1};
     }
+    Type *type = node_type(program, node);
+    return type ? type_layout(program, type) : (Layout){.unknown = untyped_name(program, node)};
+}
+
+static Value evaluate_sizeof(Program *program, const Node *node) {
+    Layout layout =
+        node->first ? expression_layout(program, node->first) : type_layout(program, node->type);
     program->target_mattered = true;
     if (layout.unknown)
         return value_unknown(layout.unknown, REASON_SIZE);

@@ -169,11 +169,11 @@ static void substitute(Program *program, const Macro *macro, Token **arguments, 
         ptrdiff_t index = parameter_index(macro, at);
         if (at->symbol == S_PASTE)
             continue;
-        if (at->symbol == S_HASH && parameter_index(macro, at + 1) >= 0) {
+        if (arguments && at->symbol == S_HASH && parameter_index(macro, at + 1) >= 0) {
             Token string = *at++;
             string.symbol = stringify(program, arguments[parameter_index(macro, at)], use);
             arrput(*out, string);
-        } else if (index < 0) {
+        } else if (!arguments || index < 0) {
             arrput(*out, *at);
         } else if (pastes || pasted) {
             for_each (token, arguments[index])

@@ -1,5 +1,5 @@
 /* A directive that is a setting, and what must follow at once from a few of them. */
-#include "input/config.h"
+
 #include "input/map/map.h"
 #include "input/scenario/directives.h"
 #include "input/scenario/options.h"
@@ -14,13 +14,6 @@ static void resolve_path(Program *program, const char *path) {
     for (char *at = program->scratch + arrlen(program->scratch) - strlen(path);
          (at = strchr(at, '\\'));)
         *at = '/';
-}
-
-static void note_if_overridden(Program *program, SettingId id, const char *text) {
-    Settings own = {0};
-    if (settings_parse(&own, id, text, ORIGIN_INPUT, program->error))
-        config_compare(program->script, id, &own.of[id], &program->script->settings.of[id]);
-    settings_destroy(&own);
 }
 
 /* Sizes are worked out as statements run, so what they depend on must come first. */
@@ -65,9 +58,7 @@ Flow run_setting(Program *program, Node *node, const char *text) {
     program->operations += 1000; /* So that an endless loop of these is refused as quickly. */
     if (!settings_parse(&program->script->settings, id, text, ORIGIN_INPUT, program->error)) {
         fail_as_reported(program, node->second->start);
-    } else if (setting->origin > ORIGIN_INPUT) {
-        note_if_overridden(program, id, text);
-    } else {
+    } else if (setting->origin == ORIGIN_INPUT) {
         setting->line = node->line;
         follow(program, node, id);
     }

@@ -190,7 +190,7 @@ TextId source_excerpt(Program *program, uint32_t start, uint32_t end) {
     const char *text = program->source->text;
     uint32_t shown_end = CLAMP(end, start, start + EXCERPT_SOURCE_BYTES);
     if (shown_end == end && is_tidy(text + start, end - start))
-        return script_intern(program->script, text + start, end - start);
+        return script_add_statement(program->script, text + start, end - start);
     Lexer lexer = {.symbols = &program->symbols};
     Token *tokens = NULL;
     lexer_scan(&lexer, text, start, shown_end, &tokens);
@@ -199,5 +199,5 @@ TextId source_excerpt(Program *program, uint32_t start, uint32_t end) {
     text_append(&program->scratch, " ...", shown_end < end ? 4 : 0);
     arrfree(lexer.spelling);
     arrfree(tokens);
-    return intern_scratch(program);
+    return script_add_statement(program->script, program->scratch, arrlenu(program->scratch));
 }

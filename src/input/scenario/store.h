@@ -86,7 +86,7 @@ bool cell_is_changed(Program *program, CellId child);
 void cell_set(Program *program, CellId cell, Value value);
 /* A function out of sight may keep the blocks named here. Unless `change` is NULL it may also
  * have written here, and every number becomes that unknown. */
-void cell_expose(Program *program, CellId cell, const Value *change);
+void cell_expose(Program *program, CellId id, const Value *change);
 
 Value cell_pointer(Program *program, CellId cell, ValueKind kind, Type *type);
 /* The cell that a pointer, a block or an aggregate refers to; 0 if none does, or it has gone. */

@@ -82,12 +82,8 @@ Type *type_make(Types *types, TypeKind kind, Type *base);
 Type *type_pointer_to(Types *types, Type *base);
 
 /* These accept NULL, the type of what was never declared. */
-static inline bool type_is(const Type *type, TypeKind kind) {
-    return type && type->kind == kind;
-}
-static inline bool type_is_record(const Type *type) {
-    return type_is(type, TYPE_STRUCT) || type_is(type, TYPE_UNION);
-}
+#define type_is(type, wanted) ((type) != NULL && (type)->kind == (wanted))
+#define type_is_record(type) (type_is(type, TYPE_STRUCT) || type_is(type, TYPE_UNION))
 static inline Type *type_pointee(const Type *type) {
     return type_is(type, TYPE_POINTER) || type_is(type, TYPE_ARRAY) ? type->base : NULL;
 }
