@@ -201,7 +201,10 @@ static void explain_failed(Subject *subject) {
             say(subject, "%s", words(language, "The log hides how much was wanted. "));
         else
             say(subject, words(language, "Needs %s. "), BYTES(failure.needed_bytes));
-        if (failure.free_bytes == UNKNOWN)
+        if (!subject->timeline->knows_size)
+            say(subject, "%s",
+                words(language, "What was free is unknown until --heap gives the heap's size."));
+        else if (failure.free_bytes == UNKNOWN)
             say(subject, "%s", words(language, "How much was free is unknown."));
         else
             say(subject, words(language, "%s are free, and the largest hole is %s."),

@@ -23,10 +23,11 @@ void panel_draw_map(const Scene *scene, size_t index, Rect area) {
         Rect strip = rect_cut_bottom(&area, px(painter, STRIP_UNITS));
         rect_cut_bottom(&area, px(painter, 9));
         rows_lay_out(&panel->rows, scene, index, area);
-        text_draw(painter, (TextStyle){FACE_PROSE, 12, COLOUR_QUIET},
-                  rect_cut_left(&strip, panel->rows.gutter.width), scene_words(scene, "zoom"));
-        paint_outline(painter, strip, 1, COLOUR_LINE);
+        Rect label = rect_cut_left(&strip, panel->rows.gutter.width);
         strip_draw(panel->strip, scene, &panel->motion, strip);
+        if (arrlen(panel->strip[0].bands))
+            text_draw(painter, (TextStyle){FACE_PROSE, 12, COLOUR_QUIET}, label,
+                      scene_words(scene, "zoom"));
     }
     heap_map_draw(&(HeapMap){scene, &panel->motion, &panel->rows});
 }

@@ -137,8 +137,7 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Canvas *can
     if (scene->script->chip)
         chip_strip_draw(&picture->chip, scene, &area);
     chrome_draw_legend(scene, &area);
-    if (!survey_draw(scene, area))
-        grid_draw(scene, area);
+    (survey_suits(scene, area) ? survey_draw : grid_draw)(scene, area);
 }
 
 bool picture_hit(const Picture *picture, int x, int y, Hit *hit) {

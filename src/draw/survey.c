@@ -195,13 +195,20 @@ static void draw_chart_card(const Scene *scene, Rect card) {
     lifetimes_draw(&scene->panels[0].lifetimes, scene, 0, area);
 }
 
-bool survey_draw(const Scene *scene, Rect area) {
-    Painter *painter = scene->painter;
-    bool beside = area.width >= px(painter, 960) && area.height >= px(painter, 420);
+static bool has_room_beside(const Painter *painter, Rect area) {
+    return area.width >= px(painter, 960) && area.height >= px(painter, 420);
+}
+
+bool survey_suits(const Scene *scene, Rect area) {
+    const Painter *painter = scene->painter;
     bool below = area.width >= px(painter, 600) && area.height >= px(painter, 720);
-    if (scene->reel->panel_count != 1 || !(beside || below) ||
-        !(scene->story->is_long || scene->script->kind == SCRIPT_DUMP))
-        return false;
+    return scene->reel->panel_count == 1 && (has_room_beside(painter, area) || below) &&
+           (scene->story->is_long || scene->script->kind == SCRIPT_DUMP);
+}
+
+void survey_draw(const Scene *scene, Rect area) {
+    Painter *painter = scene->painter;
+    bool beside = has_room_beside(painter, area);
     int space = px(painter, 12);
     draw_accounts(scene, beside ? rect_cut_right(&area, px(painter, 372))
                                 : rect_cut_bottom(&area, px(painter, 240)));
@@ -211,5 +218,4 @@ bool survey_draw(const Scene *scene, Rect area) {
         rect_cut_bottom(&area, space);
     }
     draw_map_card(scene, area);
-    return true;
 }

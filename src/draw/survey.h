@@ -4,5 +4,6 @@
 
 #include "draw/scene.h"
 
-/* False, with nothing drawn, for other runs and where the area is too small. */
-bool survey_draw(const Scene *scene, Rect area);
+/* False for other runs, and where the area is too small. */
+bool survey_suits(const Scene *scene, Rect area);
+void survey_draw(const Scene *scene, Rect area);
