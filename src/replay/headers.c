@@ -121,33 +121,41 @@ static void check_links_by_address(const Heap *heap, Walk *walk, const uint64_t 
     }
 }
 
-/* How many of the first links lead to a header, with `shift` taken off them. */
-static size_t count_landings(const Walk *walk, uint64_t shift, size_t *tried) {
-    enum { SAMPLED_LINKS = 32 };
-    size_t landings = *tried = 0;
-    for (size_t i = 0; i < arrlenu(walk->headers) && *tried < SAMPLED_LINKS; i++) {
-        *tried += !walk->headers[i].used;
-        landings +=
-            !walk->headers[i].used && header_at(walk, walk->headers[i].link - shift) != NO_HEADER;
+enum { SAMPLED_LINKS = 32 };
+
+/* Links that differ from one another, in rising order. */
+static size_t sample_links(const Walk *walk, uint64_t links[SAMPLED_LINKS]) {
+    size_t count = 0;
+    for_each (header, walk->headers) {
+        size_t at = 0;
+        LOWER_BOUND(at, count, links[at] < header->link);
+        if (header->used || count == SAMPLED_LINKS || (at < count && links[at] == header->link))
+            continue;
+        memmove(links + at + 1, links + at, (count++ - at) * sizeof *links);
+        links[at] = header->link;
     }
-    return landings;
+    return count;
 }
 
-/* heap_2's list ends outside the heap, so not every link lands. One of the first few does. */
+/* Whether all but a few links lead to a header, once `shift` is taken off them. */
+static bool links_land(const Walk *walk, const uint64_t *links, size_t count, uint64_t shift,
+                       size_t most_misses) {
+    size_t misses = 0;
+    for (size_t i = 0; i < count && misses <= most_misses; i++)
+        misses += header_at(walk, links[i] - shift) == NO_HEADER;
+    return misses <= most_misses;
+}
+
+/* heap_2's list ends outside the heap, so the link of middle value leads to some header. */
 static void find_shift_by_size(Walk *walk) {
-    enum { TELLING_LINKS = 3 };
-    size_t tried = 0, best = count_landings(walk, 0, &tried), anchors = 0;
-    for (size_t i = 0; i < arrlenu(walk->headers) && anchors < TELLING_LINKS; i++) {
-        anchors += !walk->headers[i].used;
-        for (size_t to = 0;
-             !walk->headers[i].used && best + 1 < tried && to < arrlenu(walk->headers); to++) {
-            uint64_t shift = walk->headers[i].link - walk->headers[to].address;
-            size_t landings = count_landings(walk, shift, &tried);
-            if (landings > best + 1 && landings >= TELLING_LINKS) {
-                best = landings;
-                walk->shift = shift;
-            }
-        }
+    uint64_t links[SAMPLED_LINKS];
+    size_t count = sample_links(walk, links);
+    if (links_land(walk, links, count, 0, MAX(count / 8, 2)))
+        return;
+    for_each (header, walk->headers) {
+        uint64_t shift = links[count / 2] - header->address;
+        if (!walk->shift && links_land(walk, links, count, shift, 1))
+            walk->shift = shift;
     }
 }
 
