@@ -3,12 +3,19 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 const Scheme *const schemes[SCHEME_COUNT] = {
     [SCHEME_HEAP_1] = &heap_1_scheme, [SCHEME_HEAP_2] = &heap_2_scheme,
     [SCHEME_HEAP_3] = &heap_3_scheme, [SCHEME_HEAP_4] = &heap_4_scheme,
     [SCHEME_HEAP_5] = &heap_5_scheme, [SCHEME_POOL] = &pool_scheme,
 };
+
+bool heap_config_equals(const HeapConfig *a, const HeapConfig *b) {
+    return a->target == b->target && a->kernel == b->kernel && a->align_bytes == b->align_bytes &&
+           a->block_bytes == b->block_bytes && a->region_count == b->region_count &&
+           memcmp(a->regions, b->regions, a->region_count * sizeof(Region)) == 0;
+}
 
 uint64_t heap_config_bytes(const HeapConfig *config) {
     uint64_t total_bytes = 0;

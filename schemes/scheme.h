@@ -160,5 +160,6 @@ HeapFigures heap_figures(const Heap *heap);
 /* What the kernel's own counters would say instead, quirks included. */
 HeapFigures heap_figures_as_kernel(HeapFigures figures);
 
+bool heap_config_equals(const HeapConfig *a, const HeapConfig *b);
 uint64_t heap_config_bytes(const HeapConfig *config); /* The regions' total. */
 uint64_t heap_most_bytes(const Target *target);       /* The largest total there can be. */

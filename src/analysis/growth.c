@@ -9,10 +9,15 @@ enum {
     LATE_SHARE = 5, /* At least one in so many must come in the later half. */
     CALLS_PER_FREE = 10,
     OUTLIER_SHARE = 10, /* For so many blocks that stay, one that lived nearly as long may go. */
-    LEAST_FLOOR_RISE = 12,
+    LEAST_LATE_RISE = 6,
 };
 /* A quiet ending that a steady leak would show more rarely than this means that growth is over. */
 #define QUIET_ENDING_CHANCE 0.01
+
+static bool is_real_free(const Call *call) {
+    return call->kind == CALL_FREE && call->role != ROLE_NEVER_HELD &&
+           (call->target != NO_CALL || call->address);
+}
 
 /* Half of the mean time from call to call; NAN without times. A counter that wraps counts on. */
 static double notable_time(const Call *calls, uint32_t call_count, uint32_t *free_count) {
@@ -22,7 +27,7 @@ static double notable_time(const Call *calls, uint32_t call_count, uint32_t *fre
         double passed = calls[i].time - calls[i ? i - 1 : 0].time;
         total += passed > 0 ? passed : 0;
         timed |= !isnan(passed);
-        *free_count += calls[i].kind == CALL_FREE;
+        *free_count += is_real_free(&calls[i]);
     }
     return timed ? total / call_count / 2 : NAN;
 }
@@ -34,10 +39,13 @@ RunClock run_clock_create(const Script *script, uint32_t call_count) {
     RunClock clock = {.counts_calls = script->kind == SCRIPT_LOG && isnan(notable) &&
                                       free_count < call_count / CALLS_PER_FREE};
     arrsetlen(clock.moments, call_count + 1);
+    bool has_freed = false;
     for (uint32_t i = 0; i < call_count; i++) {
-        clock.length += i > 0 && calls[i].time - calls[i - 1].time > notable;
+        bool turns = has_freed && calls[i].kind == CALL_ALLOCATE;
+        has_freed = (has_freed && !turns) || is_real_free(&calls[i]);
+        clock.length +=
+            i > 0 && (turns || clock.counts_calls || calls[i].time - calls[i - 1].time > notable);
         clock.moments[i] = clock.length;
-        clock.length += clock.counts_calls || calls[i].kind == CALL_FREE;
     }
     clock.moments[call_count] = clock.length;
     return clock;
@@ -50,7 +58,8 @@ void run_clock_destroy(RunClock *clock) {
 /* Blocks that came to stay, by the slice in which they came. */
 typedef struct {
     const uint32_t *gains;
-    uint32_t horizon; /* Of this slice and the later ones, it is too early to tell. */
+    uint32_t horizon;           /* Of this slice and the later ones, it is too early to tell. */
+    uint32_t least_late_blocks; /* Fewer in the later half could be chance. */
 } Growth;
 
 /* An owner whose requests fail cannot gain blocks, however much it leaks. */
@@ -63,26 +72,42 @@ static void stop_at_failure(Growth *growth, uint64_t failing_slices) {
     }
 }
 
+static int compare_counts(const void *a, const void *b) {
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+/* A burst counts for no more than a few slices of the usual gain. */
+static uint32_t most_telling_gain(const Growth *growth) {
+    enum { USUAL_GAINS = 3 };
+    uint32_t gains[SLICE_COUNT] = {0}, count = 0;
+    for (uint32_t i = START_UP_SLICES; i < growth->horizon; i++)
+        if (growth->gains[i])
+            gains[count++] = growth->gains[i];
+    qsort(gains, count, sizeof *gains, compare_counts);
+    return USUAL_GAINS * gains[count / 2];
+}
+
 /* How many blocks came to stay after start-up, if they kept coming to the last; else 0. */
 static uint32_t steady_blocks(Growth *growth, uint64_t failing_slices) {
     stop_at_failure(growth, failing_slices);
+    uint32_t most = most_telling_gain(growth);
     uint32_t first = 0, last = 0, slices = 0, blocks = 0, late_slices = 0, late_blocks = 0;
     for (uint32_t i = START_UP_SLICES; i < growth->horizon; i++) {
         if (!growth->gains[i])
             continue;
         first = slices++ ? first : i;
         last = i;
-        blocks += growth->gains[i];
+        blocks += MIN(growth->gains[i], most);
         bool late = 2 * i + 1 >= first + growth->horizon;
         late_slices += late;
-        late_blocks += late ? growth->gains[i] : 0;
+        late_blocks += late ? MIN(growth->gains[i], most) : 0;
     }
     if (slices < LEAST_LEAKED_BLOCKS || last - first < LEAST_SPAN_SLICES)
         return 0;
     double covered = (double)(last + 1 - first) / (growth->horizon - first);
     bool goes_on = pow(covered, slices - 1) >= QUIET_ENDING_CHANCE;
     bool keeps_pace = late_blocks * LATE_SHARE >= blocks && late_slices * LATE_SHARE >= slices;
-    return goes_on && keeps_pace ? blocks : 0;
+    return goes_on && keeps_pace && late_blocks >= growth->least_late_blocks ? blocks : 0;
 }
 
 static uint32_t sum(const uint32_t *counts, uint32_t from, uint32_t to) {
@@ -130,6 +155,6 @@ uint32_t growth_of_floor(Floors *floors, uint64_t failing_slices) {
         gains[i] = floor - MIN(floor, floors->fewest[i]);
         floor -= gains[i];
     }
-    uint32_t rise = steady_blocks(&(Growth){gains, SLICE_COUNT - 1}, failing_slices);
-    return rise >= LEAST_FLOOR_RISE + 2 * floors->deepest_fall ? rise : 0;
+    Growth growth = {gains, SLICE_COUNT - 1, LEAST_LATE_RISE + 2 * floors->deepest_fall};
+    return steady_blocks(&growth, failing_slices);
 }

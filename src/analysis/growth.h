@@ -1,8 +1,8 @@
 /* growth.h: whether something grew all through a run, as a leak does.
  *
  * The run is cut into slices of equal activity, not of equal time or equally many calls: the clock
- * moves on a free, and when time passes between two calls. So start-up and a burst, which only
- * allocate and take no time, fall into a single slice however many calls they have. */
+ * moves when an allocation follows a free, and when time passes between two calls. So start-up, a
+ * burst and a tear-down each fall into a single slice, however many calls they have. */
 #pragma once
 
 #include "replay/timeline.h"

@@ -248,7 +248,7 @@ static void judge(Search *search, Candidate *candidate) {
     }
     size_t before = arrlenu(search->leaks);
     bool nameless = whole->survivors->group == GROUP_NOBODY;
-    if (nameless && 2 * of_sizes >= of_whole)
+    if (nameless && 2 * of_sizes >= overdue)
         accuse_sizes(search, whole, growing);
     if (arrlenu(search->leaks) > before + MOST_SIZES)
         arrsetlen(search->leaks, before);

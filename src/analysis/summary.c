@@ -11,7 +11,8 @@ static void count_calls(Summary *summary) {
     summary->allocations = has_calls ? counts[OUTCOME_ALLOCATED] : UNKNOWN;
     summary->frees = has_calls ? counts[OUTCOME_FREED] : UNKNOWN;
     summary->failures = has_calls ? counts[OUTCOME_FAILED] : UNKNOWN;
-    summary->fault_count = counts[OUTCOME_DOUBLE_FREE] + counts[OUTCOME_NEVER_FREES];
+    summary->fault_count =
+        counts[OUTCOME_DOUBLE_FREE] + counts[OUTCOME_NEVER_FREES] + counts[OUTCOME_WILD_FREE];
     size_t listed = MIN(summary->fault_count, MAX_LISTED_FAULTS);
     for (uint32_t call = 0; arrlenu(summary->faults) < listed; call++)
         if (outcome_is_fault(timeline->results[call].outcome))
@@ -56,30 +57,31 @@ static void count_holes(Summary *summary) {
     summary->peak_call = has_peak && peak_bytes ? (uint32_t)call : NO_CALL;
 }
 
-static void study_failure(Summary *summary) {
+static void study_failure(Summary *summary, Snapshot *snapshot) {
     const Timeline *timeline = summary->timeline;
     summary->failure = failure_explain(timeline, timeline->first_failure);
-    snapshot_seek(&summary->after_failure, timeline, timeline->first_failure + 1);
-    if (summary->failure.cause == CAUSE_FRAGMENTATION)
-        summary->pins = failure_pins(&summary->after_failure, summary->failure.needed_bytes);
+    if (summary->failure.cause != CAUSE_FRAGMENTATION)
+        return;
+    snapshot_seek(snapshot, timeline, timeline->first_failure);
+    summary->pins = failure_pins(snapshot, summary->failure.needed_bytes);
 }
 
 Summary summary_create(const Timeline *timeline, const Owners *owners) {
     Summary summary = {timeline, .leaks = leaks_find(timeline, owners)};
-    Snapshot end = {0};
-    snapshot_seek(&end, timeline, timeline_end(timeline));
+    Snapshot snapshot = {0};
+    snapshot_seek(&snapshot, timeline, timeline_end(timeline));
     count_calls(&summary);
-    count_bytes(&summary, &end);
+    count_bytes(&summary, &snapshot);
     count_holes(&summary);
-    summary.holdings = owners_holdings(owners, timeline, &end);
+    summary.holdings = owners_holdings(owners, timeline, &snapshot);
     if (timeline->first_failure != NO_CALL)
-        study_failure(&summary);
-    snapshot_destroy(&end);
+        study_failure(&summary, &snapshot);
+    snapshot_destroy(&snapshot);
     return summary;
 }
 
 void summary_destroy(Summary *summary) {
-    snapshot_destroy(&summary->after_failure);
+
     arrfree(summary->faults);
     arrfree(summary->leaks);
     arrfree(summary->holdings);

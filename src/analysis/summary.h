@@ -21,7 +21,6 @@ typedef struct {
 
     Failure failure; /* The first; timeline->first_failure tells whether there is one. */
     Pins pins;       /* Only if its cause is fragmentation. */
-    Snapshot after_failure;
 
     uint32_t *faults; /* The first few calls that were faults. */
     uint64_t fault_count;

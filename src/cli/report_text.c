@@ -110,9 +110,7 @@ static void print_failure(const Summary *summary) {
     say(" returned NULL.\n");
     if (call->statement)
         say("    %s\n", script_text(script, call->statement));
-    say("  %s\n",
-        explain_call(timeline, timeline->first_failure, &summary->after_failure, LANGUAGE_EN)
-            .sentence.text);
+    say("  %s\n", explain_call(timeline, timeline->first_failure, NULL, LANGUAGE_EN).sentence.text);
     if (failure->cause == CAUSE_FRAGMENTATION)
         print_pins(summary);
     else if (failure->cause == CAUSE_UNKNOWN)

@@ -22,7 +22,7 @@ static void note_gap(Script *script, const Timeline *panel) {
     if (panel->first_gap == NO_CALL || script->log.first_gap != NO_CALL)
         return;
     script_note(script,
-                "line %u puts a block where no allocator would: the log starts late or has lost "
+                "line %u cannot follow from the lines before it: the log starts late or has lost "
                 "lines%s, so free bytes are unknown",
                 script->calls[panel->first_gap].line,
                 settings_given(&script->settings, SETTING_BASE) ? " (or the base is wrong)" : "");

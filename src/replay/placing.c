@@ -49,11 +49,10 @@ static uint32_t last_block_below(const Timeline *timeline, uint64_t address) {
                : NO_BLOCK;
 }
 
-/* A realloc may reuse the bytes of the block that it replaces; anything else is a lost line. */
 static void evict(Timeline *timeline, uint32_t call, uint32_t index) {
     Block *block = &timeline->blocks[index];
-    if (timeline->script->calls[call].role != ROLE_REALLOC)
-        timeline_lose_line(timeline, call, block->call + 1);
+
+    timeline_lose_line(timeline, call, block->call + 1);
     heap_release(timeline->heap, &block->place, (Sink){0});
     block->freed_by = call;
     placing_note(timeline, index, false);

@@ -6,6 +6,7 @@
 #include "replay/notes.h"
 #include "replay/panels.h"
 #include "replay/survey.h"
+#include "replay/witness.h"
 
 static void drop_panels(Reel *reel) {
     while (reel->panel_count)
@@ -17,14 +18,10 @@ static void drop_panels(Reel *reel) {
 }
 
 static bool follows_plan(const Timeline *timeline, const PanelPlan *plan) {
-    const HeapConfig *a = &timeline->config, *b = &plan->config;
     bool same_scheme = plan->scheme == SCHEME_RECORDED
                            ? timeline->recorded
                            : timeline->heap->scheme == schemes[plan->scheme];
-    return same_scheme && a->target == b->target && a->kernel == b->kernel &&
-           a->align_bytes == b->align_bytes && a->block_bytes == b->block_bytes &&
-           a->region_count == b->region_count &&
-           memcmp(a->regions, b->regions, a->region_count * sizeof(Region)) == 0;
+    return same_scheme && heap_config_equals(&timeline->config, &plan->config);
 }
 
 static bool follows_plans(const Reel *reel, const PanelPlans *plans) {
@@ -80,42 +77,6 @@ static bool make_panels(Reel *reel, const PanelPlans *plans, Error *error) {
     return true;
 }
 
-/* A model that reproduces every address proves the log whole. Where one does not, only the log as
- * recorded can tell a what-if from lost lines. */
-static const Timeline *find_witness(Reel *reel) {
-    bool doubted = false;
-    for (size_t i = 0; i < reel->panel_count; i++) {
-        if (reel->panels[i]->recorded)
-            return reel->panels[i];
-        doubted |=
-            reel->panels[i]->first_mismatch != NO_CALL || reel->panels[i]->first_gap != NO_CALL;
-    }
-    if (!doubted || !reel->script->survey)
-        return NULL;
-    Error ignored; /* Settings that only suit the what-if leave it without a witness. */
-    PanelPlan plan = panels_plan_recorded(reel->script);
-    if (reel->witness && !follows_plan(reel->witness, &plan)) {
-        timeline_destroy(reel->witness);
-        reel->witness = NULL;
-    }
-    if (!reel->witness)
-        reel->witness = timeline_create_recorded(reel->script, &plan.config, plan.sized, &ignored);
-    if (reel->witness)
-        timeline_extend(reel->witness);
-    return reel->witness;
-}
-
-static void hear_witness(Reel *reel) {
-    const Timeline *witness = find_witness(reel);
-    for (size_t i = 0; witness && i < reel->panel_count; i++) {
-        Timeline *panel = reel->panels[i];
-        if (panel == witness || (panel->first_mismatch == NO_CALL && panel->first_gap == NO_CALL))
-            continue;
-        panel->witness = witness;
-        timeline_lose_line(panel, witness->first_gap, witness->whole_until);
-    }
-}
-
 static bool is_step(const Reel *reel, uint32_t call) {
     for (size_t i = 0; i < reel->panel_count; i++)
         if (reel->panels[i]->results[call].outcome != OUTCOME_SKIPPED)
@@ -138,7 +99,7 @@ bool reel_update(Reel *reel, Error *error) {
         return false;
     for (size_t i = 0; i < reel->panel_count; i++)
         timeline_extend(reel->panels[i]);
-    hear_witness(reel);
+    witness_consult(reel);
     if (script->ended)
         notes_add(reel);
     arrsetcap(reel->steps, script_call_count(script));

@@ -149,6 +149,14 @@ static Outcome run_allocation(Timeline *timeline, uint32_t call, uint32_t *block
     return outcome;
 }
 
+static Outcome free_unseen(Timeline *timeline, uint32_t call) {
+    if (timeline->recorded)
+        placing_miss_block(timeline, call, timeline->script->calls[call].address);
+    else
+        timeline_lose_line(timeline, call, call);
+    return OUTCOME_FREED_UNSEEN;
+}
+
 static Outcome free_without_block(Timeline *timeline, uint32_t call) {
     const Call *logged = &timeline->script->calls[call];
     if (logged->target != NO_CALL)
@@ -156,19 +164,20 @@ static Outcome free_without_block(Timeline *timeline, uint32_t call) {
                                                                             : OUTCOME_FREED_NULL;
     if (!logged->address)
         return OUTCOME_FREED_NULL;
-    if (survey_is_outside(timeline->script, logged->address))
-        return OUTCOME_OUTSIDE;
-    if (timeline->recorded)
-        placing_miss_block(timeline, call, logged->address);
-    else
-        timeline_lose_line(timeline, call, call);
-    return OUTCOME_FREED_UNSEEN;
+    /* The reader saw no sign of a lost line in it. */
+    if (call < timeline->script->log.first_gap && timeline->knows_requests)
+        return OUTCOME_WILD_FREE;
+    return survey_is_outside(timeline->script, logged->address) ? OUTCOME_OUTSIDE
+                                                                : free_unseen(timeline, call);
 }
 
-/* Its bytes went to a later block: the new half of this realloc, or one whose line was lost. */
-static Outcome free_evicted(const Timeline *timeline, uint32_t call) {
-    return timeline->script->calls[call].role == ROLE_REALLOC ? OUTCOME_FREED
-                                                              : OUTCOME_FREED_UNSEEN;
+static Outcome free_again(Timeline *timeline, uint32_t call, const Block *block) {
+    const Call *calls = timeline->script->calls;
+    /* Its bytes went to a later block, so the reader need not have made up a free. */
+    if (calls[block->freed_by].kind == CALL_ALLOCATE)
+        return calls[call].flags & CALL_UNLOGGED ? OUTCOME_SKIPPED : OUTCOME_FREED_UNSEEN;
+    /* Block sizes come from the kernel's hooks, which trace only the frees that take effect. */
+    return timeline->knows_requests ? OUTCOME_DOUBLE_FREE : free_unseen(timeline, call);
 }
 
 static Outcome run_free(Timeline *timeline, uint32_t call, uint32_t block_index) {
@@ -177,8 +186,7 @@ static Outcome run_free(Timeline *timeline, uint32_t call, uint32_t block_index)
     const Call *calls = timeline->script->calls;
     Block *block = &timeline->blocks[block_index];
     if (block->freed_by != NO_CALL)
-        return calls[block->freed_by].kind == CALL_FREE ? OUTCOME_DOUBLE_FREE
-                                                        : free_evicted(timeline, call);
+        return free_again(timeline, call, block);
     if (calls[call].flags & CALL_UNLOGGED)
         timeline_lose_line(timeline, call, block->call + 1);
     if (!heap_release(timeline->heap, &block->place, (Sink){0}))
@@ -259,6 +267,6 @@ void timeline_apply(const Timeline *timeline, Heap *heap, uint32_t call, Sink si
         placing_apply(timeline, heap, call, sink);
     else if (result->outcome == OUTCOME_ALLOCATED || result->outcome == OUTCOME_FAILED)
         allocate_in_model(timeline, heap, call, sink, &place);
-    else if (result->outcome == OUTCOME_FREED && timeline->blocks[result->block].freed_by == call)
+    else if (result->outcome == OUTCOME_FREED)
         heap_release(heap, &timeline->blocks[result->block].place, sink);
 }

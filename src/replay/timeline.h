@@ -20,13 +20,14 @@ typedef enum {
     /* Faults: the heap stays as it was. */
     OUTCOME_DOUBLE_FREE,
     OUTCOME_NEVER_FREES,
+    OUTCOME_WILD_FREE, /* Of a logged pointer that cannot be a block. */
     OUTCOME_COUNT
 } Outcome;
 
 const char *outcome_name(Outcome outcome); /* "double_free"; NULL for OUTCOME_SKIPPED. */
 
 static inline bool outcome_is_fault(Outcome outcome) {
-    return outcome == OUTCOME_DOUBLE_FREE || outcome == OUTCOME_NEVER_FREES;
+    return outcome >= OUTCOME_DOUBLE_FREE;
 }
 
 typedef struct {
@@ -91,6 +92,7 @@ typedef struct Timeline {
     uint32_t first_mismatch;                        /* A call, or NO_CALL. */
     /* For a model that disagrees with its log: the log as recorded, which knows of lost lines. */
     const struct Timeline *witness;
+    bool mismatch_judged;
 } Timeline;
 
 /* NULL for settings that the scheme cannot run with. */

@@ -54,7 +54,9 @@ uint64_t timeline_pointer(const Timeline *timeline, uint32_t call) {
     const Result *result = &timeline->results[call];
     if (result->block != NO_BLOCK)
         return placement_pointer(&timeline->blocks[result->block].place);
-    bool as_logged = result->outcome == OUTCOME_OUTSIDE || result->outcome == OUTCOME_FREED_UNSEEN;
+    bool as_logged = result->outcome == OUTCOME_OUTSIDE ||
+                     result->outcome == OUTCOME_FREED_UNSEEN ||
+                     result->outcome == OUTCOME_WILD_FREE;
     return as_logged ? timeline->script->calls[call].address : 0;
 }
 
@@ -74,6 +76,7 @@ const char *outcome_name(Outcome outcome) {
         [OUTCOME_FREED_UNSEEN] = "unseen",
         [OUTCOME_DOUBLE_FREE] = "double_free",
         [OUTCOME_NEVER_FREES] = "never_frees",
+        [OUTCOME_WILD_FREE] = "wild_free",
     };
     return names[outcome];
 }

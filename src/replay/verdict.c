@@ -188,10 +188,28 @@ static Candidate best_of_scheme(const Evidence *evidence, SchemeId scheme) {
 }
 
 static bool is_plausible(const Evidence *evidence, const Candidate *candidate) {
-    enum { EXACT_SHARE = 8, IMPOSSIBLE_SHARE = 20 };
-    size_t count = arrlenu(evidence->spacings);
-    return (uint64_t)candidate->exact * EXACT_SHARE >= count &&
+    enum { EXACT_SHARE = 8, IMPOSSIBLE_SHARE = 20, NEAR_BYTES = 64 };
+    size_t count = arrlenu(evidence->spacings), near_count = 0;
+    for_each (spacing, evidence->spacings)
+        near_count += spacing->distance_bytes - spacing->size_bytes <= NEAR_BYTES;
+    /* After a late start most neighbours are not the true ones, and lie far apart. */
+    size_t telling_count = MAX(near_count, count / 4);
+    return (uint64_t)candidate->exact * EXACT_SHARE >= MAX(telling_count, count > 0) &&
            candidate->impossible <= count / IMPOSSIBLE_SHARE;
+}
+
+/* heap_1's pointers only ever rise. */
+static bool reuses_memory(const Evidence *evidence) {
+    const Stretch *busiest = stretches_busiest(evidence->stretches);
+    uint64_t highest = 0;
+    for_each (call, evidence->script->calls) {
+        if (call->kind != CALL_ALLOCATE || !stretch_holds(busiest, call->address))
+            continue;
+        if (call->address <= highest)
+            return true;
+        highest = call->address;
+    }
+    return false;
 }
 
 /* A single scheme is more likely the log's own than a what-if. */
@@ -208,6 +226,8 @@ static Candidate race(const Evidence *evidence) {
     Candidate winner = weigh(evidence, presume(evidence));
     int64_t best[4] = {-1};
     for (const SchemeId *scheme = runners; scheme < runners + COUNT_OF(runners); scheme++) {
+        if (*scheme == SCHEME_HEAP_1 && reuses_memory(evidence))
+            continue;
         Candidate runner = best_of_scheme(evidence, *scheme);
         if (!is_plausible(evidence, &runner))
             continue;

@@ -1,0 +1,181 @@
+/* Dumps of a model heap, written by the test. */
+#include "base/arrays.h"
+#include "support/check.h"
+#include "support/firmware.h"
+#include "support/reports.h"
+#include "support/shell.h"
+
+#define FIGURES "[.free, .largest_free, .free_blocks, .live_blocks]"
+
+/* Writes heap.bin, and returns the true figures. */
+static Phrase dump_after_traffic(SchemeId scheme, HeapConfig config, Region dumped) {
+    Firmware firmware = {scheme, config};
+    firmware_boot(&firmware, "run.log");
+    firmware_run(&firmware, 300);
+    firmware_dump(&firmware, "heap.bin", dumped.size_bytes ? dumped : config.regions[0]);
+    size_t live = arrlenu(firmware.held);
+    HeapFigures figures = firmware_halt(&firmware);
+    return format_phrase("[%u,%u,%u,%zu]", figures.free_bytes, figures.largest_bytes,
+                         figures.hole_count, live);
+}
+
+static void patch(long offset, const char *bytes, size_t length) {
+    FILE *file = fopen("heap.bin", "r+b");
+    fseek(file, offset, SEEK_SET);
+    fwrite(bytes, 1, length, file);
+    fclose(file);
+}
+
+static void every_layout_gives_its_free_bytes_and_blocks(void **state) {
+    (void)state;
+    static const struct {
+        SchemeId scheme;
+        TargetId target;
+        Kernel kernel;
+        uint32_t align_bytes;
+    } layouts[] = {
+        {SCHEME_HEAP_4, TARGET_CORTEX_M, KERNEL(10, 3, 1), 8},
+        {SCHEME_HEAP_4, TARGET_AVR, KERNEL(11, 2, 0), 1},
+        {SCHEME_HEAP_4, TARGET_HOST64, KERNEL(10, 5, 1), 32},
+        {SCHEME_HEAP_2, TARGET_CORTEX_M, KERNEL(11, 2, 0), 8},
+        {SCHEME_HEAP_2, TARGET_CORTEX_M, KERNEL(10, 3, 1), 8},
+        {SCHEME_HEAP_2, TARGET_AVR, KERNEL(10, 4, 6), 2},
+    };
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        HeapConfig config = {&targets[layouts[i].target],
+                             layouts[i].kernel,
+                             layouts[i].align_bytes,
+                             0,
+                             1,
+                             {{0x1003, 9001}}};
+        Phrase truth = dump_after_traffic(layouts[i].scheme, config, (Region){0});
+        Phrase flags = format_phrase(
+            "heap.bin --from dump --base 0x1003 --scheme %s --target %s --kernel %s --align %u",
+            schemes[layouts[i].scheme]->name, config.target->name, kernel_name(config.kernel).text,
+            config.align_bytes);
+        assert_string_equal(report_of(flags.text, FIGURES), truth.text);
+        assert_string_equal(
+            report_of(flags.text, "[.data + .headers + .free + .unusable, .gaps, .min_ever_free]"),
+            "[9001,null,null]");
+    }
+}
+
+static void heap_5_s_regions_are_cut_out_of_one_dump(void **state) {
+    (void)state;
+    HeapConfig config = firmware_config(2000);
+    config.regions[config.region_count++] = (Region){0x20002004, 4000};
+    Phrase truth = dump_after_traffic(SCHEME_HEAP_5, config, (Region){0x20000000, 0x4000});
+    assert_string_equal(report_of("heap.bin --from dump --scheme heap_5 --base 0x20000000 --region "
+                                  "0x20000400:2000 --region 0x20002004:4000",
+                                  FIGURES),
+                        truth.text);
+}
+
+static void a_map_cuts_the_heap_out_of_the_whole_ram(void **state) {
+    (void)state;
+    Phrase truth =
+        dump_after_traffic(SCHEME_HEAP_4, firmware_config(0x2000), (Region){0x20000000, 0x5000});
+    write_file("app.map", "Memory Configuration\n\n"
+                          "Name             Origin             Length             Attributes\n"
+                          "FLASH            0x08000000         0x00010000         xr\n"
+                          "RAM              0x20000000         0x00005000         xrw\n"
+                          "*default*        0x00000000         0xffffffff\n\n"
+                          "Linker script and memory map\n\n"
+                          ".text           0x08000000      0x100\n"
+                          " .text          0x08000000      0x100 main.o\n\n"
+                          ".bss            0x20000000     0x2400\n"
+                          " .bss           0x20000000      0x400 main.o\n"
+                          " .bss.ucHeap    0x20000400     0x2000 heap_4.o\n"
+                          "OUTPUT(app.elf elf32-littlearm)\n");
+    assert_string_equal(report_of("heap.bin --from dump --map app.map", FIGURES), truth.text);
+}
+
+static void assert_dump_refused(const char *flags, int status, const char *message) {
+    Run run = shell("heapreel report heap.bin --from dump %s", flags);
+    assert_contains(run.err, message);
+    assert_int_equal(run.status, status);
+}
+
+static void a_missing_or_wrong_base_is_answered_with_the_right_one(void **state) {
+    (void)state;
+    HeapConfig config = firmware_config(8000);
+    config.regions[0].address = 0x20000404;
+    dump_after_traffic(SCHEME_HEAP_4, config, (Region){0});
+    assert_dump_refused("", 2, "parses with --base 0x20000404");
+    assert_dump_refused("--base 0x20000408", 1, "parses with --base 0x20000404");
+    assert_dump_refused("--base 0x20000004", 1, "parses with --base 0x20000404");
+}
+
+static void a_bad_first_header_names_the_scheme_and_kernel_that_parse(void **state) {
+    (void)state;
+    HeapConfig config = firmware_config(8000);
+    config.kernel = KERNEL(10, 4, 3);
+    dump_after_traffic(SCHEME_HEAP_2, config, (Region){0});
+    assert_dump_refused("--base 0x20000400", 1, "parses with --scheme heap_2 --kernel 10.4.3\n");
+}
+
+static void a_first_header_that_nothing_parses_is_corrupt(void **state) {
+    (void)state;
+    dump_after_traffic(SCHEME_HEAP_4, firmware_config(8000), (Region){0});
+    patch(0, "overrun!", 8);
+    assert_dump_refused("--base 0x20000400", 1, "the first header, at 0x20000400, is corrupt");
+}
+
+/* The first two blocks are 128 + 8 and 84 + 8 + 4 bytes, so the third header is at offset 232. */
+static void a_corrupt_header_blames_the_block_before_it(void **state) {
+    (void)state;
+    for (size_t overrun = 1; overrun <= 8; overrun++) {
+        dump_after_traffic(SCHEME_HEAP_4, firmware_config(8000), (Region){0});
+        patch(232, "overrun!", overrun);
+        assert_string_equal(
+            report_of(
+                "heap.bin --from dump --base 0x20000400",
+                "[.faults[0].address, .faults[0].suspect.address, .free, .live_blocks, .unknown]"),
+            "[\"0x200004e8\",\"0x20000490\",null,2,7768]");
+    }
+    Run run = shell("heapreel report heap.bin --from dump --base 0x20000400 --check");
+    assert_int_equal(run.status, 3);
+    assert_contains(run.out, "Corrupt header at 0x200004e8");
+}
+
+static void dumps_that_cannot_be_walked_say_why(void **state) {
+    (void)state;
+    shell_ok("head -c 512 /dev/zero > heap.bin");
+    assert_dump_refused("--base 0x20000000", 1, "only zeros");
+    assert_dump_refused("--base 0x20000000 --heap 1K", 1, "does not hold the heap's 1,024 B");
+    assert_dump_refused("--base 0x20000000 --scheme heap_1", 2, "no headers that can be walked");
+}
+
+static void random_damage_never_breaks_the_walk(void **state) {
+    (void)state;
+    uint32_t seed = 3;
+    for (int round = 0; round < 30; round++) {
+        HeapConfig config = firmware_config(4000);
+        config.kernel = round % 3 ? DEFAULT_KERNEL : KERNEL(10, 4, 6);
+        SchemeId scheme = round % 3 == 1 ? SCHEME_HEAP_4 : SCHEME_HEAP_2;
+        dump_after_traffic(scheme, config, (Region){0});
+        for (int i = 0; i < 40; i++)
+            patch(random_below(&seed, 4000), &(char){(char)seed}, 1);
+        Run run =
+            shell("heapreel report heap.bin --from dump --base 0x20000400 --scheme %s --kernel %s "
+                  "--json > out && "
+                  "jq -e '.heaps[0] | .data + .headers + .free + .unusable + .unknown == 4000' out",
+                  schemes[scheme]->name, kernel_name(config.kernel).text);
+        assert_true(run.status == 0 || strstr(run.err, "heap.bin: error: "));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(every_layout_gives_its_free_bytes_and_blocks),
+        scratch_test(heap_5_s_regions_are_cut_out_of_one_dump),
+        scratch_test(a_map_cuts_the_heap_out_of_the_whole_ram),
+        scratch_test(a_missing_or_wrong_base_is_answered_with_the_right_one),
+        scratch_test(a_bad_first_header_names_the_scheme_and_kernel_that_parse),
+        scratch_test(a_first_header_that_nothing_parses_is_corrupt),
+        scratch_test(a_corrupt_header_blames_the_block_before_it),
+        scratch_test(dumps_that_cannot_be_walked_say_why),
+        scratch_test(random_damage_never_breaks_the_walk),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
