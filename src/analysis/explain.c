@@ -313,7 +313,11 @@ static void explain_plainly(Subject *subject, Outcome outcome) {
                              WORDS("The block lies in other memory, and is counted apart.")},
         [OUTCOME_FREED_UNSEEN] = {WORDS("an unseen block is freed"),
                                   WORDS("The log never showed it being allocated.")},
+        [OUTCOME_WILD_FREE] = {WORDS("free of a bad pointer"),
+                               WORDS("No allocation returned this pointer. The real kernel would "
+                                     "assert, or corrupt its heap.")},
     };
+    subject->out.tone = outcome_is_fault(outcome) ? TONE_FAILURE : TONE_NEUTRAL;
     subject->out.headline = format_phrase("%s", words(subject->language, texts[outcome].headline));
     say(subject, "%s", words(subject->language, texts[outcome].sentence));
 }

@@ -34,6 +34,9 @@ static void note_panel(Script *script, const Timeline *panel) {
                     format_count(panel->outside_blocks).text,
                     panel->outside_blocks == 1 ? "lies" : "lie",
                     panel->outside_blocks == 1 ? "is" : "are");
+    if (panel->overruns)
+        script_note(script, "a block of the log crosses the end of the given heap, so the real "
+                            "heap was larger or lay elsewhere");
     if (timeline_is_estimate(panel) && panel->first_gap == NO_CALL)
         script_note(script,
                     "%s is an estimate: the log has block sizes, and each is replayed as the "

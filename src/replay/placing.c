@@ -71,6 +71,8 @@ static void clear_way(Timeline *timeline, uint32_t call, const Placement *place)
             evict(timeline, call, index);
         } else { /* Its hole was longer than the log had shown, so it kept no spare after all. */
             other->size_bytes -= other->spare_bytes;
+            heap_release(timeline->heap, &(Placement){end_of(other), other->spare_bytes},
+                         (Sink){0});
             other->spare_bytes = 0;
         }
     }
@@ -111,14 +113,18 @@ bool placing_allocate(Timeline *timeline, uint32_t call, Placement *place) {
         return false;
     Hole hole = recorded_hole_at(timeline->heap, place->address);
     if (!lies_within(place, hole)) {
-        if (!lies_within(place, recorded_hole_at(timeline->checkpoints[0].heap, place->address)))
+        Hole room = recorded_hole_at(timeline->checkpoints[0].heap, place->address);
+        if (!lies_within(place, room)) {
+            timeline->overruns |= room.size_bytes > 0;
             return false;
+        }
         clear_way(timeline, call, place);
         hole = recorded_hole_at(timeline->heap, place->address);
     }
     /* Every modelled scheme cuts from a hole's low end. Regions that were only inferred may hide
      * a seam, so there only the very first block tells. */
-    bool tells = timeline->knows_headers && (timeline->knows_size || !timeline->blocks);
+    bool tells = timeline->knows_headers && !timeline->overruns &&
+                 (timeline->knows_size || !timeline->blocks);
     if (tells && hole.size_bytes && hole.address < place->address)
         placing_miss_block(timeline, call, hole.address);
     if (lies_within(place, hole))

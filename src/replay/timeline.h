@@ -93,6 +93,7 @@ typedef struct Timeline {
     /* For a model that disagrees with its log: the log as recorded, which knows of lost lines. */
     const struct Timeline *witness;
     bool mismatch_judged;
+    bool overruns; /* A logged block crosses the end of the heap, which was larger than is said. */
 } Timeline;
 
 /* NULL for settings that the scheme cannot run with. */

@@ -255,6 +255,16 @@ static Candidate race(const Evidence *evidence) {
     return winner;
 }
 
+/* Between stretches that lie close together, a lost line is likelier than a seam. */
+static bool could_be_regions(const Script *script, const Stretches *stretches) {
+    const Settings *settings = &script->settings;
+    bool apart = true;
+    for (const Stretch *at = stretches->of; at < stretches->of + stretches->count; at++)
+        apart &= stretches_cluster(stretches, at).start == at->start;
+    return stretches->count > 1 && (apart || settings_given(settings, SETTING_REGION) ||
+                                    settings_value(settings, SETTING_SCHEME) == SCHEME_HEAP_5);
+}
+
 Verdict verdict_reach(const Script *script, const Stretches *stretches) {
     Evidence evidence = {script, stretches};
     if (!script->log.from_freertos || !stretches->count) {
@@ -265,8 +275,8 @@ Verdict verdict_reach(const Script *script, const Stretches *stretches) {
     collect_spacings(&evidence);
     Verdict verdict = race(&evidence).verdict;
     arrfree(evidence.spacings);
-    if (verdict.modelled && verdict.scheme == SCHEME_HEAP_4 && stretches->count > 1 &&
-        trial_overflows(script, &verdict, stretches))
+    if (verdict.modelled && verdict.scheme == SCHEME_HEAP_4 &&
+        could_be_regions(script, stretches) && trial_overflows(script, &verdict, stretches))
         verdict.scheme = SCHEME_HEAP_5;
     return verdict;
 }
