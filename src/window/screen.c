@@ -12,7 +12,12 @@ struct Screen {
     SDL_Texture *texture;
     Canvas canvas;
     bool is_full;
+    SDL_Rect windowed; /* Where it was before it was stretched by hand; else empty. */
 };
+
+static bool is_x11(void) {
+    return strcmp(SDL_GetCurrentVideoDriver(), "x11") == 0;
+}
 
 /* Left to itself SDL falls back on drivers that show nothing, and the user would wait for a window.
  * Wayland's library complains aloud if it is tried without its folder. */
@@ -35,7 +40,7 @@ bool screen_connect(Error *error) {
         return error_hint(error, "heapreel render needs none: it writes a GIF or PNG files");
     }
     /* X11 takes a finished picture as it is; OpenGL would only slow the start, and remote use. */
-    if (strcmp(SDL_GetCurrentVideoDriver(), "x11") == 0) {
+    if (is_x11()) {
         SDL_SetHint(SDL_HINT_RENDER_DRIVER, "software");
         SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
     }
@@ -117,10 +122,33 @@ bool screen_present(Screen *screen, const Theme *theme, const char *title, Error
     return true;
 }
 
+static void place(SDL_Window *window, SDL_Rect rect) {
+    SDL_SetWindowPosition(window, rect.x, rect.y);
+    SDL_SetWindowSize(window, rect.w, rect.h);
+}
+
+/* On X11 full screen is a request to the window manager. Without one, as on a kiosk, SDL would
+ * report the new size while the window kept the old. */
+static void stretch_if_unmanaged(Screen *screen) {
+    SDL_Window *window = screen->window;
+    SDL_Rect display;
+    if (!is_x11() || SDL_GetWindowBordersSize(window, NULL, NULL, NULL, NULL) == 0 ||
+        SDL_GetDisplayBounds(SDL_GetWindowDisplayIndex(window), &display) != 0)
+        return;
+    SDL_GetWindowPosition(window, &screen->windowed.x, &screen->windowed.y);
+    SDL_GetWindowSize(window, &screen->windowed.w, &screen->windowed.h);
+    place(window, display);
+}
+
 void screen_set_full(Screen *screen, bool full) {
-    if (full != screen->is_full)
-        SDL_SetWindowFullscreen(screen->window, full ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
+    if (full == screen->is_full)
+        return;
     screen->is_full = full;
+    if (full)
+        stretch_if_unmanaged(screen);
+    SDL_SetWindowFullscreen(screen->window, full ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
+    if (!full && screen->windowed.w)
+        place(screen->window, screen->windowed);
 }
 
 void screen_to_pixels(const Screen *screen, int *x, int *y) {

@@ -7,7 +7,7 @@
 static const double LOOK_S = 0.025; /* Between looks at a file's stamp. */
 enum {
     FRAME_BYTES = 256 << 10, /* About what can be read and replayed between two frames. */
-    TIME_PER_READ = 4        /* A file that keeps changing gets a quarter of the time at most. */
+    TIME_PER_READ = 4        /* An input that trickles in gets a quarter of the time at most. */
 };
 
 static Source *create(const char *name, const Settings *given) {
@@ -87,9 +87,12 @@ static News poll_stream(Source *source) {
     Error error = {0};
     const char *bytes = NULL;
     size_t length = 0;
-    OsRead read = tap_read(source->tap, source->has_given_up ? SIZE_MAX : FRAME_BYTES, &bytes,
-                           &length, &error);
-    source->may_have_more = read == OS_READ_BYTES && source->is_open;
+    /* A long run's survey is made anew at each update, so portions grow with the run. */
+    size_t portion_bytes =
+        source->is_open ? MAX(FRAME_BYTES, source->streamed_bytes / 8) : SIZE_MAX;
+    OsRead read = tap_read(source->tap, portion_bytes, &bytes, &length, &error);
+    source->streamed_bytes += length;
+    source->may_have_more = length == portion_bytes;
     if (read == OS_READ_NOT_YET || !source->is_open)
         return NEWS_NONE;
     Input *input = source->take.input;
@@ -97,7 +100,6 @@ static News poll_stream(Source *source) {
                         ? input_finish(input, &error)
                         : read == OS_READ_BYTES && input_feed(input, bytes, length, &error) &&
                               input_flush(input, &error);
-    source->has_given_up = !was_read;
     source->is_open = was_read && read == OS_READ_BYTES;
     /* The calls before an error are still shown. */
     bool is_shown = show_so_far(&source->take, was_read ? &error : &(Error){0});
@@ -177,12 +179,8 @@ static bool read_growth(Source *source, uint64_t from, OsStamp stamp, Error *err
 }
 
 static News poll_file(Source *source) {
-    double start_s = os_clock_s();
-    if (start_s < source->next_look_s)
-        return NEWS_NONE;
     OsStamp stamp = os_stamp(source->name), before = source->seen;
     source->seen = stamp;
-    source->next_look_s = start_s + LOOK_S;
     if (os_stamp_equal(stamp, source->tried) || stamp.kind == OS_SPECIAL)
         return NEWS_NONE;
     bool grew = has_only_grown(source, stamp);
@@ -196,7 +194,6 @@ static News poll_file(Source *source) {
     Error error = {0};
     bool ok =
         grew ? read_growth(source, read_bytes, stamp, &error) : load_file(source, stamp, &error);
-    source->next_look_s += (os_clock_s() - start_s) * TIME_PER_READ;
     return conclude(source, ok, grew ? NEWS_GREW : NEWS_REWRITTEN, &error);
 }
 
@@ -213,7 +210,12 @@ Source *source_open(const char *path, const Settings *given, Error *error) {
 }
 
 News source_poll(Source *source) {
-    if (source->tap)
-        return poll_stream(source);
-    return source->is_file ? poll_file(source) : NEWS_NONE;
+    double start_s = os_clock_s();
+    if (start_s < source->next_look_s || (!source->tap && !source->is_file))
+        return NEWS_NONE;
+    News news = source->tap ? poll_stream(source) : poll_file(source);
+    if (!source->may_have_more)
+        source->next_look_s =
+            start_s + (os_clock_s() - start_s) * TIME_PER_READ + (source->is_file ? LOOK_S : 0);
+    return news;
 }

@@ -21,17 +21,21 @@ typedef struct {
     Take take;              /* The last good one. It has no picture while a stream is silent. */
     unsigned reading_count; /* Of the takes so far. */
     bool is_open;           /* Calls are expected to keep coming. */
-    bool may_have_more;     /* The last poll did not find the stream dry. */
-    bool is_port;
-    bool has_error;    /* The input as it is now cannot be shown in full. */
-    bool has_given_up; /* The rest of a stream is read, so that its writer goes on, but dropped. */
+    bool has_error;         /* The input as it is now cannot be shown in full. */
     Error error;
+    double next_look_s;
 
+    /* A stream. After an error the rest is dropped, but still read so that its writer goes on. */
     Tap *tap;
+    uint64_t streamed_bytes;
+    bool is_port;
+    bool may_have_more; /* The last poll left bytes waiting. */
+
+    /* A file. */
     bool is_file;
+    bool has_given_up; /* A growing log had an error, which more lines cannot mend. */
     FileMark mark;
     OsStamp seen, tried; /* At the last look, and at the last attempt to read. */
-    double next_look_s;
 } Source;
 
 /* A file, a lesson, a FIFO, a serial port, or "-". */

@@ -4,7 +4,7 @@
 
 #include "base/os.h"
 
-enum { MOST_BACKLOG_BYTES = 64 << 20 };
+enum { MOST_BACKLOG_BYTES = 32 << 20 };
 
 typedef struct Tap Tap;
 

@@ -27,10 +27,10 @@ static const char *fate_of_live_block(const Viewer *viewer, const Timeline *time
         return viewer_words(viewer, "never: it leaked");
     if (viewer->playground)
         return viewer_words(viewer, "click to free it");
-    if (block->call == NO_CALL || !timeline_knows_free(timeline, timeline_end(timeline)))
-        return viewer_words(viewer, "unknown");
-    return viewer->source->is_open ? viewer_words(viewer, "not yet")
-                                   : viewer_words(viewer, "never");
+    if (viewer->source->is_open || timeline->script->kind == SCRIPT_DUMP)
+        return viewer_words(viewer, "not yet");
+    return timeline->script->kind == SCRIPT_LOG ? viewer_words(viewer, "not in this log")
+                                                : viewer_words(viewer, "never");
 }
 
 Tooltip tooltip_describe(const Viewer *viewer, const Timeline *timeline, const Block *block) {

@@ -62,8 +62,8 @@ static uint32_t step_count(void) {
     return reel_step_count(viewer->source->take.reel);
 }
 
-/* Gives the source as many looks at its file as it needs, without the rests between them. */
-static void look_at_file(void) {
+/* Gives the source as many looks as it needs, without the rests between them. */
+static void look_at_source(void) {
     for (int look = 0; look < 2; look++) {
         viewer->source->next_look_s = 0;
         viewer_take_news(viewer);
@@ -72,7 +72,7 @@ static void look_at_file(void) {
 
 static void append(const char *path, const char *text) {
     shell_ok("printf %%s '%s' >>%s", text, path);
-    look_at_file();
+    look_at_source();
 }
 
 static void point_at_block(size_t panel, uint32_t block) {
@@ -116,7 +116,7 @@ static void paused_window_has_nothing_to_draw(void **state) {
     (void)state;
     view(QUIZ, true);
     viewer_advance(viewer, 100);
-    look_at_file();
+    look_at_source();
     assert_false(viewer->needs_drawing);
 }
 
@@ -201,11 +201,11 @@ static void error_in_a_saved_scenario_shows_over_the_last_picture(void **state) 
     view("a.heap", true);
     keys_press(viewer, KEY_END);
     write_file("a.heap", "a = malloc(11)\nfree(zed)\n");
-    look_at_file();
+    look_at_source();
     assert_contains(shown(), "|Error in a.heap, line 2|");
     assert_contains(shown(), "b = malloc(22)");
     write_file("a.heap", "c = malloc(33)\n");
-    look_at_file();
+    look_at_source();
     assert_string_equal(viewer_title(viewer).text, "a.heap - 1 / 1 - paused - heapreel");
 }
 
@@ -235,7 +235,7 @@ static void growing_log_is_read_once_and_a_rewritten_one_afresh(void **state) {
     assert_contains(shown(), "|Live|");
 
     write_file("a.log", MALLOC_LINE(0x20001008) MALLOC_LINE(0x20001028) MALLOC_LINE(0x20001048));
-    look_at_file();
+    look_at_source();
     assert_int_equal(step_count(), 3);
     assert_int_equal(timeline_pointer(viewer->source->take.reel->panels[0], 0), 0x20001008);
     append("a.log", MALLOC_LINE(0x20001068));
@@ -248,7 +248,7 @@ static void stream_with_an_error_keeps_its_calls_and_is_still_drained(void **sta
     view("pipe", false);
     shell_ok("(printf 'a = malloc(1)\\nfree(zed)\\n'; yes 'free(a)' | head -100000) >pipe");
     while (viewer->source->is_open)
-        viewer_take_news(viewer);
+        look_at_source();
     assert_int_equal(step_count(), 1);
     assert_contains(shown(), "|Error in pipe, line 2|");
 }

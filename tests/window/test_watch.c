@@ -89,6 +89,13 @@ static void resized_window_is_drawn_anew_not_stretched(void **state) {
     quit_with("q");
 }
 
+static void full_screen_fills_the_display_and_comes_back(void **state) {
+    (void)state;
+    drive("open_window a.heap --paused; xdotool key f; until_true has_size 1600x1000");
+    drive("xdotool key Escape; until_true has_size 1280x720; " AWAIT_PICTURE "a.heap --step 0");
+    quit_with("q");
+}
+
 static void saved_files_overwrite_nothing(void **state) {
     (void)state;
     drive("mkdir out; echo mine >out/a.gif; open_window a.heap --paused; xdotool key n s s g");
@@ -188,6 +195,7 @@ int main(void) {
         window_test(wheel_zooms_drag_pans_and_0_fits),
         window_test(hover_and_help_come_and_go_and_a_click_jumps),
         window_test(resized_window_is_drawn_anew_not_stretched),
+        window_test(full_screen_fills_the_display_and_comes_back),
         window_test(saved_files_overwrite_nothing),
         window_test(saved_scenario_is_reloaded_and_an_error_lies_over_it),
         window_test(playground_runs_what_is_typed),

@@ -62,6 +62,10 @@ title() {
     xdotool getwindowname "$(cat ../window)"
 }
 
+has_size() {
+    xdotool getwindowgeometry "$(cat ../window)" | grep -q "$1"
+}
+
 title_has() {
     title | grep -qF -- "$1"
 }
