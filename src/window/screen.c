@@ -132,7 +132,9 @@ static void place(SDL_Window *window, SDL_Rect rect) {
 static void stretch_if_unmanaged(Screen *screen) {
     SDL_Window *window = screen->window;
     SDL_Rect display;
-    if (!is_x11() || SDL_GetWindowBordersSize(window, NULL, NULL, NULL, NULL) == 0 ||
+    int title_bar_px = 0;
+    SDL_GetWindowBordersSize(window, &title_bar_px, NULL, NULL, NULL);
+    if (!is_x11() || title_bar_px ||
         SDL_GetDisplayBounds(SDL_GetWindowDisplayIndex(window), &display) != 0)
         return;
     SDL_GetWindowPosition(window, &screen->windowed.x, &screen->windowed.y);

@@ -61,7 +61,7 @@ static bool show_so_far(Take *take, Error *error) {
 }
 
 static News conclude(Source *source, bool ok, News news, const Error *error) {
-    bool is_repeat = source->has_error && source->error.line == error->line &&
+    bool is_repeat = !ok && source->has_error && source->error.line == error->line &&
                      strcmp(source->error.message, error->message) == 0;
     source->has_error = !ok;
     if (!ok)
@@ -83,6 +83,15 @@ static bool open_stream(Source *source, const char *path, Error *error) {
     return source->tap != NULL;
 }
 
+static bool feed_stream(Input *input, const char *bytes, size_t length, Error *error) {
+    if (script_call_count(input_script(input)) < MOST_STREAM_CALLS)
+        return input_feed(input, bytes, length, error) && input_flush(input, error);
+    error_set(error, "the stream has passed %s calls, which is the limit; the rest is not shown",
+              format_count(MOST_STREAM_CALLS).text);
+    error_place(error, input_script(input)->file, 0);
+    return error_hint(error, "save the stream to a file, and look at it in parts");
+}
+
 static News poll_stream(Source *source) {
     Error error = {0};
     const char *bytes = NULL;
@@ -98,8 +107,7 @@ static News poll_stream(Source *source) {
     Input *input = source->take.input;
     bool was_read = read == OS_READ_END
                         ? input_finish(input, &error)
-                        : read == OS_READ_BYTES && input_feed(input, bytes, length, &error) &&
-                              input_flush(input, &error);
+                        : read == OS_READ_BYTES && feed_stream(input, bytes, length, &error);
     source->is_open = was_read && read == OS_READ_BYTES;
     /* The calls before an error are still shown. */
     bool is_shown = show_so_far(&source->take, was_read ? &error : &(Error){0});
@@ -144,26 +152,28 @@ static bool feed_from_file(Input *input, const char *path, uint64_t from, uint64
     return ok && input_flush(input, error);
 }
 
-/* Reads the file from its start as a stream that goes on. That suits a log: a scenario's last line
- * and closing braces count only when it is read to its end. */
-static bool follow_file(Source *source, OsStamp stamp, Error *error) {
+/* Reads the file from its start as a stream that goes on. That suits only a log: a scenario's last
+ * line and closing braces count when it is read to its end. */
+static bool follow_file(Source *source, OsStamp stamp, uint32_t most_calls, Error *error) {
     Take take = {input_create(source->name, source->given, error), .live = true};
-    bool ok = take.input && feed_from_file(take.input, source->name, 0, stamp.size_bytes, error) &&
-              (!stamp.size_bytes || input_script(take.input)->kind == SCRIPT_LOG) &&
-              show_so_far(&take, error);
+    const Script *script = take.input ? input_script(take.input) : NULL;
+    bool ok = script && feed_from_file(take.input, source->name, 0, stamp.size_bytes, error) &&
+              (!stamp.size_bytes || script->kind == SCRIPT_LOG) &&
+              script_call_count(script) <= most_calls && show_so_far(&take, error);
     source->is_open = adopt_if(ok, source, &take);
     return ok;
 }
 
+/* A log with no call yet is left open to wait for one. Unless it is empty, the error stands
+ * meanwhile. */
 static bool load_file(Source *source, OsStamp stamp, Error *error) {
     source->is_open = false;
     if (adopt(source, (Take){input_load(source->name, source->given, error)}, error))
         return true;
-    /* A log may be empty so far, or hold only chatter. */
     bool may_be_log = !source->take.picture || source->take.reel->script->kind == SCRIPT_LOG;
     bool is_text = !memchr(source->mark.tail, '\0', source->mark.tail_length);
     return stamp.kind == OS_FILE && may_be_log && is_text && !error->usage &&
-           follow_file(source, stamp, &(Error){0});
+           follow_file(source, stamp, 0, &(Error){0}) && !stamp.size_bytes;
 }
 
 static bool read_growth(Source *source, uint64_t from, OsStamp stamp, Error *error) {
@@ -171,7 +181,7 @@ static bool read_growth(Source *source, uint64_t from, OsStamp stamp, Error *err
     if (!is_log)
         return load_file(source, stamp, error);
     if (!source->is_open)
-        return follow_file(source, stamp, error) || load_file(source, stamp, error);
+        return follow_file(source, stamp, MAX_CALLS, error) || load_file(source, stamp, error);
     bool was_read = feed_from_file(source->take.input, source->name, from, stamp.size_bytes, error);
     source->has_given_up = !was_read;
     source->is_open = was_read;
@@ -206,7 +216,9 @@ Source *source_open(const char *path, const Settings *given, Error *error) {
     source->is_file = stamp.kind == OS_FILE;
     source->seen = source->tried = stamp;
     source->mark = mark_at(path, stamp);
-    return keep_if(load_file(source, stamp, error), source);
+    bool ok = load_file(source, stamp, error);
+    conclude(source, ok, NEWS_NONE, error);
+    return keep_if(ok || source->is_open, source);
 }
 
 News source_poll(Source *source) {

@@ -5,7 +5,10 @@
 #include "window/take.h"
 #include "window/tap.h"
 
-enum { SOURCE_TAIL_BYTES = 4096 };
+enum {
+    MOST_STREAM_CALLS = 3000000, /* An endless stream is cut off well within 1 GB. */
+    SOURCE_TAIL_BYTES = 4096
+};
 
 /* How much of a file has been read, and how that ended: enough to tell growth from a rewrite. */
 typedef struct {

@@ -77,6 +77,8 @@ static void start(Viewer *viewer, Source *source, bool paused) {
     viewer->player.playing = !paused;
     viewer->notes_printed = 0;
     viewer_replace_source(viewer, source);
+    if (source->has_error)
+        error_print(&source->error, stderr);
     viewer->view = view_from_settings(viewer_settings(viewer));
     viewer->player.speed = viewer_settings(viewer)->of[SETTING_SPEED].real;
     if (viewer->player.story && !paused)

@@ -226,6 +226,7 @@ static void growing_log_is_read_once_and_a_rewritten_one_afresh(void **state) {
     (void)state;
     write_file("a.log", "booting\n");
     view("a.log", false);
+    assert_contains(shown(), "|Error in a.log");
     append("a.log", MALLOC_LINE(0x20000008) "heapreel: malloc addr=0x200");
     assert_int_equal(viewer->player.step, 1);
     unsigned readings = viewer->source->reading_count;
