@@ -1,6 +1,9 @@
 #undef NDEBUG
 #include "fuzz/targets.h"
 
+#include "analysis/explain.h"
+#include "analysis/fit_sizing.h"
+#include "analysis/summary.h"
 #include "base/arrays.h"
 #include "input/input.h"
 #include "replay/reel.h"
@@ -12,7 +15,7 @@
 #include <unistd.h>
 
 /* Longer runs reach no new code, and slow the search. */
-enum { MOST_CALLS_REPLAYED = 20000 };
+enum { MOST_CALLS_REPLAYED = 5000, MOST_CALLS_SIZED = 100 };
 
 typedef struct {
     const char *scheme, *kernel, *target, *heap;
@@ -49,7 +52,25 @@ static void check_position(const Timeline *timeline, uint32_t position) {
         total_bytes += span->size_bytes;
     }
     assert(total_bytes == heap_config_bytes(&timeline->config) && "spans tile the heap");
+    if (position)
+        explain_call(timeline, position - 1, &snapshot, LANGUAGE_EN);
     snapshot_destroy(&snapshot);
+}
+
+static void summarise(const Timeline *timeline) {
+    Owners owners = {0};
+    owners_update(&owners, timeline->script);
+    Summary summary = summary_create(timeline, &owners);
+    summary_destroy(&summary);
+    owners_destroy(&owners);
+}
+
+static bool size_heaps(Script *script, Error *error) {
+    Sizing sizing = {0};
+    bool ok = script_call_count(script) > MOST_CALLS_SIZED ||
+              sizing_find(script, (FitProgress){0}, &sizing, error);
+    arrfree(sizing.leaks);
+    return ok;
 }
 
 static bool replay(Script *script, Reel **reel, Error *error) {
@@ -63,6 +84,7 @@ static bool replay(Script *script, Reel **reel, Error *error) {
         const Timeline *panel = (*reel)->panels[i];
         check_position(panel, timeline_end(panel) / 2);
         check_position(panel, timeline_end(panel));
+        summarise(panel);
     }
     return *reel != NULL;
 }
@@ -77,7 +99,8 @@ static void read_and_replay(const Settings *settings, const char *bytes, size_t 
     if (ok && pause_bytes)
         ok = input_flush(input, &error) && replay(input_script(input), &reel, &error);
     ok = ok && input_feed(input, bytes + pause_bytes, length - pause_bytes, &error) &&
-         input_finish(input, &error) && replay(input_script(input), &reel, &error);
+         input_finish(input, &error) && replay(input_script(input), &reel, &error) &&
+         size_heaps(input_script(input), &error);
     assert((ok || error.message[0]) && "a refusal says why");
     reel_destroy(reel);
     input_destroy(input);

@@ -1,4 +1,4 @@
-/* targets.h: takes any bytes through one reader, replay and a snapshot. Bad input must end in an
+/* targets.h: takes any bytes through one reader, replay and analysis. Bad input must end in an
  * Error with a message; a crash, a leak or spans that do not tile the heap is a finding. */
 #pragma once
 
