@@ -4,11 +4,6 @@
 
 #include <errno.h>
 
-#pragma weak watch_command
-#pragma weak render_command
-#pragma weak fit_command
-#pragma weak lessons_command
-
 static const Command *const commands[] = {&watch_command,  &render_command, &log_command,
                                           &report_command, &fit_command,    &map_command,
                                           &lessons_command};
@@ -18,9 +13,8 @@ static void print_overview(FILE *stream) {
           "Draws a microcontroller's heap, frame by frame.\n\nCommands:\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i])
-            fprintf(stream, "  %-8s %-8s %s\n", commands[i]->name, commands[i]->operand,
-                    commands[i]->summary);
+        fprintf(stream, "  %-8s %-8s %s\n", commands[i]->name, commands[i]->operand,
+                commands[i]->summary);
     fputs("\nINPUT is a scenario, a firmware log, a linker map, - for standard input, or a "
           "lesson.\n\nExamples:\n"
           "  heapreel render heap_2_vs_heap_4\n"
@@ -51,7 +45,7 @@ static Status dispatch(int argc, const char **argv, Error *error) {
         return STATUS_BAD_USAGE;
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i] && strcmp(argv[1], commands[i]->name) == 0)
+        if (strcmp(argv[1], commands[i]->name) == 0)
             return run_command(commands[i], argc - 1, argv + 1, error);
     if (strcmp(argv[1], "--version") == 0) {
         puts("heapreel " HEAPREEL_VERSION);

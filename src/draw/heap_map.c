@@ -203,25 +203,29 @@ static void paint_motion(const HeapMap *map) {
     }
 }
 
-static void outline_bytes(const HeapMap *map, Hole bytes, Colour colour) {
+/* A bold outline has a light line inside it, to stand out on any colour. */
+static void outline_bytes(const HeapMap *map, Hole bytes, Colour colour, bool bold) {
     Painter *painter = map->scene->painter;
-    int thickness = px(painter, 2);
+    int thickness = px(painter, bold ? 3 : 2);
     Rect piece;
     for_each (band, map->rows->bands) {
         if (!rows_piece(map->rows, band, bytes.address, bytes.size_bytes, &piece))
             continue;
         /* Around something narrow the line stays outside, or it would hide it. */
-        int reach = piece.width < 6 * thickness ? thickness : thickness / 2;
+        bool narrow = piece.width < 6 * thickness;
         piece.width = MAX(piece.width, 1);
-        paint_outline(painter, rect_inset(piece, -reach, -thickness / 2), thickness, colour);
+        piece = rect_inset(piece, narrow ? -thickness : -(thickness + 1) / 2, -(thickness + 1) / 2);
+        if (bold && !narrow)
+            paint_outline(painter, piece, thickness + px(painter, 1), COLOUR_CARD);
+        paint_outline(painter, piece, thickness, colour);
     }
 }
 
-static void outline_block(const HeapMap *map, uint32_t call, Colour colour) {
+static void outline_block(const HeapMap *map, uint32_t call) {
     uint32_t block = block_of_call(map, call);
     if (block != NO_BLOCK) {
         const Placement *place = &map->motion->timeline->blocks[block].place;
-        outline_bytes(map, (Hole){place->address, place->size_bytes}, colour);
+        outline_bytes(map, (Hole){place->address, place->size_bytes}, COLOUR_TEXT, true);
     }
 }
 
@@ -237,7 +241,7 @@ void heap_map_draw(const HeapMap *map) {
         if (band->kind == BAND_ROW)
             paint_byte_ticks(map, band);
     map_labels_draw(map);
-    outline_bytes(map, map->motion->focus, tone_ink(map->motion->focus_tone));
-    outline_block(map, map->scene->moment.highlight, COLOUR_TEXT);
-    outline_block(map, map->scene->view->lit, COLOUR_SUCCESS);
+    outline_bytes(map, map->motion->focus, tone_ink(map->motion->focus_tone), false);
+    outline_block(map, map->scene->moment.highlight);
+    outline_block(map, map->scene->view->lit);
 }

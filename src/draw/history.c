@@ -3,10 +3,8 @@
 #include "base/arrays.h"
 
 uint64_t chart_slot_count(const Story *story) {
-    uint64_t slots = reel_step_count(story->reel) + 1ULL, doubled = 16;
-    while (doubled < slots)
-        doubled *= 2;
-    return story->live ? doubled : slots;
+    uint64_t slots = reel_step_count(story->reel) + 1ULL;
+    return story->live ? story_doubled(16, slots) : slots;
 }
 
 static uint32_t steps_counted(const Scene *scene, const Motion *motion) {

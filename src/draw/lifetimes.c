@@ -20,6 +20,8 @@ static Axis make_axis(const Scene *scene, size_t panel) {
         }
         axis.size_bytes = MAX(axis.size_bytes, total_bytes);
     }
+    if (scene->story->live)
+        axis.size_bytes = story_doubled(1, axis.size_bytes);
     return axis;
 }
 
@@ -62,7 +64,9 @@ static void make_plot(Lifetimes *lifetimes, const Scene *scene, size_t panel, co
                       Rect rect) {
     canvas_destroy(&lifetimes->plot);
     lifetimes->plot = canvas_create(rect.width, rect.height);
-    lifetimes->revision = scene->story->revision;
+    lifetimes->call_count = scene->reel->calls_done;
+    lifetimes->slot_count = chart_slot_count(scene->story);
+    lifetimes->axis_bytes = axis->size_bytes;
     memset(lifetimes->plot.pixels, COLOUR_CARD, (size_t)rect.width * (size_t)rect.height);
     /* What lasts goes on top, or the churn would hide a leak. */
     plot_blocks(&lifetimes->plot, scene, panel, axis, false);
@@ -73,10 +77,8 @@ static void label_addresses(const Scene *scene, const Axis *axis, Rect gutter) {
     Painter *painter = scene->painter;
     TextStyle style = {FACE_CODE, 12, COLOUR_QUIET, ALIGN_RIGHT};
     int line = text_line_height(painter, style);
-    uint64_t least = axis->size_bytes * (uint64_t)(2 * line) / (uint64_t)gutter.height + 1,
-             step = 16;
-    while (step < least)
-        step *= 2;
+    uint64_t least = axis->size_bytes * (uint64_t)(2 * line) / (uint64_t)gutter.height + 1;
+    uint64_t step = story_doubled(16, least);
     for (uint64_t offset = 0; offset <= axis->size_bytes; offset += step) {
         int y = rect_bottom(gutter) - (int)(offset * (uint64_t)gutter.height / axis->size_bytes);
         y = CLAMP(y - line / 2, gutter.y, rect_bottom(gutter) - line);
@@ -111,7 +113,11 @@ void lifetimes_draw(Lifetimes *lifetimes, const Scene *scene, size_t panel, Rect
         return;
     Axis axis = make_axis(scene, panel);
     const Canvas *plot = &lifetimes->plot;
-    if (lifetimes->revision != scene->story->revision || plot->width != area.width ||
+    /* A growing run is plotted again only once it has grown by about a pixel. */
+    uint32_t slack = scene->script->ended ? 0 : lifetimes->call_count / 1024;
+    if (scene->reel->calls_done > lifetimes->call_count + slack ||
+        lifetimes->axis_bytes != axis.size_bytes ||
+        lifetimes->slot_count != chart_slot_count(scene->story) || plot->width != area.width ||
         plot->height != area.height)
         make_plot(lifetimes, scene, panel, &axis, area);
 

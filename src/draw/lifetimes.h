@@ -7,7 +7,8 @@
 /* Start from {0}; it keeps the whole run's plot from frame to frame. */
 typedef struct {
     Canvas plot;
-    unsigned revision;
+    uint32_t call_count; /* When it was plotted. */
+    uint64_t slot_count, axis_bytes;
 } Lifetimes;
 
 void lifetimes_draw(Lifetimes *lifetimes, const Scene *scene, size_t panel, Rect area);

@@ -60,5 +60,12 @@ Moment story_still(const Story *story, uint32_t step);
 /* The step's call without its result, and the question about it if there is one. */
 Moment story_before(const Story *story, uint32_t step);
 
+/* How a live scale grows: `least`, doubled until it holds `needed`. */
+static inline uint64_t story_doubled(uint64_t least, uint64_t needed) {
+    while (least < needed)
+        least *= 2;
+    return least;
+}
+
 /* The share of a step's motion that goes to the search, and how many holes that has time for. */
 float story_search_share(const Story *story, uint32_t step, uint32_t *visits);

@@ -69,9 +69,10 @@ static void place(const Scene *scene, View *view, size_t panel, uint64_t offset,
     set_range(view, config, MIN(offset, total_bytes - size_bytes), size_bytes);
     Rows rows = lay_out(scene, view, panel);
     uint64_t from = offset - MIN(offset, bytes_before(&rows, x, y));
-    uint64_t grain = rows.row_bytes >= 256 ? 8 : 1; /* Round offsets, where the eye cannot tell. */
-    set_range(view, config, MIN((from + grain / 2) / grain * grain, total_bytes - size_bytes),
-              size_bytes);
+    /* Rows start on a multiple of 8, so that they do not cut through a header's fields. */
+    uint64_t nearest = (heap_address_of(config, from) + 4) / 8 * 8;
+    from = MIN(heap_offset_of(config, nearest), offset);
+    set_range(view, config, MIN(from, total_bytes - size_bytes), size_bytes);
     arrfree(rows.bands);
 }
 
