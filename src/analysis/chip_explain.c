@@ -5,7 +5,7 @@
 typedef struct {
     const Reel *reel;
     const Chip *chip;
-    const Stage *stage;
+    const ChipStage *stage;
     Language language;
 } Telling;
 

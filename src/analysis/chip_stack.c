@@ -10,7 +10,7 @@ ChipBlock chip_block_of(const Reel *reel, uint32_t allocation) {
     return (ChipBlock){0};
 }
 
-static const Stage *stage_before(const Chip *chip, uint32_t position) {
+static const ChipStage *stage_before(const Chip *chip, uint32_t position) {
     size_t low = 0, high = arrlenu(chip->stages);
     while (low < high) {
         size_t middle = low + (high - low) / 2;
@@ -40,7 +40,7 @@ static Stack task_stack(const Reel *reel, uint32_t allocation, uint32_t position
 
 Stack chip_stack_at(const Reel *reel, uint32_t position) {
     const Chip *chip = reel->script->chip;
-    const Stage *stage = stage_before(chip, position);
+    const ChipStage *stage = stage_before(chip, position);
     Stack stack = stage && stage->stack != NO_CALL
                       ? task_stack(reel, stage->stack, position)
                       : (Stack){.exists = true, .room = chip->main_stack};

@@ -183,7 +183,7 @@ static void draw_reset(Arrows *arrows, float share) {
         mark(arrows, (Anchor){true, {(float)below_top.x, (float)below_top.y}, -1}, (Figure){"SP"});
 }
 
-static void draw_stage(Arrows *arrows, const Stage *stage, float share) {
+static void draw_stage(Arrows *arrows, const ChipStage *stage, float share) {
     const Chip *chip = arrows->chip;
     if (stage->kind == STAGE_RESET) {
         draw_reset(arrows, share);
@@ -204,7 +204,7 @@ static void draw_stage(Arrows *arrows, const Stage *stage, float share) {
     }
 }
 
-static void mark_program_counter(Arrows *arrows, const Stage *stage) {
+static void mark_program_counter(Arrows *arrows, const ChipStage *stage) {
     const Chip *chip = arrows->chip;
     uint32_t call = arrows->scene->call;
     bool jumps_now = stage && stage->kind == STAGE_JUMP, ever_jumps = false;
@@ -249,7 +249,7 @@ void chip_arrows_draw(const Scene *scene, const ChipColumn columns[2], const Pie
     Painter *painter = scene->painter;
     Arrows arrows = {scene, scene->script->chip, columns, lane};
     const Call *call = scene->call == NO_CALL ? NULL : &scene->script->calls[scene->call];
-    const Stage *stage =
+    const ChipStage *stage =
         call && call->kind == CALL_STAGE ? &arrows.chip->stages[call->target] : NULL;
     draw_pointers(&arrows);
     if (call)

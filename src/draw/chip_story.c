@@ -28,7 +28,7 @@ static void draw_sentence(const Scene *scene, const Overflow *overflows, Rect bo
     Language language = scene->painter->language;
     const Overflow *damage = lasting_damage(scene, overflows);
     const Call *call = scene->call == NO_CALL ? NULL : &scene->script->calls[scene->call];
-    const Stage *stage =
+    const ChipStage *stage =
         call && call->kind == CALL_STAGE ? &scene->script->chip->stages[call->target] : NULL;
     bool is_fresh = damage && damage->call == scene->call;
     for (size_t i = 0; call && !is_fresh && i < reel->panel_count; i++) {

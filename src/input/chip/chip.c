@@ -103,7 +103,8 @@ void chip_sum_sections(Chip *chip) {
     chip_total_figures(chip);
 }
 
-bool chip_add_stage(Script *script, Stage stage, TextId statement, uint32_t line, Error *error) {
+bool chip_add_stage(Script *script, ChipStage stage, TextId statement, uint32_t line,
+                    Error *error) {
     Call call = call_make(CALL_STAGE, line);
     call.target = (uint32_t)arrlenu(script->chip->stages);
     call.statement = statement;

@@ -70,7 +70,7 @@ typedef struct {
     /* Afterwards: */
     uint32_t stack; /* The allocation of the running task's stack; NO_CALL for the main stack. */
     uint32_t frame; /* The innermost frame on that stack, or NO_INDEX. */
-} Stage;
+} ChipStage;
 
 /* One call of a function. Frame 0 is main's. */
 typedef struct {
@@ -105,7 +105,7 @@ struct Chip {
     uint64_t stack_top;       /* Some programs tell this and no size. */
     const char *ucheap_doubt; /* Why ucHeap is missing or its size inexact; else NULL. */
 
-    Stage *stages;
+    ChipStage *stages;
     Frame *frames;
     Variable *variables;
     struct Description *description; /* The scenario's, until describe_finish has used it. */
@@ -175,6 +175,6 @@ void chip_total_figures(Chip *chip);
 void chip_sum_sections(Chip *chip);
 
 /* Appends the stage and its CALL_STAGE. */
-bool chip_add_stage(Script *script, Stage stage, TextId statement, uint32_t line, Error *error);
+bool chip_add_stage(Script *script, ChipStage stage, TextId statement, uint32_t line, Error *error);
 /* The stages from reset to main(), with their captions. */
 bool chip_add_startup(Script *script, Error *error);

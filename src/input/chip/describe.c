@@ -32,7 +32,7 @@ bool description_has_room(size_t count, const char *parts, Error *error) {
 bool description_add_stage(Script *script, StageKind kind, uint32_t subject, Whence whence,
                            Error *error) {
     const Description *description = script->chip->description;
-    Stage stage = {kind, subject, .stack = description->stack, .frame = description->frame};
+    ChipStage stage = {kind, subject, .stack = description->stack, .frame = description->frame};
     return description_check_steps(script, error) &&
            chip_add_stage(script, stage, whence.text, whence.line, error);
 }

@@ -24,7 +24,7 @@ static bool add(const Startup *startup, StageKind kind, uint32_t section, const 
     Cue cue = {CUE_SAY, script_call_count(script),
                intern(script, words(startup->language, caption)), 0};
     arrput(script->cues, cue);
-    Stage stage = {.kind = kind, .subject = section, .stack = NO_CALL, .frame = NO_INDEX};
+    ChipStage stage = {.kind = kind, .subject = section, .stack = NO_CALL, .frame = NO_INDEX};
     return chip_add_stage(script, stage, intern(script, statement), 0, startup->error);
 }
 

@@ -9,7 +9,7 @@ typedef enum { PART_OTHER, PART_PLACEMENT, PART_ENTRIES } MapPart;
 typedef struct {
     Linked *linked;
     MapPart part;
-    Word block; /* The last one opened, such as P2-1 or CSTACK. */
+    Word block; /* The last "Init block", such as P2-1. */
     /* A block that is initialised by copy, and the bytes in Flash that it is made from. */
     struct Copy {
         Word block;
@@ -90,9 +90,9 @@ static void read_placement(Iar *iar, const Row *row) {
     Word name = row->words[0], kind = row->words[at - 1], object = row_rest(row, size_at + 1);
     if (word_starts(object, "<for "))
         arrput(iar->images, ((struct Image){word_until(word_after(object, " "), " >"), region}));
-    else if (at == 1)
+    else if (word_starts(object, "<Init block>"))
         iar->block = name;
-    else if (word_is(kind, "inited") || word_is(row->words[at - 2], "rw"))
+    else if (word_is(kind, "inited") || (at > 1 && word_is(row->words[at - 2], "rw")))
         add_copied(iar, name, region);
     else if (word_is(kind, "code") || word_is(kind, "const") || word_is(kind, "data"))
         add_read_only(iar, name, word_is(kind, "code") ? SECTION_CODE : SECTION_CONSTANTS, region);

@@ -87,6 +87,16 @@ static SectionKind input_kind(Keil *keil, Word type, Word access, Word name) {
     return keil->is_uninitialised ? SECTION_UNINITIALISED : SECTION_ZEROED;
 }
 
+/* Either table may be switched off, and an empty section is in no other way heard of. */
+static void note_reserve(Chip *chip, Word section, Region region) {
+    if (word_is(section, ".bss.ucHeap") && region.size_bytes)
+        chip->ucheap = region;
+    else if (word_is(section, "HEAP"))
+        chip->c_heap = region;
+    else if (word_is(section, "STACK"))
+        chip->main_stack = region;
+}
+
 /* address [load address] size type access index [*] section object */
 static void read_input_section(Keil *keil, const Row *row, uint64_t address) {
     static const char *const usual_names[SECTION_KIND_COUNT] = {[SECTION_CODE] = ".text",
@@ -104,8 +114,7 @@ static void read_input_section(Keil *keil, const Row *row, uint64_t address) {
     if (keil->is_copied && kind <= SECTION_DATA)
         load_address =
             keil->image_address + (keil->compressed_bytes == UNKNOWN ? address - keil->address : 0);
-    if (word_is(name, ".bss.ucHeap"))
-        keil->linked->chip->ucheap = region;
+    note_reserve(keil->linked->chip, name, region);
     bool opens_region = keil->first_section == arrlenu(keil->linked->chip->sections);
     (opens_region ? linked_add_section : linked_extend_section)(
         keil->linked, usual_names[kind] ? word_of(usual_names[kind]) : name, kind, region,
@@ -122,6 +131,9 @@ static void read_symbol(Keil *keil, const Row *row) {
         return;
     Word last = row->words[at - 1], name = {row->all.text, 0};
     name.length = (size_t)(last.text + last.length - name.text);
+    if (word_is(row->words[at + 1], "Section") &&
+        word_decimal(row->words[at + 2], &region.size_bytes))
+        note_reserve(keil->linked->chip, name, region);
     bool is_code = word_is(row->words[at + 2], "Code");
     if ((!is_code && !word_is(row->words[at + 1], "Data")) ||
         !word_decimal(row->words[at + 2 + is_code], &region.size_bytes))

@@ -106,10 +106,15 @@ void linked_find_reserves(Linked *linked) {
             chip->ucheap = (Region){object->address, object->size_bytes};
     if (!region_is_placed(chip->ucheap))
         chip->ucheap = chip_section_of_kind(chip, SECTION_UCHEAP);
-    Region heap = checked(chip, find_c_heap(linked));
-    if (heap.size_bytes != UNKNOWN)
-        chip->c_heap = heap;
-    chip->main_stack = checked(chip, find_main_stack(linked));
+    if (region_end(chip->ucheap) < chip->ucheap.address)
+        chip->ucheap = (Region){UNKNOWN, UNKNOWN};
+    if (chip->c_heap.size_bytes == UNKNOWN ||
+        region_is_placed(chip_section_of_kind(chip, SECTION_C_HEAP)))
+        chip->c_heap = find_c_heap(linked);
+    if (chip->main_stack.size_bytes == UNKNOWN)
+        chip->main_stack = find_main_stack(linked);
+    chip->c_heap = checked(chip, chip->c_heap);
+    chip->main_stack = checked(chip, chip->main_stack);
     chip->stack_top = region_is_placed(chip->main_stack) ? region_end(chip->main_stack)
                                                          : marked(linked, STACK_TOP);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static bool is_blank(char character) {
-    return (unsigned char)character <= ' ';
+    return character == ' ' || (character >= '\t' && character <= '\r');
 }
 
 Rows rows_of(const char *text, size_t length) {
