@@ -85,8 +85,7 @@ static Explanation tell_stack(const Telling *telling, uint32_t position) {
     } else {
         told.tone = TONE_CAUTION;
         told.sentence =
-            SAY(WORDS("%s holds %s, but only %s are reserved for it. Nothing stops it."), name.text,
-                used.text, room.text);
+            SAY(WORDS("%s holds %s, past its reserve of %s."), name.text, used.text, room.text);
     }
     return told;
 }

@@ -216,22 +216,27 @@ static void mark_program_counter(Arrows *arrows, const ChipStage *stage) {
              (Figure){"PC"});
 }
 
+/* Leaves *y as it is unless the column shows that stack. */
+static void find_stack_pointer(const Arrows *arrows, uint32_t position, float *y) {
+    Stack stack = chip_stack_at(arrows->scene->reel, position);
+    Rect rect;
+    if (stack.exists && chip_column_rect(&arrows->columns[MEMORY_RAM],
+                                         stack.used.size_bytes ? stack.used : stack.room, &rect))
+        *y = (float)(stack.used.size_bytes ? rect_bottom(rect) : rect.y);
+}
+
 static void mark_stack_pointer(Arrows *arrows) {
     const Scene *scene = arrows->scene;
-    if (arrlen(arrows->chip->frames) < 2)
+    float after = NAN;
+    if (arrlen(arrows->chip->frames) > 1)
+        find_stack_pointer(arrows, scene->call == NO_CALL ? 0 : scene->call + 1, &after);
+    if (isnan(after))
         return;
-    uint32_t position = scene->call == NO_CALL ? 0 : scene->call + 1;
-    float share = chip_progress(scene, scene->call, 1), y[2];
-    for (int after = 0; after < 2; after++) {
-        Stack stack = chip_stack_at(scene->reel, after || !position ? position : position - 1);
-        Rect rect;
-        if (!stack.exists ||
-            !chip_column_rect(&arrows->columns[MEMORY_RAM],
-                              stack.used.size_bytes ? stack.used : stack.room, &rect))
-            return;
-        y[after] = (float)(stack.used.size_bytes ? rect_bottom(rect) : rect.y);
-    }
-    Point point = {(float)rect_right(arrows->lane), y[0] + (y[1] - y[0]) * share};
+    float before = after;
+    if (scene->call != NO_CALL)
+        find_stack_pointer(arrows, scene->call, &before);
+    Point point = {(float)rect_right(arrows->lane),
+                   before + (after - before) * chip_progress(scene, scene->call, 1)};
     mark(arrows, (Anchor){true, point, -1}, (Figure){"SP"});
 }
 
@@ -239,8 +244,7 @@ static void outline_changes(const Arrows *arrows, const Piece *pieces) {
     uint32_t call = arrows->scene->call;
     for_each (piece, pieces)
         if (piece->kind != PIECE_DAMAGE && arrows->scene->moment.progress > 0 &&
-            (piece->appears == call || piece->fills == call ||
-             (piece->vanishes == call && piece->kind == PIECE_SECTION)))
+            (piece->appears == call || piece->fills == call))
             outline(arrows, piece->region);
 }
 

@@ -40,6 +40,14 @@ static float fullness(const Scene *scene, const Piece *piece) {
     return piece->kind == PIECE_ROOM ? 0 : chip_progress(scene, piece->fills, 1);
 }
 
+static bool is_roomy(const Painter *painter, Rect rect) {
+    return rect.width >= px(painter, 200);
+}
+
+static int label_margin(const Painter *painter, Rect rect) {
+    return px(painter, is_roomy(painter, rect) ? 12 : 5);
+}
+
 static void paint_piece(const ChipColumn *column, const Scene *scene, const Piece *piece) {
     Painter *painter = scene->painter;
     float share = presence(scene, piece);
@@ -52,6 +60,14 @@ static void paint_piece(const ChipColumn *column, const Scene *scene, const Piec
     if (fullness(scene, piece) < 1)
         paint_fill(painter, rect, chip_pale(painter, piece->colour));
     paint_fill(painter, grown_part(piece, rect, fullness(scene, piece)), piece->colour);
+    if (piece->kind == PIECE_DAMAGE) { /* Its colour alone is too like the stack's. */
+        Rect rest = rect;
+        int width = label_margin(painter, rect) * 2 / 3;
+        paint_pattern(painter, rect_cut_left(&rest, width), PATTERN_RISING, COLOUR_CARD,
+                      piece->colour);
+        paint_pattern(painter, rect_cut_right(&rest, width), PATTERN_RISING, COLOUR_CARD,
+                      piece->colour);
+    }
     if (piece->kind > PIECE_UNUSED && rect.height > px(painter, 4))
         paint_fill(painter, rect_cut_top(&rect, 1), COLOUR_CARD);
 }
@@ -63,28 +79,52 @@ static Colour label_ink(const Scene *scene, const Piece *piece) {
                                           : COLOUR_BLOCK_TEXT;
 }
 
-static void draw_label(const Scene *scene, const Piece *piece, Rect rect, uint64_t size_bytes) {
+typedef struct {
+    Phrase name;
+    uint64_t size_bytes;
+} Label;
+
+/* For the part of a piece that shows. */
+static Label make_label(const Scene *scene, const Piece *piece, Region part, bool roomy) {
+    enum { HEADER_BYTES = 8 };
+    Label label = {format_phrase("%s", piece->label), part.size_bytes};
+    if (part.size_bytes == piece->region.size_bytes)
+        return label;
+    if (piece->kind == PIECE_ROOM && roomy && !chip_is_booting(scene))
+        label.name = format_phrase(scene_words(scene, "rest of %s"), piece->label);
+    else if (piece->kind == PIECE_SECTION && part.size_bytes < 4)
+        label.name = format_phrase("%s", scene_words(scene, "padding"));
+    else if (piece->kind == PIECE_BLOCK && part.address == piece->region.address &&
+             part.size_bytes == HEADER_BYTES)
+        label.name = format_phrase("%s", scene_words(scene, "header"));
+    else if (piece->kind >= PIECE_BLOCK)
+        label.size_bytes = piece->region.size_bytes;
+    return label;
+}
+
+static void draw_label(const Scene *scene, const Piece *piece, Rect rect, Region part) {
     Painter *painter = scene->painter;
-    bool roomy = rect.width >= px(painter, 200);
+    if (rect.height < px(painter, 15))
+        return;
+    bool roomy = is_roomy(painter, rect);
     TextStyle name = {FACE_CODE, roomy && rect.height >= px(painter, 20) ? 14 : 12,
                       label_ink(scene, piece)};
     TextStyle size = {FACE_PROSE, MIN(name.size, 13), name.colour, ALIGN_RIGHT};
-    if (rect.height < px(painter, 15))
-        return;
-    rect = rect_inset(rect, px(painter, roomy ? 12 : 5), 0);
-    Figure bytes = format_bytes(size_bytes);
-    int size_width = text_width(painter, size, bytes.text) + px(painter, 6);
+    rect = rect_inset(rect, label_margin(painter, rect), 0);
+    Label label = make_label(scene, piece, part, roomy);
+    Figure bytes = format_bytes(label.size_bytes);
+    int size_width = text_width(painter, size, bytes.text) + px(painter, 10);
     int line_height = text_line_height(painter, name);
-    if (text_width(painter, name, piece->label) + size_width > rect.width)
+    if (text_width(painter, name, label.name.text) + size_width > rect.width)
         name.size = 12;
-    if (text_width(painter, name, piece->label) + size_width <= rect.width) {
-        text_draw(painter, size, rect_cut_right(&rect, size_width), bytes.text);
+    if (text_width(painter, name, label.name.text) + size_width <= rect.width + px(painter, 4)) {
+        text_draw(painter, size, rect_cut_right(&rect, size_width - px(painter, 4)), bytes.text);
     } else if (rect.height >= 2 * line_height) {
         rect = rect_inset(rect, 0, (rect.height - 2 * line_height) / 2);
         size.align = ALIGN_LEFT;
         text_draw(painter, size, rect_cut_bottom(&rect, line_height), bytes.text);
     }
-    text_draw(painter, name, rect, piece->label);
+    text_draw(painter, name, rect, label.name.text);
 }
 
 /* Takes the room for a torn line off the top of a run that is not to scale. */
@@ -139,8 +179,7 @@ static void draw_runs(const ChipColumn *column, const Scene *scene, const Piece 
         const Piece *piece = &pieces[owners[run.first]];
         draw_address(column, scene->painter, region.address, rect_bottom(rect), &free_above);
         draw_fold(column, scene->painter, run, &rect);
-        draw_label(scene, piece, rect,
-                   piece->kind >= PIECE_BLOCK ? piece->region.size_bytes : region.size_bytes);
+        draw_label(scene, piece, rect, region);
     }
     draw_address(column, scene->painter, region_end(arrlast(scale->slices).region),
                  column->rect.y + scale->title_height, &free_above);

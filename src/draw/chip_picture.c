@@ -149,7 +149,7 @@ static void draw_footnote(const ChipPicture *picture, const Scene *scene, Rect r
 static Rect cut_side(const Scene *scene, Rect *area) {
     const Chip *chip = scene->script->chip;
     int space = px(scene->painter, chrome_is_compact(scene) ? 7 : 12);
-    if (area->height > area->width * 3 / 4) {
+    if (area->height > (has_flash(chip) ? area->width * 3 / 4 : area->width)) {
         Rect side = rect_cut_bottom(area, area->height * (chip->tool ? 32 : 40) / 100);
         rect_cut_bottom(area, space);
         return side;

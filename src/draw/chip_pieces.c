@@ -60,6 +60,18 @@ float chip_progress(const Scene *scene, uint32_t call, float if_never) {
     return progress * progress * (3 - 2 * progress);
 }
 
+uint32_t chip_last_reclaim(const Chip *chip) {
+    uint32_t call = NO_CALL;
+    for_each (stage, chip->stages)
+        if (stage->kind == STAGE_RECLAIM)
+            call = stage->call;
+    return call;
+}
+
+bool chip_is_booting(const Scene *scene) {
+    return chip_progress(scene, chip_last_reclaim(scene->script->chip), 1) < 1;
+}
+
 static Piece *add(Listing *listing, PieceKind kind, Region region, Colour colour,
                   const char *label) {
     Piece piece = {kind, region, colour, NO_CALL, NO_CALL, NO_CALL, ""};
@@ -74,7 +86,7 @@ static Colour section_colour(const Chip *chip, const Section *section) {
         if (section->kind == SECTION_IMAGE && owner->load_address == section->address)
             section = owner;
     bool is_other_code = !chip->tool && section->kind == SECTION_CODE && section->name[0] != '.';
-    return is_other_code ? TEAL : chip_section_colour(section->kind);
+    return is_other_code ? INDIGO : chip_section_colour(section->kind);
 }
 
 /* A linker makes many tiny sections, such as .init_array; they join the one before them. */
@@ -122,11 +134,15 @@ static void add_section(Listing *listing, const Section *section) {
 
 static void add_reserve(Listing *listing, Region region, SectionKind kind, const char *label) {
     const Chip *chip = listing->chip;
-    if (region_is_placed(region))
-        add(listing, chip->tool ? PIECE_SECTION : PIECE_ROOM, region, chip_section_colour(kind),
-            label)
-            ->fills =
+    if (!region_is_placed(region))
+        return;
+    Piece *piece = add(listing, chip->tool ? PIECE_SECTION : PIECE_ROOM, region,
+                       chip_section_colour(kind), label);
+    if (chip->tool)
+        piece->fills =
             chip_stage_call(chip, kind == SECTION_STACK ? STAGE_RESET : STAGE_HEAPS, NO_INDEX);
+    else if (kind == SECTION_UCHEAP)
+        piece->fills = chip_last_reclaim(chip);
 }
 
 static void add_reserves(Listing *listing) {

@@ -31,6 +31,10 @@ Piece *chip_pieces_list(const Scene *scene, const Overflow *overflows);
 /* How far a call has come at the scene's moment, from 0 to 1. NO_CALL gives `if_never`. */
 float chip_progress(const Scene *scene, uint32_t call, float if_never);
 
+/* The call after which ucHeap has all its RAM; NO_CALL if it has that from the start. */
+uint32_t chip_last_reclaim(const Chip *chip);
+bool chip_is_booting(const Scene *scene); /* That call is still to come. */
+
 Colour chip_section_colour(SectionKind kind);
 /* That of the section or reserve at an address. */
 Colour chip_colour_at(const Chip *chip, uint64_t address);

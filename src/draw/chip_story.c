@@ -37,24 +37,32 @@ static void draw_sentence(const Scene *scene, const Overflow *overflows, Rect bo
             return;
         }
     }
-    Explanation note = is_fresh ? chip_explain_overflow(reel, damage, language)
-                       : damage && stage && stage->kind == STAGE_RETURN
-                           ? chip_explain_damage(damage, language)
-                       : stage && scene->moment.progress < 1
-                           ? (Explanation){TONE_NEUTRAL, {"…"}} /* It would answer a question. */
-                           : chip_explain_stage(reel, scene->call, language);
+    Explanation note;
+    if (is_fresh)
+        note = chip_explain_overflow(reel, damage, language);
+    else if (damage && stage && stage->kind == STAGE_RETURN)
+        note = chip_explain_damage(damage, language);
+    else if (stage && scene->moment.progress < 1) /* The result would answer a question. */
+        note = (Explanation){TONE_NEUTRAL,
+                             format_phrase("%s", script_text(scene->script, call->statement))};
+    else
+        note = chip_explain_stage(reel, scene->call, language);
     widget_note(scene->painter, box, note.tone, FACE_CODE_BOLD, note.headline.text,
                 note.sentence.text);
 }
 
-static Phrase variable_home(const Scene *scene, const Variable *variable) {
-    const Chip *chip = scene->script->chip;
-    const char *home = chip_variable_home(chip, variable, scene->painter->language);
-    if (variable->literal.name)
-        return format_phrase(scene_words(scene, "%s, points into Flash"), home);
-    if (chip_block_of(scene->reel, variable->allocation).timeline)
-        return format_phrase(scene_words(scene, "%s, points into the heap"), home);
-    return format_phrase("%s", home);
+static void draw_home(const Scene *scene, const Variable *variable, TextStyle style, Rect box) {
+    const char *home = chip_variable_home(scene->script->chip, variable, scene->painter->language);
+    const char *target = variable->literal.name ? "Flash"
+                         : chip_block_of(scene->reel, variable->allocation).timeline
+                             ? scene_words(scene, "the heap")
+                             : NULL;
+    Phrase text = format_phrase("%s", home);
+    if (target)
+        text = format_phrase(scene_words(scene, "%s, points into %s"), home, target);
+    if (target && !text_fits(scene->painter, style, box, text.text))
+        text = format_phrase("%s → %s", home, target);
+    text_draw(scene->painter, style, box, text.text);
 }
 
 static void draw_variable(const Scene *scene, const Variable *variable, Rect row) {
@@ -71,8 +79,7 @@ static void draw_variable(const Scene *scene, const Variable *variable, Rect row
     rect_cut_left(&row, px(painter, 14));
     rect_cut_left(&row, text_draw(painter, code, row, chip_format_address(variable->address).text) +
                             px(painter, 14));
-    text_draw(painter, (TextStyle){FACE_PROSE, code.size, COLOUR_TEXT}, row,
-              variable_home(scene, variable).text);
+    draw_home(scene, variable, (TextStyle){FACE_PROSE, code.size, COLOUR_TEXT}, row);
 }
 
 /* Takes what the whole run's variables need, up to `most_height`; the latest stay in view. */
@@ -95,18 +102,31 @@ static void draw_variables(const Scene *scene, Rect *area, int most_height) {
         draw_variable(scene, &variables[i], rect_cut_top(&table, row_height));
 }
 
-/* A line along the foot of the bytes, and for damage a frame around them too. */
+/* A line along the foot of the bytes, and for damage one along their top too. */
 static void mark_bytes(Painter *painter, const Rows *rows, Region region, Colour colour) {
     for_each (band, rows->bands) {
         Rect piece;
         if (band->kind != BAND_ROW ||
             !rows_piece(rows, band, region.address, region.size_bytes, &piece))
             continue;
+        int thickness = MIN(px(painter, FOOT_UNITS), piece.height / 5);
+        paint_fill(painter, rect_cut_bottom(&piece, thickness), colour);
         if (colour == COLOUR_FAILURE)
-            paint_outline(painter, piece, px(painter, 2), colour);
-        paint_fill(painter, rect_cut_bottom(&piece, MIN(px(painter, FOOT_UNITS), piece.height / 5)),
-                   colour);
+            paint_fill(painter, rect_cut_top(&piece, thickness), colour);
     }
+}
+
+/* Explains one of those lines at the right of a heading, if there is room. */
+static void draw_key(Painter *painter, Rect *row, const char *label, Colour colour) {
+    TextStyle style = {FACE_PROSE, 12, COLOUR_QUIET, ALIGN_RIGHT};
+    int length = px(painter, 16), space = px(painter, 6), thickness = px(painter, FOOT_UNITS);
+    if (text_width(painter, style, label) + length + 3 * space > row->width)
+        return;
+    rect_cut_right(row, text_draw(painter, style, *row, label) + space);
+    Rect line = rect_cut_right(row, length);
+    paint_fill(painter, (Rect){line.x, line.y + (line.height - thickness) / 2, length, thickness},
+               colour);
+    rect_cut_right(row, 2 * space);
 }
 
 static void mark_stack(const Scene *scene, const Overflow *overflows, const Rows *rows) {
@@ -119,37 +139,64 @@ static void mark_stack(const Scene *scene, const Overflow *overflows, const Rows
             mark_bytes(scene->painter, rows, overflow->damage, COLOUR_FAILURE);
 }
 
-/* The model has all its regions from the start, so it is shown once they are all its own. */
-static bool awaits_ram(const Scene *scene, const Timeline *timeline) {
-    for_each (stage, scene->script->chip->stages)
-        if (stage->kind == STAGE_RECLAIM && chip_progress(scene, stage->call, 0) < 1)
-            return !timeline->chip_heap->c_library;
-    return false;
+/* Stands in for the heap while the chip boots: the stages so far, and those to come. */
+static void draw_boot_list(const Scene *scene, Rect area) {
+    Painter *painter = scene->painter;
+    const Chip *chip = scene->script->chip;
+    uint32_t last_call = chip_last_reclaim(chip);
+    int count = 0, done = 0;
+    for (; count < arrlen(chip->stages) && chip->stages[count].call <= last_call; count++)
+        done += scene->call != NO_CALL && chip->stages[count].call <= scene->call;
+    int height = CLAMP(area.height / count, px(painter, TIGHT_ROW_UNITS), px(painter, 34));
+    int rows = MIN(count, area.height / height), first = CLAMP(done - rows, 0, count - rows);
+    for (int i = first; i < first + rows; i++) {
+        Rect row = rect_cut_top(&area, height);
+        TextStyle style = {i == done - 1 ? FACE_CODE_BOLD : FACE_CODE,
+                           height >= px(painter, ROW_UNITS) ? 15 : 12,
+                           i < done ? COLOUR_TEXT : COLOUR_QUIET};
+        if (i == done - 1)
+            paint_rounded(painter, row, px(painter, 6), COLOUR_FREE, COLOUR_FREE);
+        TextId statement = scene->script->calls[chip->stages[i].call].statement;
+        text_draw(painter, style, rect_inset(row, px(painter, 10), 0),
+                  format_phrase("%d  %s", i + 1, script_text(scene->script, statement)).text);
+    }
+}
+
+static void draw_heap_heading(const Scene *scene, const Overflow *overflows,
+                              const Timeline *timeline, Rect row) {
+    Painter *painter = scene->painter;
+    bool roomy = row.height >= px(painter, ROW_UNITS), is_c = timeline->chip_heap->c_library;
+    TextStyle name = {FACE_PROSE_BOLD, roomy ? 17 : 14, COLOUR_TEXT};
+    TextStyle quiet = {FACE_PROSE, roomy ? 13 : 12, COLOUR_QUIET};
+    int space = px(painter, 10);
+    rect_cut_left(&row,
+                  text_draw(painter, name, row, is_c ? scene_words(scene, "C heap") : "ucHeap") +
+                      space);
+    Phrase facts = format_phrase(scene_words(scene, "%s, %s from %s"),
+                                 is_c ? "malloc" : timeline->heap->scheme->name,
+                                 format_bytes(heap_config_bytes(&timeline->config)).text,
+                                 format_address(timeline->config.regions[0].address).text);
+    if (text_fits(painter, quiet, row, facts.text))
+        rect_cut_left(&row, text_draw(painter, quiet, row, facts.text));
+    if (lasting_damage(scene, overflows))
+        draw_key(painter, &row, scene_words(scene, "overwritten"), COLOUR_FAILURE);
+    if (arrlen(scene->script->chip->frames) > 1)
+        draw_key(painter, &row, scene_words(scene, "stack in use"),
+                 chip_section_colour(SECTION_STACK));
 }
 
 static void draw_heap(const Scene *scene, const Overflow *overflows, size_t panel, Rect area) {
     Painter *painter = scene->painter;
     const Timeline *timeline = scene->reel->panels[panel];
-    bool roomy = area.height >= px(painter, 130), is_c = timeline->chip_heap->c_library;
-    Rect heading = rect_cut_top(&area, px(painter, roomy ? 24 : 19));
-    rect_cut_top(&area, px(painter, roomy ? 8 : 2));
-    rect_cut_left(&heading,
-                  text_draw(painter, (TextStyle){FACE_PROSE_BOLD, roomy ? 17 : 14, COLOUR_TEXT},
-                            heading, is_c ? scene_words(scene, "C heap") : "ucHeap") +
-                      px(painter, 10));
-    TextStyle quiet = {FACE_PROSE, roomy ? 13 : 12, COLOUR_QUIET};
-    if (awaits_ram(scene, timeline)) {
-        paint_rounded(painter, area, px(painter, 6), COLOUR_PAGE, COLOUR_LINE);
-        quiet.align = ALIGN_CENTRE;
-        text_draw(painter, quiet, area, scene_words(scene, "not set up yet"));
+    /* The model has all its regions from the start, so it is shown once they are all its own. */
+    if (!timeline->chip_heap->c_library && chip_is_booting(scene)) {
+        draw_boot_list(scene, area);
         return;
     }
-    text_draw(painter, quiet, heading,
-              format_phrase(scene_words(scene, "%s, %s from %s"),
-                            is_c ? "malloc" : timeline->heap->scheme->name,
-                            format_bytes(heap_config_bytes(&timeline->config)).text,
-                            format_address(timeline->config.regions[0].address).text)
-                  .text);
+    bool roomy = area.height >= px(painter, 130);
+    draw_heap_heading(scene, overflows, timeline,
+                      rect_cut_top(&area, px(painter, roomy ? ROW_UNITS : 19)));
+    rect_cut_top(&area, px(painter, roomy ? 8 : 2));
     panel_draw_map(scene, panel, area);
     mark_stack(scene, overflows, &scene->panels[panel].rows);
 }

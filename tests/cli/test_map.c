@@ -137,7 +137,7 @@ static void the_map_places_a_scenarios_heap(void **state) {
     Run run = shell("heapreel log a.heap --map " MAPS "/gnu.map --csv");
     /* Aligned up to ...228, then a header. 8,192 - 4 - 4 - 8 for the marker - 24. */
     assert_contains(run.out, ",0x20000230,8152,");
-    assert_contains(run.err, "the map gives 8,192 B");
+    assert_contains(run.err, "gives heap 8,192 B, which overrides the 1,024 B");
     assert_contains(shell_ok("heapreel log a.heap --map " MAPS "/gnu.map --base 0x100 --csv"),
                     ",0x108,");
 }

@@ -1,5 +1,6 @@
 /* apply.c: --map, which takes a heap's place and size from the firmware's own link. */
 #include "input/chip/chip.h"
+#include "input/config.h"
 #include "input/map/map.h"
 
 /* avr-ld tells data from code by adding this to every address in RAM. */
@@ -15,15 +16,9 @@ static bool refuse(const Chip *chip, const char *path, Error *error) {
     return error_place(error, path, 0);
 }
 
-static void take(Script *script, SettingId id, uint64_t value, Figure (*format)(uint64_t)) {
-    static const char *const sources[] = {
-        [ORIGIN_INPUT] = "the input", [ORIGIN_CONFIG] = "the configuration"};
-    const Setting *setting = &script->settings.of[id];
-    if ((setting->origin == ORIGIN_INPUT || setting->origin == ORIGIN_CONFIG) &&
-        setting->values[0] != value)
-        script_note(script, "%s gives %s as %s, but the map gives %s; the map wins",
-                    sources[setting->origin], setting_info(id)->name,
-                    format(setting->values[0]).text, format(value).text);
+static void take(Script *script, SettingId id, uint64_t value) {
+    Setting offered = {ORIGIN_MAP, .count = 1, .values = {value}};
+    config_compare(script, id, &script->settings.of[id], &offered);
     settings_put(&script->settings, id, value, ORIGIN_MAP);
 }
 
@@ -43,7 +38,7 @@ bool map_apply(Script *script, Error *error) {
     uint64_t base = chip->ucheap.address;
     if (settings_value(&script->settings, SETTING_TARGET) == TARGET_AVR && base >= AVR_DATA_OFFSET)
         base -= AVR_DATA_OFFSET;
-    take(script, SETTING_BASE, base, format_address);
-    take(script, SETTING_HEAP, chip->ucheap.size_bytes, format_bytes);
+    take(script, SETTING_BASE, base);
+    take(script, SETTING_HEAP, chip->ucheap.size_bytes);
     return true;
 }

@@ -1,6 +1,8 @@
 #include "input/map/map.h"
 
 #include "base/arrays.h"
+#include "input/detect.h"
+#include "input/lines.h"
 #include "input/map/linked.h"
 #include "input/reader.h"
 
@@ -56,60 +58,74 @@ static int compare_objects(const void *left, const void *right) {
     return a->address != b->address ? COMPARE(a->address, b->address) : strcmp(a->name, b->name);
 }
 
-static bool read_any(Linked *linked, char *bytes, Error *error) {
-    size_t length = arrlenu(bytes);
-    if (!length)
-        return error_set(error, "the file is empty");
-    if (word_starts((Word){bytes, length}, "\177ELF"))
-        return elf_read(linked, bytes, length, error);
-    Dialect *read = find_dialect(bytes, length);
-    if (read)
-        return read(linked, rows_of(bytes, length), error);
+static bool foreign(Error *error) {
     error_set(error, "this is not a linker map of GNU ld, Keil or IAR, nor an ELF file");
     return error_hint(error, "GNU ld writes one with -Wl,-Map=firmware.map; with any other linker, "
                              "give the ELF file itself");
 }
 
-static bool read_chip(Script *script, const char *file, char *bytes, Error *error) {
+static bool read_any(Linked *linked, char *bytes, Error *error) {
+    size_t length = arrlenu(bytes);
+    if (!length)
+        return error_set(error, "the file is empty");
+    if (head_is_elf((Slice){bytes, length}))
+        return elf_read(linked, bytes, length, error);
+    Dialect *read = find_dialect(bytes, length);
+    return read ? read(linked, rows_of(bytes, length), error) : foreign(error);
+}
+
+static bool read_chip(Script *script, char *bytes, Error *error) {
     Linked linked = {.script = script, .chip = chip_create(script)};
     if (!read_any(&linked, bytes, error))
-        return error_place(error, file, 0);
+        return false;
     arrsort(linked.chip->objects, compare_objects);
     linked_find_reserves(&linked);
     return true;
 }
 
-static bool append(char **all, const char *bytes, size_t length, const char *file, Error *error) {
-    if (arrlenu(*all) + length > MAX_FILE_BYTES) {
-        error_set(error, "the file is larger than %s, which is the limit for a map or an ELF file",
-                  format_brief(MAX_FILE_BYTES).text);
-        return error_place(error, file, 0);
-    }
+static bool append(char **all, const char *bytes, size_t length, Error *error) {
+    if (arrlenu(*all) + length > MAX_FILE_BYTES)
+        return error_set(error,
+                         "the file is larger than %s, which is the limit for a map or an ELF file",
+                         format_brief(MAX_FILE_BYTES).text);
     if (length)
         memcpy(arraddnptr(*all, length), bytes, length);
     return true;
 }
 
-static bool unreadable(const char *path, Error *error) {
-    error_set(error, "cannot read the map: %s", strerror(errno));
-    return error_place(error, path, 0);
+static bool unreadable(Error *error) {
+    return error_set(error, "cannot read the map: %s", strerror(errno));
+}
+
+/* Text is read as whole, clean lines, like any other input. */
+static bool read_stream(FILE *stream, char **bytes, Error *error) {
+    Lines *lines = lines_create(NULL, error);
+    char piece[1 << 16];
+    bool ok = lines, is_elf = false;
+    for (bool is_first = true; ok && !feof(stream); is_first = false) {
+        Slice read = {piece, fread(piece, 1, sizeof piece, stream)};
+        if (ferror(stream)) {
+            ok = unreadable(error);
+        } else if (is_first) {
+            is_elf = head_is_elf(read);
+            ok = is_elf || !bytes_look_binary(read) || foreign(error);
+        }
+        ok = ok && (is_elf || lines_add(lines, read, feof(stream), &read, error)) &&
+             append(bytes, read.start, read.length, error);
+    }
+    lines_destroy(lines);
+    return ok;
 }
 
 bool map_load(Script *script, const char *path, Error *error) {
     FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
-    if (!stream)
-        return unreadable(path, error);
-    char *bytes = NULL, piece[1 << 16];
-    bool ok = true;
-    while (ok && !feof(stream)) {
-        size_t length = fread(piece, 1, sizeof piece, stream);
-        ok = ferror(stream) ? unreadable(path, error) : append(&bytes, piece, length, path, error);
-    }
-    if (stream != stdin)
+    char *bytes = NULL;
+    bool ok = stream ? read_stream(stream, &bytes, error) && read_chip(script, bytes, error)
+                     : unreadable(error);
+    if (stream && stream != stdin)
         fclose(stream);
-    ok = ok && read_chip(script, path, bytes, error);
     arrfree(bytes);
-    return ok;
+    return ok || error_place(error, path, error->line);
 }
 
 /* A map makes sense only as a whole, so its Reader waits for the end. */
@@ -128,12 +144,12 @@ static void *reader_create(Script *script, Error *error) {
 
 static bool reader_feed(void *context, const char *bytes, size_t length, Error *error) {
     MapReader *reader = context;
-    return append(&reader->bytes, bytes, length, reader->script->file, error);
+    return append(&reader->bytes, bytes, length, error);
 }
 
 static bool reader_finish(void *context, Error *error) {
     MapReader *reader = context;
-    return read_chip(reader->script, reader->script->file, reader->bytes, error) &&
+    return read_chip(reader->script, reader->bytes, error) &&
            chip_add_startup(reader->script, error);
 }
 

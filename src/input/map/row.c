@@ -8,9 +8,7 @@ static bool is_blank(char character) {
 }
 
 Rows rows_of(const char *text, size_t length) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    size_t skipped = word_starts((Word){text, length}, byte_order_mark) ? 3 : 0;
-    return (Rows){text + skipped, text + length, 0};
+    return (Rows){text, text + length};
 }
 
 static void split(Row *row) {
@@ -31,7 +29,6 @@ bool rows_next(Rows *rows, Row *row) {
         const char *line = rows->at, *start = line;
         const char *end = memchr(line, '\n', (size_t)(rows->end - line));
         rows->at = end ? end + 1 : rows->end;
-        rows->line++;
         end = rows->at;
         while (start < end && is_blank(*start))
             start++;

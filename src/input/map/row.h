@@ -14,7 +14,6 @@ enum { MAX_ROW_WORDS = 16 };
 
 typedef struct {
     const char *at, *end;
-    unsigned line; /* Of the row last read. */
 } Rows;
 
 typedef struct {
