@@ -197,6 +197,8 @@ static void draw_heap(const Scene *scene, const Overflow *overflows, size_t pane
     draw_heap_heading(scene, overflows, timeline,
                       rect_cut_top(&area, px(painter, roomy ? ROW_UNITS : 19)));
     rect_cut_top(&area, px(painter, roomy ? 8 : 2));
+    if (area.height < px(painter, TIGHT_ROW_UNITS * 2))
+        return;
     panel_draw_map(scene, panel, area);
     mark_stack(scene, overflows, &scene->panels[panel].rows);
 }
