@@ -33,9 +33,10 @@ void chip_story_print_steps(const Reel *reel) {
 static Overflow *list_victims(const Reel *reel) {
     Overflow *overflows = chip_find_overflows(reel), *victims = NULL;
     for_each (overflow, overflows) {
-        if (overflow->rank == arrlenu(victims))
+        if (overflow->rank >= arrlenu(victims))
             arrput(victims, *overflow);
-        victims[overflow->rank].damage = overflow->damage;
+        else
+            victims[overflow->rank].damage = overflow->damage;
     }
     arrfree(overflows);
     return victims;

@@ -91,12 +91,13 @@ static Colour section_colour(const Chip *chip, const Section *section) {
 
 /* A linker makes many tiny sections, such as .init_array; they join the one before them. */
 static bool join_previous(Listing *listing, const Section *section, uint32_t fills) {
+    if (!listing->chip->tool || section == listing->chip->sections || !listing->pieces)
+        return false;
     const Section *previous = section - 1;
     Piece *last = &arrlast(listing->pieces);
-    if (!listing->chip->tool || section == listing->chip->sections || last->kind != PIECE_SECTION ||
-        previous->kind != section->kind || previous->memory != section->memory ||
-        section->kind == SECTION_IMAGE || fills != last->fills ||
-        section->address - region_end(last->region) >= PADDING_BYTES)
+    if (last->kind != PIECE_SECTION || previous->kind != section->kind ||
+        previous->memory != section->memory || section->kind == SECTION_IMAGE ||
+        fills != last->fills || section->address - region_end(last->region) >= PADDING_BYTES)
         return false;
     bool is_larger = section->size_bytes > last->region.size_bytes;
     if (is_larger || !strstr(last->label, " etc.")) {

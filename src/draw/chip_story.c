@@ -147,7 +147,7 @@ static void draw_boot_list(const Scene *scene, Rect area) {
     int count = 0, done = 0;
     for (; count < arrlen(chip->stages) && chip->stages[count].call <= last_call; count++)
         done += scene->call != NO_CALL && chip->stages[count].call <= scene->call;
-    int height = CLAMP(area.height / count, px(painter, TIGHT_ROW_UNITS), px(painter, 34));
+    int height = CLAMP(area.height / MAX(count, 1), px(painter, TIGHT_ROW_UNITS), px(painter, 34));
     int rows = MIN(count, area.height / height), first = CLAMP(done - rows, 0, count - rows);
     for (int i = first; i < first + rows; i++) {
         Rect row = rect_cut_top(&area, height);

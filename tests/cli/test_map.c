@@ -115,6 +115,20 @@ static void a_map_cut_anywhere_is_refused(void **state) {
     assert_refused(shell("sed '$d' " MAPS "/gnu.map | heapreel map -"), "cut off");
 }
 
+static void a_cut_in_the_cross_references_is_noticed(void **state) {
+    (void)state;
+    const char *start = "{ cat " MAPS "/gnu.map; printf 'Cross Reference Table\\nmain  build/ma";
+    assert_refused(shell("%s'; } | heapreel map -", start), "cut off");
+    shell_ok("%sin.o'; } | heapreel map -", start);
+}
+
+static void a_map_past_the_limits_is_refused(void **state) {
+    (void)state;
+    assert_refused(
+        shell("{ cat " MAPS "/gnu.map; yes '.x 0x10 0x10' | head -n 10001; } | heapreel map -"),
+        "10,000 sections");
+}
+
 static void foreign_files_are_refused(void **state) {
     (void)state;
     assert_refused(shell("heapreel map \"$SOURCE\"/LICENSE"), "not a linker map");
@@ -242,6 +256,8 @@ int main(void) {
         scratch_test(what_a_map_does_not_say_is_null),
         scratch_test(line_ends_a_mark_and_the_linkers_language_change_nothing),
         scratch_test(a_map_cut_anywhere_is_refused),
+        scratch_test(a_cut_in_the_cross_references_is_noticed),
+        scratch_test(a_map_past_the_limits_is_refused),
         scratch_test(foreign_files_are_refused),
         scratch_test(names_cannot_steer_the_terminal),
         scratch_test(the_map_places_a_scenarios_heap),

@@ -180,8 +180,23 @@ static void read_symbol(Gnu *gnu, const Row *row, uint64_t value) {
     }
 }
 
+static bool is_within_limits(const Gnu *gnu) {
+    return arrlen(gnu->outputs) <= MAX_SECTIONS && arrlen(gnu->image_marks) <= MAX_SECTIONS &&
+           arrlen(gnu->input.symbols) + arrlen(gnu->linked->chip->objects) <= MAX_OBJECTS;
+}
+
+/* The last row of a whole map ends in a file's name, or in a bracket. */
+static bool stops_within_a_row(Rows rows) {
+    const char *start = rows.end;
+    while (start > rows.at && start[-1] != '\n')
+        start--;
+    Word last = word_basename((Word){start, (size_t)(rows.end - start)});
+    return start < rows.end && !word_has(last, ".o") && !word_has(last, ")") &&
+           !word_has(last, "stubs");
+}
+
 static void read_script(Gnu *gnu, Rows *rows) {
-    for (Row row; rows_next(rows, &row);) {
+    for (Row row; is_within_limits(gnu) && rows_next(rows, &row);) {
         Region region;
         uint64_t value;
         if (word_hex(row.words[0], &value)) {
@@ -219,9 +234,10 @@ bool gnu_read(Linked *linked, Rows rows, Error *error) {
         : gnu.hides_ucheap ? "a static ucHeap has no row in a map unless it is compiled with "
                              "-fdata-sections; the ELF file has it"
                            : NULL;
-    bool ok = gnu.has_script_end || linked_cut_off(error, "its OUTPUT(...) line");
-    if (ok && gnu.listed_end < gnu.expected_end)
-        ok = linked_cut_off(error, "its last section does");
+    bool ok = is_within_limits(&gnu) || linked_refuse_size(error);
+    ok = ok && (gnu.has_script_end || linked_cut_off(error, "its OUTPUT(...) line"));
+    if (ok && (gnu.listed_end < gnu.expected_end || stops_within_a_row(rows)))
+        ok = linked_cut_off(error, "its last table does");
     ok = ok && gnu_add_sections(linked, gnu.outputs, gnu.image_marks, error);
     arrfree(gnu.outputs);
     arrfree(gnu.image_marks);

@@ -143,8 +143,6 @@ static void total_up(Chip *chip, const GnuOutput *outputs, bool lists_memories) 
 bool gnu_add_sections(Linked *linked, const GnuOutput *outputs, const uint64_t *image_marks,
                       Error *error) {
     Chip *chip = linked->chip;
-    if (!linked_check_limits(arrlenu(outputs), arrlenu(chip->memories), error))
-        return false;
     bool lists_memories = chip->memories;
     bool has_images = false;
     for_each (output, outputs)

@@ -31,8 +31,7 @@ static void read_ranges(Iar *iar, const Row *row) {
             continue;
         const Chip *chip = iar->linked->chip;
         uint32_t known = chip_memory_at(chip, first);
-        if (arrlen(chip->memories) <= MAX_MEMORIES &&
-            (known == NO_INDEX || chip->memories[known].size_bytes != last - first + 1))
+        if (known == NO_INDEX || chip->memories[known].size_bytes != last - first + 1)
             linked_add_memory(iar->linked, word_of(""), MEMORY_RAM,
                               (Region){first, last - first + 1});
     }
@@ -127,11 +126,11 @@ static void read_rows(Iar *iar, Rows rows) {
                         : word_is(row.words[1], "ENTRY")   ? PART_ENTRIES
                                                            : PART_OTHER;
         } else if (iar->part == PART_PLACEMENT) {
-            if (word_has(row.all, "block HEAP"))
+            if (row.count == 1 && row.indent) /* A long name has a row of its own. */
+                rows_join(&rows, &row);
+            if (word_has(row.all, " HEAP") || word_starts(row.all, "HEAP"))
                 iar->linked->chip->c_heap.size_bytes = 0; /* Unless it turns out to be placed. */
             read_ranges(iar, &row);
-            if (row.count == 1 && row.indent)
-                rows_join(&rows, &row);
             read_placement(iar, &row);
         } else if (iar->part == PART_ENTRIES) {
             rows_unwrap(&rows, &row);

@@ -21,7 +21,8 @@ static bool is_sound(Region region) {
 }
 
 void linked_add_memory(Linked *linked, Word name, MemoryKind kind, Region region) {
-    if (region.size_bytes != UNKNOWN && !is_sound(region))
+    if ((region.size_bytes != UNKNOWN && !is_sound(region)) ||
+        arrlen(linked->chip->memories) > MAX_MEMORIES)
         return;
     Memory memory = {linked_name(linked, name), kind, region.address, region.size_bytes, 0};
     arrput(linked->chip->memories, memory);
@@ -29,7 +30,7 @@ void linked_add_memory(Linked *linked, Word name, MemoryKind kind, Region region
 
 void linked_add_section(Linked *linked, Word name, SectionKind kind, Region region,
                         uint64_t load_address) {
-    if (!is_sound(region))
+    if (!is_sound(region) || arrlen(linked->chip->sections) > MAX_SECTIONS)
         return;
     Section section = {linked_name(linked, name), kind,         region.address,
                        region.size_bytes,         load_address, NO_INDEX};
@@ -51,7 +52,7 @@ void linked_add_image(Linked *linked, const char *section_name, Region region) {
 }
 
 void linked_add_object(Linked *linked, Word name, Word file, Region region) {
-    if (!is_sound(region))
+    if (!is_sound(region) || arrlen(linked->chip->objects) > MAX_OBJECTS)
         return;
     Object object = {linked_name(linked, name), linked_name(linked, word_basename(file)),
                      region.address, region.size_bytes};
@@ -102,10 +103,15 @@ static uint32_t open_memory_for(Linked *linked, const Section *section) {
     return (uint32_t)arrlenu(chip->memories) - 1;
 }
 
+bool linked_refuse_size(Error *error) {
+    return error_set(error, "it is past the limit of %s memories, %s sections or %s symbols",
+                     format_count(MAX_MEMORIES).text, format_count(MAX_SECTIONS).text,
+                     format_count(MAX_OBJECTS).text);
+}
+
 bool linked_check_limits(size_t section_count, size_t memory_count, Error *error) {
     return (section_count <= MAX_SECTIONS && memory_count <= MAX_MEMORIES) ||
-           error_set(error, "there are more than %s sections or %s memories, which is the limit",
-                     format_count(MAX_SECTIONS).text, format_count(MAX_MEMORIES).text);
+           linked_refuse_size(error);
 }
 
 bool linked_place_sections(Linked *linked, Error *error) {

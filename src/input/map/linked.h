@@ -4,7 +4,7 @@
 #include "input/chip/chip.h"
 #include "input/map/row.h"
 
-enum { MAX_MEMORIES = 1000, MAX_SECTIONS = 10000, MAX_KNOWN_SYMBOLS = 48 };
+enum { MAX_MEMORIES = 1000, MAX_SECTIONS = 10000, MAX_OBJECTS = 2000000, MAX_KNOWN_SYMBOLS = 48 };
 
 typedef struct {
     Script *script;
@@ -23,7 +23,8 @@ bool iar_read(Linked *linked, Rows rows, Error *error);
 bool elf_read(Linked *linked, char *bytes, size_t length, Error *error);
 
 const char *linked_name(Linked *linked, Word word);
-/* These three drop what is empty or would wrap around the address space. */
+/* These three drop what is empty or would wrap around the address space, and stop one past
+ * their limit. */
 void linked_add_memory(Linked *linked, Word name, MemoryKind kind, Region region);
 void linked_add_section(Linked *linked, Word name, SectionKind kind, Region region,
                         uint64_t load_address);
@@ -36,6 +37,8 @@ void linked_add_image(Linked *linked, const char *section_name, Region region);
 
 /* Where a section of this kind lies, if nothing else tells. */
 MemoryKind linked_usual_memory(const Section *section);
+/* Fills the error for a file past those limits, and returns false. */
+bool linked_refuse_size(Error *error);
 bool linked_check_limits(size_t section_count, size_t memory_count, Error *error);
 /* Puts each section in a memory, and makes memories of unknown size for those that lie in none. */
 bool linked_place_sections(Linked *linked, Error *error);

@@ -78,6 +78,8 @@ static bool read_chip(Script *script, char *bytes, Error *error) {
     Linked linked = {.script = script, .chip = chip_create(script)};
     if (!read_any(&linked, bytes, error))
         return false;
+    if (arrlen(linked.chip->objects) > MAX_OBJECTS)
+        return linked_refuse_size(error);
     arrsort(linked.chip->objects, compare_objects);
     linked_find_reserves(&linked);
     return true;
@@ -101,7 +103,7 @@ static bool unreadable(Error *error) {
 static bool read_stream(FILE *stream, char **bytes, Error *error) {
     Lines *lines = lines_create(NULL, error);
     char piece[1 << 16];
-    bool ok = lines, is_elf = false;
+    bool ok = lines, is_elf = false, ends_in_a_line = false;
     for (bool is_first = true; ok && !feof(stream); is_first = false) {
         Slice read = {piece, fread(piece, 1, sizeof piece, stream)};
         if (ferror(stream)) {
@@ -110,9 +112,13 @@ static bool read_stream(FILE *stream, char **bytes, Error *error) {
             is_elf = head_is_elf(read);
             ok = is_elf || !bytes_look_binary(read) || foreign(error);
         }
+        if (read.length)
+            ends_in_a_line = !is_elf && !strchr("\r\n", piece[read.length - 1]);
         ok = ok && (is_elf || lines_add(lines, read, feof(stream), &read, error)) &&
              append(bytes, read.start, read.length, error);
     }
+    if (ok && ends_in_a_line && arrlen(*bytes)) /* The missing line end may tell of a cut. */
+        (void)arrpop(*bytes);
     lines_destroy(lines);
     return ok;
 }
