@@ -78,6 +78,7 @@ static const struct {
     {"Held by", "持有者"},
     {"Held, by size", "按大小统计"},
     {"the others", "其他"},
+    {"nothing now", "当前没有"},
     {"%s in 1 block", "%s，1 块"},
     {"%s in %s blocks", "%s，%s 块"},
     {"blocks of %s", "%s 的块"},

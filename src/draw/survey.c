@@ -113,11 +113,12 @@ static void draw_holders(const Scene *scene, const Motion *motion, Rect area) {
     for_each (holder, holders)
         largest = MAX(largest, holder->bytes);
     for_each (holder, holders) {
-        Phrase detail = holder->blocks == 1 ? format_phrase(scene_words(scene, "%s in 1 block"),
-                                                            format_bytes(holder->bytes).text)
-                                            : format_phrase(scene_words(scene, "%s in %s blocks"),
-                                                            format_bytes(holder->bytes).text,
-                                                            format_count(holder->blocks).text);
+        Phrase detail = holder->blocks == 0 ? format_phrase("%s", scene_words(scene, "nothing now"))
+                        : holder->blocks == 1 ? format_phrase(scene_words(scene, "%s in 1 block"),
+                                                              format_bytes(holder->bytes).text)
+                                              : format_phrase(scene_words(scene, "%s in %s blocks"),
+                                                              format_bytes(holder->bytes).text,
+                                                              format_count(holder->blocks).text);
         widget_bar(painter, rect_cut_top(&area, pitch), holder->name.text, detail.text,
                    (double)holder->bytes / (double)largest, holder->colour);
     }
