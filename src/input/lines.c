@@ -2,9 +2,18 @@
 
 #include "base/arrays.h"
 #include "base/format.h"
+#include "input/bytes16.h"
 
 #include <errno.h>
 #include <iconv.h>
+
+typedef struct {
+    char *out;               /* Where the next byte goes, while bytes are being split. */
+    size_t unfinished_bytes; /* With the NULs, so that an endless run of them is stopped too. */
+    unsigned line_count;
+    unsigned returns; /* Carriage returns just seen. */
+    bool after_newline;
+} Cursor;
 
 struct Lines {
     bool converts;
@@ -12,10 +21,7 @@ struct Lines {
     char *unconverted; /* The start of a character whose end has not come. */
     char *text;        /* The lines last handed out, then the unfinished one. */
     size_t handed_bytes;
-    size_t unfinished_bytes; /* With its NULs, so that an endless run of them is stopped too. */
-    unsigned line_count;
-    unsigned returns; /* Carriage returns just seen. */
-    bool after_newline;
+    Cursor cursor;
 };
 
 Lines *lines_create(const char *encoding, Error *error) {
@@ -42,57 +48,71 @@ void lines_destroy(Lines *lines) {
     free(lines);
 }
 
-static void end_line(Lines *lines) {
-    arrput(lines->text, '\n');
-    lines->line_count++;
-    lines->unfinished_bytes = 0;
+static inline void end_line(Cursor *cursor) {
+    *cursor->out++ = '\n';
+    cursor->line_count++;
+    cursor->unfinished_bytes = 0;
 }
 
 /* A line ends in LF, CR, CR LF, LF CR, or CR CR LF where two layers each added a CR. It ends at the
  * first of these bytes, so that a live stream never waits for the second. */
-static void take_line_end(Lines *lines, char byte) {
-    bool ended_already = lines->returns > 0 && !lines->after_newline;
+static inline void take_line_end(Cursor *cursor, char byte) {
     if (byte == '\n') {
-        if (!ended_already)
-            end_line(lines);
-        lines->returns = 0;
-        lines->after_newline = true;
-    } else if (lines->returns++ == 0 && !lines->after_newline) {
-        end_line(lines);
+        if (!cursor->returns || cursor->after_newline)
+            end_line(cursor);
+        cursor->returns = 0;
+        cursor->after_newline = true;
+    } else if (cursor->returns == 0 && !cursor->after_newline) {
+        end_line(cursor);
+        cursor->returns = 1;
+    } else {
+        cursor->returns++;
+        cursor->unfinished_bytes++;
     }
 }
 
-static void take_content(Lines *lines, const char *start, size_t length) {
-    for (; lines->returns > 1; lines->returns--)
-        end_line(lines);
-    lines->returns = 0;
-    lines->after_newline = false;
-    lines->unfinished_bytes += length;
-    memcpy(arraddnptr(lines->text, length), start, length);
-}
-
-static const char *find(const char *at, const char *end, char byte) {
-    const char *found = memchr(at, byte, (size_t)(end - at));
-    return found ? found : end;
+/* Copies bytes up to the first that may end a line or be a NUL, and returns how many. It may write
+ * on, up to the length of the whole stretch. */
+static inline size_t copy_content(char *out, const char *start, const char *end) {
+    const char *at = start;
+    for (; end - at >= 16; at += 16) {
+        Bytes16 bytes = bytes16_load(at), controls = bytes16_between(bytes, 0, '\r');
+        memcpy(out + (at - start), &bytes, sizeof bytes);
+        uint64_t first = bytes16_half(controls, 0), second = bytes16_half(controls, 1);
+        if (first | second)
+            return (size_t)(at - start) + (first ? 0 : 8) +
+                   (size_t)__builtin_ctzll(first ? first : second) / 8;
+    }
+    for (; at < end && (uint8_t)*at > '\r'; at++)
+        out[at - start] = *at;
+    return (size_t)(at - start);
 }
 
 static void split(Lines *lines, const char *at, const char *end) {
-    const char *newline = find(at, end, '\n'), *carriage = find(at, end, '\r');
-    const char *nul = find(at, end, '\0');
+    size_t old_length = arrlenu(lines->text);
+    arrsetcap(lines->text, old_length + lines->cursor.returns + (size_t)(end - at));
+    Cursor cursor = lines->cursor;
+    cursor.out = lines->text + old_length;
     while (at < end) {
-        const char *stop = MIN(MIN(newline, carriage), nul);
-        if (stop > at)
-            take_content(lines, at, (size_t)(stop - at));
-        if (stop == end)
-            break;
-        at = stop + 1;
-        if (*stop)
-            take_line_end(lines, *stop);
-        else
-            lines->unfinished_bytes++;
-        const char **next = stop == newline ? &newline : stop == carriage ? &carriage : &nul;
-        *next = at >= end || *at == *stop ? at : find(at, end, *stop);
+        char byte = *at++;
+        if (byte == '\n' || byte == '\r') {
+            take_line_end(&cursor, byte);
+        } else if (byte) {
+            for (; cursor.returns > 1; cursor.returns--)
+                end_line(&cursor);
+            cursor.returns = 0;
+            cursor.after_newline = false;
+            *cursor.out++ = byte;
+            size_t length = copy_content(cursor.out, at, end);
+            cursor.out += length;
+            cursor.unfinished_bytes += length + 1;
+            at += length;
+        } else {
+            cursor.unfinished_bytes++;
+        }
     }
+    arrsetlen(lines->text, (size_t)(cursor.out - lines->text));
+    lines->cursor = cursor;
 }
 
 /* A byte that the encoding does not allow stays as a stray byte: line noise does no harm. */
@@ -115,21 +135,23 @@ static void convert(Lines *lines, Slice bytes) {
 
 bool lines_add(Lines *lines, Slice bytes, bool last, Slice *whole, Error *error) {
     arrdeln(lines->text, 0, lines->handed_bytes);
-    unsigned earlier_lines = lines->line_count;
+    unsigned earlier_lines = lines->cursor.line_count;
     if (bytes.length && lines->converts)
         convert(lines, bytes);
     else if (bytes.length)
         split(lines, bytes.start, bytes.start + bytes.length);
     lines->handed_bytes = 0;
-    if (lines->unfinished_bytes > MAX_LINE_BYTES) {
+    if (lines->cursor.unfinished_bytes > MAX_LINE_BYTES) {
         error_set(error, "this line is longer than %s, which is the limit",
                   format_brief(MAX_LINE_BYTES).text);
-        error->line = lines->line_count + 1;
+        error->line = lines->cursor.line_count + 1;
         return error_hint(error, "if this is a raw dump of a heap, add --from dump");
     }
-    if (last && arrlen(lines->text) && arrlast(lines->text) != '\n')
-        end_line(lines);
-    if (lines->line_count > earlier_lines) {
+    if (last && arrlen(lines->text) && arrlast(lines->text) != '\n') {
+        arrput(lines->text, '\n');
+        lines->cursor.line_count++;
+    }
+    if (lines->cursor.line_count > earlier_lines) {
         const char *final = memrchr(lines->text, '\n', arrlenu(lines->text));
         lines->handed_bytes = (size_t)(final + 1 - lines->text);
     }
@@ -142,8 +164,8 @@ bool lines_add(Lines *lines, Slice bytes, bool last, Slice *whole, Error *error)
 bool lines_next(Slice *text, Slice *line) {
     if (!text->length)
         return false;
-    *line = (Slice){text->start,
-                    (size_t)(find(text->start, text->start + text->length, '\n') - text->start)};
+    const char *end = memchr(text->start, '\n', text->length);
+    *line = (Slice){text->start, end ? (size_t)(end - text->start) : text->length};
     size_t taken = MIN(line->length + 1, text->length);
     *text = (Slice){text->start + taken, text->length - taken};
     return true;

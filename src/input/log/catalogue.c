@@ -42,15 +42,16 @@ static const Layout *learn_shape(Catalogue *catalogue, Slice line, uint32_t *ind
     return &catalogue->latest;
 }
 
-const Layout *catalogue_layout(Catalogue *catalogue, Slice line) {
+const Layout *catalogue_layout(Catalogue *catalogue, Slice line, const char *buffer_end) {
     if (catalogue->shapes.count == MAX_SHAPES) {
         table_clear(&catalogue->shapes);
         arrclear(catalogue->layouts);
     }
-    uint32_t *index = table_at(&catalogue->shapes, shape_key(line));
+    uint32_t *index = table_at(&catalogue->shapes, shape_key(line, buffer_end));
     const Layout *layout =
         *index ? &catalogue->layouts[*index - 1] : learn_shape(catalogue, line, index);
-    if (!formats_apply_patterns(catalogue->formats, line, layout, &catalogue->latest))
+    if (!catalogue->has_patterns ||
+        !formats_apply_patterns(catalogue->formats, line, layout, &catalogue->latest))
         return layout;
     assign_wording(catalogue, &catalogue->latest);
     return &catalogue->latest;

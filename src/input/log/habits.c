@@ -93,8 +93,7 @@ static int rate_time_style(const Ruling *ruling, const SampleLine *sample, TimeS
         if (!is_call(ruling, line))
             continue;
         calls++;
-        double time =
-            layout_read_time(field_text(line->text, line->layout.times[style]), &in_seconds);
+        double time = layout_read_time(line->text, line->layout.times[style], &in_seconds);
         if (isnan(time))
             continue;
         present++;

@@ -107,8 +107,8 @@ typedef struct {
     bool after_banner; /* Since the last call, the log has said what it says when it boots. */
 } Entry;
 
-static inline Slice field_text(const char *line, Field field) {
-    return (Slice){line + field.offset, field.length};
+static inline Slice field_text(Slice line, Field field) {
+    return (Slice){line.start + field.offset, field.length};
 }
 
 /* The reading that makes this choice; if there is none, the likeliest. */
@@ -120,7 +120,6 @@ static inline const Reading *layout_reading(const Layout *layout, uint16_t choic
 }
 
 /* Fills the meaning, the addresses and the size. False if one is no number under these habits. */
-bool layout_read(const Layout *layout, uint16_t choice, Habits habits, const char *line,
-                 Entry *entry);
+bool layout_read(const Layout *layout, uint16_t choice, Habits habits, Slice line, Entry *entry);
 /* NAN if the field is empty or no time. Sets *in_seconds; otherwise it is in ticks. */
-double layout_read_time(Slice text, bool *in_seconds);
+double layout_read_time(Slice line, Field field, bool *in_seconds);

@@ -35,7 +35,9 @@ static void *create(Script *script, Error *error) {
     script->kind = SCRIPT_LOG;
     log->script = script;
     settings_copy(&log->given, &script->settings);
-    log->catalogue = (Catalogue){.formats = formats, .ruling = &log->ruling};
+    log->catalogue = (Catalogue){.formats = formats,
+                                 .ruling = &log->ruling,
+                                 .has_patterns = settings_given(&log->given, SETTING_PATTERN)};
     ruling_reach(&log->ruling, NULL, formats_demanded(formats));
     log->scribe = scribe_create(script, &log->ruling, &log->given);
     return log;
@@ -43,7 +45,7 @@ static void *create(Script *script, Error *error) {
 
 static void clear_sample(Log *log) {
     for_each (line, log->sample)
-        free(line->text);
+        free((char *)line->text.start);
     arrfree(log->sample);
     log->judged_count = log->scribed_count = 0;
 }
@@ -73,8 +75,7 @@ static void reconsider(Log *log) {
 static bool scribe_sample(Log *log, Error *error) {
     while (log->scribed_count < arrlenu(log->sample)) {
         const SampleLine *kept = &log->sample[log->scribed_count++];
-        LogLine line = {
-            {kept->text, kept->length}, &kept->layout, kept->number, kept->after_banner};
+        LogLine line = {kept->text, &kept->layout, kept->number, kept->after_banner};
         if (!scribe_take(&log->scribe, &line, error))
             return false;
     }
@@ -86,8 +87,10 @@ static bool has_understood(const Log *log) {
 }
 
 static bool add_to_sample(Log *log, const LogLine *line, Error *error) {
-    SampleLine kept = {*line->layout, memory_copy_text(line->text.start, line->text.length),
-                       line->text.length, line->number, line->after_banner};
+    SampleLine kept = {*line->layout,
+                       {memory_copy_text(line->text.start, line->text.length), line->text.length},
+                       line->number,
+                       line->after_banner};
     arrput(log->sample, kept);
     if (arrlen(log->sample) < SAMPLE_LINES)
         return true;
@@ -108,10 +111,10 @@ static void take_chatter(Log *log, Slice text, const Layout *layout) {
         log->banner_keys[log->banner_length++] = key;
 }
 
-static bool take_line(Log *log, Slice text, Error *error) {
+static bool take_line(Log *log, Slice text, const char *buffer_end, Error *error) {
     if (text.length > LOG_LINE_BYTES)
         text = (Slice){text.start + text.length - LOG_LINE_BYTES, LOG_LINE_BYTES};
-    const Layout *layout = catalogue_layout(&log->catalogue, text);
+    const Layout *layout = catalogue_layout(&log->catalogue, text, buffer_end);
     if (!has_understood(log))
         likeliest_offer(&log->likeliest, text, log->line_count, layout);
     if (layout->meaning < SAYS_PUZZLE) {
@@ -140,7 +143,7 @@ static bool feed(void *reader, const char *bytes, size_t length, Error *error) {
         if (++log->line_count > MAX_LOG_LINES)
             return error_set(error, "there are more than %s lines, which is the limit",
                              format_count(MAX_LOG_LINES).text);
-        if (line.length && !take_line(log, line, error))
+        if (line.length && !take_line(log, line, bytes + length, error))
             return false;
     }
     if (is_time_to_reconsider(log))

@@ -46,10 +46,6 @@ static void remark_on_leftovers(Script *script, const Leftovers *leftovers) {
                     format_count(leftovers->echo_count).text, plural(leftovers->echo_count));
 }
 
-static Slice text_of(const SampleLine *line) {
-    return (Slice){line->text, line->length};
-}
-
 static void remark_on_rival(Script *script, const Ruling *ruling, const SampleLine *line) {
     const Wording *wording = &ruling->wordings[line->layout.wording];
     const Reading *taken = layout_reading(&line->layout, wording->choice);
@@ -62,9 +58,9 @@ static void remark_on_rival(Script *script, const Ruling *ruling, const SampleLi
         "%s:%u: can be read two ways: the %s was taken to be %.*s (%s), but may be %.*s (%s)",
         script->file, line->number, same_address ? "size" : "address", (int)value.length,
         value.start,
-        suggest_pattern(text_of(line), &line->layout, wording->choice, ruling->habits).text,
+        suggest_pattern(line->text, &line->layout, wording->choice, ruling->habits).text,
         (int)other.length, other.start,
-        suggest_pattern(text_of(line), &line->layout, wording->rival, ruling->habits).text);
+        suggest_pattern(line->text, &line->layout, wording->rival, ruling->habits).text);
 }
 
 /* False if this line reads the same either way. */
@@ -82,9 +78,9 @@ static bool remark_on_radix(Script *script, const Ruling *ruling, const SampleLi
                 "%s, here %s (%s)",
                 script->file, line->number, taken.size_radix == 16 ? "hex" : "decimal",
                 format_bytes(one.size_bytes).text,
-                suggest_pattern(text_of(line), &line->layout, choice, taken).text,
+                suggest_pattern(line->text, &line->layout, choice, taken).text,
                 other.size_radix == 16 ? "hex" : "decimal", format_bytes(two.size_bytes).text,
-                suggest_pattern(text_of(line), &line->layout, choice, other).text);
+                suggest_pattern(line->text, &line->layout, choice, other).text);
     return true;
 }
 

@@ -24,8 +24,7 @@ typedef struct {
 
 typedef struct {
     Layout layout;
-    char *text; /* Owned. */
-    size_t length;
+    Slice text; /* Owned. */
     uint32_t number;
     bool after_banner;
 } SampleLine;

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "input/log/formats.h"
+#include "input/log/numeral.h"
 #include "input/log/shape.h"
 #include "input/log/trace_header.h"
 
@@ -39,10 +40,13 @@ static bool take_header(Scribe *scribe, const LogLine *line, Error *error) {
     return ok;
 }
 
-static TextId owner_id(Scribe *scribe, Slice name) {
-    if (!name.length)
+static TextId owner_id(Scribe *scribe, Slice line, Field field) {
+    if (!field.length)
         return 0;
-    uint32_t *id = table_at(&scribe->owners, text_key(name));
+    Slice name = field_text(line, field);
+    uint64_t key = field_fits_word(line, field) ? field_word(line, field) >> 8 * (8 - field.length)
+                                                : text_key(name);
+    uint32_t *id = table_at(&scribe->owners, key);
     if (!*id)
         *id = script_intern(scribe->script, name.start, name.length);
     return *id;
@@ -51,9 +55,9 @@ static TextId owner_id(Scribe *scribe, Slice name) {
 /* Fills in what the line leaves to the one before it. */
 static void complete(const Scribe *scribe, const Reading *fields, Entry *entry) {
     if (entry->meaning == SAYS_FREE && !fields->address.length)
-        entry->address = scribe->previous.address;
-    if (entry->meaning == SAYS_REALLOC && scribe->previous.meaning == SAYS_OLD_ADDRESS)
-        entry->old_address = scribe->previous.old_address;
+        entry->address = scribe->latest_address;
+    if (entry->meaning == SAYS_REALLOC && scribe->old_address)
+        entry->old_address = scribe->old_address;
     /* Such a trace numbers its blocks from 0, which is not NULL. */
     if (!scribe->script->log.has_addresses) {
         entry->address++;
@@ -72,10 +76,10 @@ static bool repeats_failure(Scribe *scribe, const Reading *fields, const Entry *
 static bool take_call(Scribe *scribe, const LogLine *line, uint16_t choice, Error *error) {
     const Layout *layout = line->layout;
     const Habits *habits = &scribe->ruling->habits;
-    const char *text = line->text.start;
+
     LogFacts *facts = &scribe->script->log;
     Entry entry;
-    if (!layout_read(layout, choice, *habits, text, &entry))
+    if (!layout_read(layout, choice, *habits, line->text, &entry))
         return take_puzzle(scribe, line);
     if (repeats_failure(scribe, &layout->readings[0], &entry))
         return true;
@@ -84,11 +88,13 @@ static bool take_call(Scribe *scribe, const LogLine *line, uint16_t choice, Erro
     complete(scribe, &layout->readings[0], &entry);
     entry.line = line->number;
     entry.after_banner = line->after_banner;
-    entry.time = layout_read_time(field_text(text, layout->times[habits->time_style]),
-                                  &facts->time_in_seconds);
-    entry.owner = owner_id(scribe, field_text(text, layout->owners[habits->owner_style]));
+    entry.time =
+        layout_read_time(line->text, layout->times[habits->time_style], &facts->time_in_seconds);
+    entry.owner = owner_id(scribe, line->text, layout->owners[habits->owner_style]);
     facts->call_line_count++;
-    scribe->previous = entry;
+    if (entry.meaning != SAYS_FREE)
+        scribe->latest_address = entry.address;
+    scribe->old_address = entry.meaning == SAYS_OLD_ADDRESS ? entry.old_address : 0;
     return entry.meaning == SAYS_OLD_ADDRESS || runs_add(scribe->runs, &entry, error);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
     Runs *runs;
     Table owners; /* The key of a name -> its TextId. */
     Leftovers leftovers;
-    Entry previous; /* The latest call, for formats that take two lines to tell one. */
+    uint64_t latest_address, old_address; /* For formats that take two lines to tell one call. */
     bool has_header, has_ended, has_null_result;
 } Scribe;
 

@@ -1,58 +1,60 @@
 #include "input/log/shape.h"
 
+#include "input/bytes16.h"
 #include "input/log/table.h"
 
-#include <endian.h>
-#include <string.h>
-
-/* Text is taken eight bytes at a time, the first in the lowest byte of a word. */
-#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
-
-static inline uint64_t load(const char *bytes) {
-    uint64_t word = 0;
-    memcpy(&word, bytes, sizeof word);
-    return le64toh(word);
+/* The bytes from `offset` on, fewer than sixteen, with zeros after them. Reading past the text's
+ * end and masking is faster, but is only safe inside the buffer that holds it. */
+static inline Bytes16 load_rest(Slice text, size_t offset, const char *buffer_end) {
+    static const Bytes16 positions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const char *start = text.start + offset;
+    if (buffer_end - start >= 16)
+        return bytes16_load(start) & (Bytes16)(positions < (uint8_t)(text.length - offset));
+    Bytes16 bytes = {0};
+    memcpy(&bytes, start, text.length - offset);
+    return bytes;
 }
 
-/* The bytes that are left over after the whole words. */
-static inline uint64_t load_rest(Slice text) {
-    size_t rest = text.length % 8;
-    if (text.length >= 8)
-        return load(text.start + text.length - 8) >> 8 >> (56 - 8 * rest);
-    uint64_t word = 0;
-    while (rest--)
-        word = word << 8 | (uint8_t)text.start[rest];
-    return word;
+typedef struct {
+    uint64_t key;
+    uint64_t carry; /* 1 while a number goes on into the next word. */
+} Shaping;
+
+/* Mixes the bytes into the key, with every digit blanked, and each letter a to f that continues a
+ * number. Adding 1 at a digit carries through the rest of its number, and so finds those. */
+static inline void add_to_shape(Shaping *shaping, Bytes16 bytes) {
+    Bytes16 lower = bytes | 0x20, digits = bytes16_between(bytes, '0', '9');
+    Bytes16 hex = digits | bytes16_between(lower, 'a', 'f');
+    Bytes16 runs = hex | (Bytes16)(lower == 'x'), ones = digits & 1;
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; half++) {
+        uint64_t sum = bytes16_half(runs, half) + bytes16_half(ones, half) + shaping->carry;
+        /* In a number each byte of the sum is now 0 or 1; elsewhere in a run it is still 0xff. */
+        uint64_t reached = ~sum & bytes16_half(runs, half);
+        shaping->carry = reached >> 63;
+        uint64_t blanks =
+            (reached | (reached >> 1 & UINT64_C(0x0101010101010101))) & bytes16_half(hex, half);
+        shaping->key = table_mix(shaping->key, bytes16_half(bytes, half) & ~blanks);
+    }
 }
 
-/* The top bit of each byte that lies between two ASCII characters. */
-static inline uint64_t between(uint64_t word, unsigned first, unsigned last) {
-    uint64_t low = word & EACH_BYTE(0x7f);
-    return (low + EACH_BYTE(0x80 - first)) & ~(low + EACH_BYTE(0x7f - last)) & ~word &
-           EACH_BYTE(0x80);
-}
-
-/* Sets all bits of each digit, and of each letter a to f that continues a number. Adding 1 at a
- * digit carries through the rest of its number; *carry takes that on into the next word. */
-static inline uint64_t blank_numbers(uint64_t word, uint64_t *carry) {
-    uint64_t lower = word | EACH_BYTE(0x20);
-    uint64_t digits = between(word, '0', '9'), letters = between(lower, 'a', 'f');
-    uint64_t run = ((digits | letters | between(lower, 'x', 'x')) >> 7) * 0xff;
-    uint64_t reached = ~(run + (digits >> 7) + *carry) & run;
-    *carry = reached >> 63;
-    return word | ((reached & (digits | letters)) >> 7) * 0xff;
-}
-
-uint64_t shape_key(Slice line) {
-    uint64_t key = line.length, carry = 0;
-    for (size_t i = 0; i + 8 <= line.length; i += 8)
-        key = table_mix(key, blank_numbers(load(line.start + i), &carry));
-    return table_mix(key, blank_numbers(load_rest(line), &carry)) | 1;
+uint64_t shape_key(Slice line, const char *buffer_end) {
+    Shaping shaping = {.key = table_mix(0, line.length)};
+    size_t offset = 0;
+    for (; offset + 16 <= line.length; offset += 16)
+        add_to_shape(&shaping, bytes16_load(line.start + offset));
+    add_to_shape(&shaping, load_rest(line, offset, buffer_end));
+    return shaping.key | 1;
 }
 
 uint64_t text_key(Slice text) {
-    uint64_t key = table_mix(0, text.length);
-    for (size_t i = 0; i + 8 <= text.length; i += 8)
-        key = table_mix(key, load(text.start + i));
-    return table_mix(key, load_rest(text)) | 1;
+    uint64_t key = 0, word = 1;
+    for (size_t i = 0; i < text.length; i++) {
+        word = word << 8 | (uint8_t)text.start[i];
+        if (word >> 56) {
+            key = table_mix(key, word);
+            word = 1;
+        }
+    }
+    return table_mix(key, word) | 1;
 }

@@ -72,7 +72,7 @@ Suggestion suggest_pattern(Slice line, const Layout *layout, uint16_t choice, Ha
         bool fixed =
             tokens.at[i].kind == TOKEN_WORD && (name || i == first || is_label(&tokens, i));
         if (fixed)
-            append_literal(&suggestion, field_text(line.start, field));
+            append_literal(&suggestion, field_text(line, field));
         else
             APPEND(&suggestion, "%s", tokens.at[i].kind <= TOKEN_NUMBER ? "\\w+" : "[\\d.:/-]+");
         APPEND(&suggestion, "%s", name ? ")" : "");

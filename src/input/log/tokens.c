@@ -173,7 +173,7 @@ void tokens_cut(Slice line, Tokens *tokens) {
 }
 
 Slice token_text(const Tokens *tokens, int index) {
-    return field_text(tokens->text, tokens->at[index].field);
+    return field_text((Slice){tokens->text, sizeof tokens->text}, tokens->at[index].field);
 }
 
 Slice token_gap(const Tokens *tokens, int index) {
