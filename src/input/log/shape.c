@@ -16,8 +16,8 @@ static inline Bytes16 load_rest(Slice text, size_t offset, const char *buffer_en
 }
 
 typedef struct {
-    uint64_t key;
-    uint64_t carry; /* 1 while a number goes on into the next word. */
+    uint64_t keys[2]; /* One for each half, so that the two need not wait for each other. */
+    uint64_t carry;   /* 1 while a number goes on into the next word. */
 } Shaping;
 
 /* Mixes the bytes into the key, with every digit blanked, and each letter a to f that continues a
@@ -34,17 +34,17 @@ static inline void add_to_shape(Shaping *shaping, Bytes16 bytes) {
         shaping->carry = reached >> 63;
         uint64_t blanks =
             (reached | (reached >> 1 & UINT64_C(0x0101010101010101))) & bytes16_half(hex, half);
-        shaping->key = table_mix(shaping->key, bytes16_half(bytes, half) & ~blanks);
+        shaping->keys[half] = table_mix(shaping->keys[half], bytes16_half(bytes, half) & ~blanks);
     }
 }
 
 uint64_t shape_key(Slice line, const char *buffer_end) {
-    Shaping shaping = {.key = table_mix(0, line.length)};
+    Shaping shaping = {.keys = {0, line.length * TABLE_MIXER}};
     size_t offset = 0;
     for (; offset + 16 <= line.length; offset += 16)
         add_to_shape(&shaping, bytes16_load(line.start + offset));
     add_to_shape(&shaping, load_rest(line, offset, buffer_end));
-    return shaping.key | 1;
+    return (shaping.keys[0] + 3 * shaping.keys[1]) | 1;
 }
 
 uint64_t text_key(Slice text) {
