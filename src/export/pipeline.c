@@ -52,7 +52,8 @@ static void encode_frame(Worker *worker, size_t frame, Encoded *out) {
     draw_frame(worker, frame, &worker->canvas);
     Canvas drawn = worker->canvas;
     arrclear(out->bytes);
-    if (!frame || memcmp(drawn.pixels, worker->previous.pixels, (size_t)film->width * film->height))
+    size_t area = (size_t)film->width * film->height;
+    if (!frame || memcmp(drawn.pixels, worker->previous.pixels, area) != 0)
         worker->pipeline->encoder->encode(film, frame ? &worker->previous : NULL, &drawn, out);
     worker->canvas = worker->previous;
     worker->previous = drawn;

@@ -77,10 +77,11 @@ Staging *staging_open_file(const char *path, const char *const *inputs, Error *e
 void staging_close(Staging *staging) {
     if (!staging)
         return;
-    for (ptrdiff_t i = 0; i < shlen(staging->names); i++)
-        os_remove(path_join(staging->hidden, staging->names[i].key).text);
-    if (staging->hidden)
+    if (staging->hidden) {
+        for (ptrdiff_t i = 0; i < shlen(staging->names); i++)
+            os_remove(path_join(staging->hidden, staging->names[i].key).text);
         os_remove(staging->hidden);
+    }
     while (arrlen(staging->made_folders)) {
         char *folder = arrpop(staging->made_folders);
         os_remove(folder); /* Only if it is empty. */

@@ -87,7 +87,7 @@ void card_draw_help(const Viewer *viewer, Painter *painter, Rect area) {
     keys_list_help(viewer, &lines);
     int margin = px(painter, MARGIN_UNITS), heading_height = px(painter, HEADING_UNITS);
     int columns = area.width >= 2 * px(painter, TIGHT_COLUMN_UNITS) + 2 * margin ? 2 : 1;
-    int rows = ((int)arrlen(lines) + columns - 1) / columns;
+    int rows = MAX(((int)arrlen(lines) + columns - 1) / columns, 1);
     int row_height =
         MIN(px(painter, ROW_UNITS), (area.height - 2 * margin - heading_height) / rows);
     row_height = MAX(row_height, px(painter, 16));

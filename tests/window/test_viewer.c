@@ -257,7 +257,7 @@ static void stream_with_an_error_keeps_its_calls_and_is_still_drained(void **sta
 static void statement_may_start_with_any_letter_and_hold_any_key(void **state) {
     (void)state;
     view(NULL, false);
-    for (char letter = 'a'; letter <= 'z'; letter++)
+    for (int letter = 'a'; letter <= 'z'; letter++)
         type(format_phrase("%c1 = malloc(5 + 4 - 3 ? 20 : 0)\n", letter).text);
     assert_int_equal(step_count(), 26);
     assert_false(viewer->wants_to_quit || viewer->wants_gif || viewer->shows_help);

@@ -179,8 +179,7 @@ static void bad_input_opens_no_window(void **state) {
 
 static void without_a_display_it_points_to_render(void **state) {
     (void)state;
-    Run run =
-        shell("env -u DISPLAY -u XDG_RUNTIME_DIR -u SDL_VIDEODRIVER timeout 30 heapreel watch");
+    Run run = shell(DRIVER "env -u DISPLAY -u XDG_RUNTIME_DIR timeout 30 heapreel watch");
     assert_int_equal(run.status, 1);
     assert_contains(run.err, "no display");
     assert_contains(run.err, "heapreel render");

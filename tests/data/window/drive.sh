@@ -4,6 +4,7 @@
 DISPLAY=:$(cat ../display 2>/dev/null)
 export DISPLAY
 unset SDL_VIDEODRIVER
+export LSAN_OPTIONS="suppressions=$SOURCE/tests/data/window/leaks.supp:print_suppressions=0"
 
 # until_true COMMAND...: tries again and again, for half a minute at most.
 until_true() {
