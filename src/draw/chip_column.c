@@ -163,9 +163,21 @@ static void draw_memory_title(const ChipColumn *column, const Scene *scene, cons
     text_draw(scene->painter, (TextStyle){FACE_PROSE_BOLD, 12, COLOUR_QUIET}, box, title.text);
 }
 
+/* What a piece that is coming or going covers now. */
+static Rect moving_part(const ChipColumn *column, const Scene *scene, const Piece *pieces) {
+    for (ptrdiff_t i = arrlen(pieces) - 1; i >= 0; i--) {
+        float share = presence(scene, &pieces[i]);
+        Rect rect;
+        if (share > 0 && share < 1 && chip_column_rect(column, pieces[i].region, &rect))
+            return grown_part(&pieces[i], rect, share);
+    }
+    return (Rect){0};
+}
+
 static void draw_runs(const ChipColumn *column, const Scene *scene, const Piece *pieces,
                       const uint32_t *owners) {
     const ChipScale *scale = &column->scale;
+    Rect moving = moving_part(column, scene, pieces);
     int free_above = INT32_MAX;
     for (SliceRange run = {0}; run.end < arrlenu(scale->slices);) {
         run = chip_scale_run(scale, owners, run.end);
@@ -178,6 +190,8 @@ static void draw_runs(const ChipColumn *column, const Scene *scene, const Piece 
             continue;
         const Piece *piece = &pieces[owners[run.first]];
         draw_address(column, scene->painter, region.address, rect_bottom(rect), &free_above);
+        if (rect_contains(moving, rect.x, rect.y + rect.height / 2))
+            continue;
         draw_fold(column, scene->painter, run, &rect);
         draw_label(scene, piece, rect, region);
     }
