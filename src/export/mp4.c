@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+enum { MOST_EXTENT_PX = 4096 }; /* What H.264 players commonly decode. */
+
 typedef struct {
     uint8_t luma, blue, red;
 } Yuv;
@@ -76,6 +78,10 @@ static bool suggest_ffmpeg(Error *error) {
 }
 
 static void *open_writer(const Film *film, Error *error) {
+    if (MAX(film->width, film->height) > MOST_EXTENT_PX) {
+        error_usage(error, "an MP4 is at most %d pixels wide and high", MOST_EXTENT_PX);
+        return NULL;
+    }
     const char *path = staging_reserve(film->staging, NULL, error);
     if (!path)
         return NULL;
@@ -114,7 +120,7 @@ static bool close_writer(void *context, bool complete, Error *error) {
     return ok;
 }
 
-const Encoder mp4_encoder = {.batch_frames = 2,
+const Encoder mp4_encoder = {.batch_frames = 1,
                              .encode = encode,
                              .open = open_writer,
                              .write = write_picture,

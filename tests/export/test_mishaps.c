@@ -32,6 +32,7 @@ static void bad_flags_and_paths_are_named(void **state) {
         {QUIZ "--steps 6..9", 2, "the last step is 5"},
         {QUIZ "--step failure --scheme heap_4", 1, "no allocation fails"},
         {QUIZ "--size 9000x9000", 2, "8,192"},
+        {QUIZ "--size 5000x900 -o new/a.mp4", 2, "at most 4096"},
         {QUIZ "--duration 4001 -o new/", 1, "the limit is 100,000"},
         {QUIZ "-o file/a.gif", 1, "\"file\""},
         {QUIZ "-o file/", 1, "\"file\""},
