@@ -6,17 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_SLOTS = 32 };
+enum { CHUNK_SLOTS = HOLES_PER_CHUNK };
 #define NO_CHUNK UINT32_MAX
 
-/* At level 0 a slot is a hole. Above, it stands for a chunk: its first address and largest size.
- * Slots past `count` have size 0, so that scans can run over all of them without a branch. */
-struct HoleChunk {
-    uint32_t sizes[CHUNK_SLOTS];
-    uint64_t addresses[CHUNK_SLOTS];
-    uint32_t children[CHUNK_SLOTS];
-    uint32_t count;
-};
+static void clear_slots(HoleChunk *chunk, uint32_t from, uint32_t to) {
+    for (uint32_t slot = from; slot < to; slot++) {
+        chunk->sizes[slot] = 0;
+        chunk->addresses[slot] = UINT64_MAX;
+    }
+}
 
 static uint32_t new_chunk(HoleList *list) {
     uint32_t index = list->unused_chunk;
@@ -30,6 +28,7 @@ static uint32_t new_chunk(HoleList *list) {
         index = list->chunk_count++;
     }
     list->chunks[index] = (HoleChunk){0};
+    clear_slots(&list->chunks[index], 0, CHUNK_SLOTS);
     return index;
 }
 
@@ -54,15 +53,19 @@ void holes_destroy(HoleList *list) {
     free(list->chunks);
 }
 
-static uint32_t largest_in(const HoleChunk *chunk) {
+static void find_largest(HoleChunk *chunk) {
     uint32_t largest = 0;
     for (int i = 0; i < CHUNK_SLOTS; i++)
         largest = chunk->sizes[i] > largest ? chunk->sizes[i] : largest;
-    return largest;
+    chunk->largest = largest;
 }
 
-uint32_t holes_largest(const HoleList *list) {
-    return largest_in(&list->chunks[list->root]);
+/* A slot has changed its size. Only when the largest shrinks must the others be looked at. */
+static inline void note_size(HoleChunk *chunk, uint32_t old_bytes, uint32_t new_bytes) {
+    if (new_bytes >= chunk->largest)
+        chunk->largest = new_bytes;
+    else if (old_bytes == chunk->largest)
+        find_largest(chunk);
 }
 
 /* From the slot chosen at `level` down to the first or the last hole below it. */
@@ -100,13 +103,22 @@ bool holes_seek_fit(const HoleList *list, uint64_t size_bytes, HoleCursor *curso
     return true;
 }
 
+/* Two rounds of comparisons that do not wait for one another beat five that do. */
+static inline uint32_t count_below(const HoleChunk *chunk, uint64_t address) {
+    enum { GROUP = 4 };
+    uint32_t groups = 0, rest = 0;
+    for (int i = GROUP - 1; i < CHUNK_SLOTS - 1; i += GROUP)
+        groups += chunk->addresses[i] < address;
+    for (int i = 0; i < GROUP - 1; i++)
+        rest += chunk->addresses[groups * GROUP + i] < address;
+    return groups * GROUP + rest;
+}
+
 bool holes_seek_address(const HoleList *list, uint64_t address, HoleCursor *cursor) {
     uint32_t index = list->root;
     for (uint32_t level = list->depth;;) {
         const HoleChunk *chunk = &list->chunks[index];
-        uint32_t below = 0;
-        for (uint32_t i = 0; i < chunk->count; i++)
-            below += chunk->addresses[i] < address;
+        uint32_t below = count_below(chunk, address);
         cursor->chunk[--level] = index;
         if (level == 0) {
             cursor->slot[0] = below;
@@ -139,23 +151,19 @@ bool holes_previous(const HoleList *list, HoleCursor *cursor) {
     return false;
 }
 
-Hole holes_get(const HoleList *list, const HoleCursor *cursor) {
-    const HoleChunk *chunk = &list->chunks[cursor->chunk[0]];
-    assert(cursor->slot[0] < chunk->count && "the end of the list is no hole");
-    return (Hole){chunk->addresses[cursor->slot[0]], chunk->sizes[cursor->slot[0]]};
-}
-
 static Hole summary(const HoleList *list, uint32_t index) {
-    return (Hole){list->chunks[index].addresses[0], largest_in(&list->chunks[index])};
+    return (Hole){list->chunks[index].addresses[0], list->chunks[index].largest};
 }
 
-static void put_slot(HoleChunk *chunk, uint32_t slot, Hole hole) {
+static inline void put_slot(HoleChunk *chunk, uint32_t slot, Hole hole) {
+    uint32_t old_bytes = chunk->sizes[slot];
     chunk->addresses[slot] = hole.address;
     chunk->sizes[slot] = hole.size_bytes;
+    note_size(chunk, old_bytes, hole.size_bytes);
 }
 
 /* Tells the levels above that the cursor's chunk at `level` has changed. */
-static void refresh(HoleList *list, const HoleCursor *cursor, uint32_t level) {
+static inline void refresh(HoleList *list, const HoleCursor *cursor, uint32_t level) {
     for (; level + 1 < list->depth; level++)
         put_slot(&list->chunks[cursor->chunk[level + 1]], cursor->slot[level + 1],
                  summary(list, cursor->chunk[level]));
@@ -179,6 +187,7 @@ static void move_slots(HoleChunk *to, uint32_t to_slot, const HoleChunk *from, u
 static void insert_slot(HoleChunk *chunk, uint32_t slot, Hole hole, uint32_t child,
                         uint32_t level) {
     move_slots(chunk, slot + 1, chunk, slot, level);
+    chunk->sizes[slot] = 0;
     put_slot(chunk, slot, hole);
     chunk->children[slot] = child;
     chunk->count++;
@@ -190,7 +199,9 @@ static uint32_t split_chunk(HoleList *list, uint32_t index, uint32_t level) {
     uint32_t upper = new_chunk(list);
     HoleChunk *chunk = &list->chunks[index];
     move_slots(&list->chunks[upper], 0, chunk, HALF, level);
-    memset(chunk->sizes + HALF, 0, HALF * sizeof(uint32_t));
+    clear_slots(chunk, HALF, CHUNK_SLOTS);
+    find_largest(chunk);
+    find_largest(&list->chunks[upper]);
     list->chunks[upper].count = chunk->count = HALF;
     return upper;
 }
@@ -231,8 +242,11 @@ void holes_remove(HoleList *list, const HoleCursor *cursor) {
     list->total_bytes -= holes_get(list, cursor).size_bytes;
     for (uint32_t level = 0;; level++) {
         HoleChunk *chunk = &list->chunks[cursor->chunk[level]];
+        uint32_t old_bytes = chunk->sizes[cursor->slot[level]];
         move_slots(chunk, cursor->slot[level], chunk, cursor->slot[level] + 1, level);
-        chunk->sizes[--chunk->count] = 0;
+        clear_slots(chunk, chunk->count - 1, chunk->count);
+        chunk->count--;
+        note_size(chunk, old_bytes, 0);
         if (chunk->count > 0 || level + 1 == list->depth) {
             refresh(list, cursor, level);
             break;

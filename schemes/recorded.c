@@ -85,44 +85,50 @@ static bool seek_reaching(const HoleList *list, uint64_t address, HoleCursor *cu
     return true;
 }
 
-static Hole hole_at(const HoleList *list, uint64_t address) {
-    HoleCursor cursor;
-    Hole hole = seek_reaching(list, address, &cursor) ? holes_get(list, &cursor) : (Hole){0};
+static Hole hole_at(const HoleList *list, uint64_t address, HoleCursor *cursor) {
+    Hole hole = seek_reaching(list, address, cursor) ? holes_get(list, cursor) : (Hole){0};
     return hole.address <= address ? hole : (Hole){0};
 }
 
-Hole recorded_hole_at(const Heap *heap, uint64_t address) {
-    return hole_at(&heap->holes, address);
+Hole recorded_hole_at(const Heap *heap, uint64_t address, HoleCursor *cursor) {
+    return hole_at(&heap->holes, address, cursor);
 }
 
 bool recorded_is_unseen(const Heap *heap, uint64_t address) {
-    return hole_at(&heap->unseen, address).size_bytes > 0;
+    HoleCursor cursor;
+    return address >= holes_first_address(&heap->unseen) &&
+           hole_at(&heap->unseen, address, &cursor).size_bytes > 0;
+}
+
+/* Takes a range's bytes out of the hole at the cursor, and returns where that hole ended. */
+static uint64_t carve_hole(HoleList *list, const HoleCursor *cursor, uint64_t start, uint64_t end,
+                           Sink sink) {
+    Hole hole = holes_get(list, cursor);
+    uint64_t hole_end = hole.address + hole.size_bytes;
+    Hole lower = {hole.address, hole.address < start ? (uint32_t)(start - hole.address) : 0};
+    if (hole_end > end) {
+        holes_set(list, cursor, (Hole){end, (uint32_t)(hole_end - end)});
+        model_emit(sink, BLOCK_SPLIT, end, hole_end - end);
+    }
+    if (lower.size_bytes)
+        (hole_end > end ? holes_insert : holes_set)(list, cursor, lower);
+    else if (hole_end <= end)
+        holes_remove(list, cursor);
+    return hole_end;
 }
 
 static void carve(HoleList *list, uint64_t start, uint64_t end, Sink sink) {
     HoleCursor cursor;
-    while (start < end && seek_reaching(list, start, &cursor)) {
-        Hole hole = holes_get(list, &cursor);
-        uint64_t hole_end = hole.address + hole.size_bytes;
-        if (hole.address >= end)
-            return;
-        if (hole_end > end) {
-            holes_set(list, &cursor, (Hole){end, (uint32_t)(hole_end - end)});
-            model_emit(sink, BLOCK_SPLIT, end, hole_end - end);
-        }
-        Hole lower = {hole.address, hole.address < start ? (uint32_t)(start - hole.address) : 0};
-        if (hole_end <= end && !lower.size_bytes)
-            holes_remove(list, &cursor);
-        else if (lower.size_bytes)
-            (hole_end > end ? holes_insert : holes_set)(list, &cursor, lower);
-        start = hole_end;
-    }
+    while (start < end && end > holes_first_address(list) && seek_reaching(list, start, &cursor) &&
+           holes_get(list, &cursor).address < end)
+        start = carve_hole(list, &cursor, start, end, sink);
 }
 
-void recorded_take(Heap *heap, const Placement *place, Sink sink) {
-    uint64_t end = place->address + place->size_bytes;
-    carve(&heap->holes, place->address, end, sink);
-    carve(&heap->unseen, place->address, end, (Sink){0});
+void recorded_take(Heap *heap, const Placement *place, const HoleCursor *first, Sink sink) {
+    uint64_t start = place->address, end = start + place->size_bytes;
+    carve(&heap->holes, first ? carve_hole(&heap->holes, first, start, end, sink) : start, end,
+          sink);
+    carve(&heap->unseen, start, end, (Sink){0});
     model_emit(sink, BLOCK_TAKEN, place->address, place->size_bytes);
     model_note_low_water(heap);
 }

@@ -7,7 +7,7 @@
 enum {
     LEAST_SPAN_SLICES = SLICE_COUNT / 5,
     LATE_SHARE = 5, /* At least one in so many must come in the later half. */
-    CALLS_PER_FREE = 10,
+    ALLOCATIONS_PER_FREE = 10,
     OUTLIER_SHARE = 10, /* For so many blocks that stay, one that lived nearly as long may go. */
     LEAST_LATE_RISE = 6,
 };
@@ -15,39 +15,42 @@ enum {
 #define QUIET_ENDING_CHANCE 0.01
 
 static bool is_real_free(const Call *call) {
-    return call->kind == CALL_FREE && call->role != ROLE_NEVER_HELD &&
-           (call->target != NO_CALL || call->address);
+    return (call->kind == CALL_FREE) & (call->role != ROLE_NEVER_HELD) &
+           ((call->target != NO_CALL) | (call->address != 0));
 }
 
 /* Half of the mean time from call to call; NAN without times. A counter that wraps counts on. */
-static double notable_time(const Call *calls, uint32_t call_count, uint32_t *free_count) {
-    double total = 0;
-    bool timed = false;
-    for (uint32_t i = 0; i < call_count; i++) {
-        double passed = calls[i].time - calls[i ? i - 1 : 0].time;
-        total += passed > 0 ? passed : 0;
-        timed |= !isnan(passed);
-        *free_count += is_real_free(&calls[i]);
+static double notable_time(const Call *calls, uint32_t call_count) {
+    enum { SAMPLES = 4096 };
+    double total = 0, before = NAN;
+    for (uint32_t i = 0; i < call_count; i += call_count / SAMPLES + 1) {
+        total += calls[i].time > before ? calls[i].time - before : 0;
+        before = isnan(calls[i].time) ? before : calls[i].time;
     }
-    return timed ? total / call_count / 2 : NAN;
+    return isnan(before) ? NAN : total / call_count / 2;
 }
 
-RunClock run_clock_create(const Script *script, uint32_t call_count) {
-    const Call *calls = script->calls;
-    uint32_t free_count = 0;
-    double notable = notable_time(calls, call_count, &free_count);
-    RunClock clock = {.counts_calls = script->kind == SCRIPT_LOG && isnan(notable) &&
-                                      free_count < call_count / CALLS_PER_FREE};
+RunClock run_clock_create(const Timeline *timeline) {
+    const Call *calls = timeline->script->calls;
+    const uint32_t *counts = timeline->outcome_counts;
+    uint32_t call_count = timeline_end(timeline),
+             free_count = counts[OUTCOME_FREED] + counts[OUTCOME_NEVER_FREES];
+    double notable = notable_time(calls, call_count);
+    RunClock clock = {.counts_calls =
+                          timeline->script->kind == SCRIPT_LOG && isnan(notable) &&
+                          free_count < counts[OUTCOME_ALLOCATED] / ALLOCATIONS_PER_FREE};
     arrsetlen(clock.moments, call_count + 1);
     bool has_freed = false;
     for (uint32_t i = 0; i < call_count; i++) {
-        bool turns = has_freed && calls[i].kind == CALL_ALLOCATE;
-        has_freed = (has_freed && !turns) || is_real_free(&calls[i]);
-        clock.length +=
-            i > 0 && (turns || clock.counts_calls || calls[i].time - calls[i - 1].time > notable);
+        /* Without branches, which the mix of calls would defeat. */
+        bool turns = has_freed & (calls[i].kind == CALL_ALLOCATE);
+        bool waits = calls[i].time - calls[i ? i - 1 : 0].time > notable;
+        has_freed = (has_freed & !turns) | is_real_free(&calls[i]);
+        clock.length += turns | waits | clock.counts_calls;
         clock.moments[i] = clock.length;
     }
     clock.moments[call_count] = clock.length;
+    clock.beats_per_moment = ((uint64_t)BEAT_COUNT << 32) / (clock.length + 1);
     return clock;
 }
 
@@ -117,6 +120,11 @@ static uint32_t sum(const uint32_t *counts, uint32_t from, uint32_t to) {
     return total;
 }
 
+bool growth_may_be_overdue(const History *history) {
+    return sum(history->births, START_UP_SLICES, SLICE_COUNT - LEAST_SPAN_SLICES) > 0 &&
+           sum(history->births, START_UP_SLICES, SLICE_COUNT) >= LEAST_LEAKED_BLOCKS;
+}
+
 uint32_t growth_usual_lifetime(const uint32_t lifetimes[SLICE_COUNT]) {
     enum { RARE_SHARE = 20 };
     uint32_t slices = 0, all = sum(lifetimes, 0, SLICE_COUNT);
@@ -139,22 +147,21 @@ uint32_t growth_of_overdue(const History *history, uint32_t usual_lifetime) {
                          history->failing_slices);
 }
 
-void floors_note(Floors *floors, uint32_t slice, int change) {
-    for (; floors->slices_begun <= slice; floors->slices_begun++)
-        floors->fewest[floors->slices_begun] = floors->live;
-    floors->live += change;
-    floors->fewest[slice] = MIN(floors->fewest[slice], floors->live);
-    floors->most = MAX(floors->most, floors->live);
-    floors->deepest_fall = MAX(floors->deepest_fall, floors->most - floors->live);
-}
-
-uint32_t growth_of_floor(Floors *floors, uint64_t failing_slices) {
-    floors_note(floors, SLICE_COUNT - 1, 0);
-    uint32_t gains[SLICE_COUNT] = {0}, floor = floors->fewest[SLICE_COUNT - 1];
+uint32_t growth_of_floor(const int32_t changes[BEAT_COUNT], uint64_t failing_slices) {
+    uint32_t fewest[SLICE_COUNT], live = 0, most = 0, deepest_fall = 0;
+    for (uint32_t beat = 0; beat < BEAT_COUNT; beat++) {
+        uint32_t *least = &fewest[beat / BEATS_PER_SLICE];
+        *least = beat % BEATS_PER_SLICE ? *least : live;
+        live += changes[beat];
+        *least = MIN(*least, live);
+        most = MAX(most, live);
+        deepest_fall = MAX(deepest_fall, most - live);
+    }
+    uint32_t gains[SLICE_COUNT] = {0}, floor = fewest[SLICE_COUNT - 1];
     for (uint32_t i = SLICE_COUNT - 1; i-- > 0;) {
-        gains[i] = floor - MIN(floor, floors->fewest[i]);
+        gains[i] = floor - MIN(floor, fewest[i]);
         floor -= gains[i];
     }
-    Growth growth = {gains, SLICE_COUNT - 1, LEAST_LATE_RISE + 2 * floors->deepest_fall};
+    Growth growth = {gains, SLICE_COUNT - 1, LEAST_LATE_RISE + 2 * deepest_fall};
     return steady_blocks(&growth, failing_slices);
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/growth.h"
 #include "base/arrays.h"
+#include "replay/bisect.h"
 
 /* A block that the program never let go of. */
 typedef struct {
@@ -13,23 +14,25 @@ typedef struct {
 typedef struct {
     const Survivor *survivors;
     uint32_t count;
+    uint64_t size_bytes; /* Of the first. */
     History history;
 } Kind;
 
 /* A group with enough survivors to be worth watching. */
 typedef struct {
     Kind whole;
-    Kind *sizes; /* stb_ds, smallest first. */
-    Floors floors;
+    Kind *sizes;                 /* stb_ds, smallest first. */
+    int32_t changes[BEAT_COUNT]; /* In the number of its live blocks. */
 } Candidate;
 
 typedef struct {
     const Timeline *timeline;
     const Owners *owners;
     RunClock clock;
-    bool *let_go;           /* By block: the program freed it, even if the heap took no notice. */
-    Survivor *survivors;    /* stb_ds, by group and size. */
-    Candidate **candidates; /* By group; NULL for most. */
+    uint32_t *ignored_frees; /* By block, or NULL: the call that freed it in vain, as on heap_1;
+                                else 0. */
+    Survivor *survivors;     /* stb_ds, by group and size. */
+    Candidate **candidates;  /* By group; NULL for most. */
     uint32_t lifetimes[SLICE_COUNT];
     uint32_t unseen_frees; /* After start-up. What replaces such blocks is no growth. */
     Leak *leaks;
@@ -43,15 +46,17 @@ static uint32_t slice_of(const Search *search, uint32_t call) {
     return run_clock_slice(&search->clock, search->clock.moments[call]);
 }
 
-static bool lets_go(Outcome outcome) {
-    return outcome == OUTCOME_FREED || outcome == OUTCOME_NEVER_FREES;
-}
-
-/* A log that lost the line of a free may still show that the block's bytes were used again. */
-static bool was_overwritten(const Timeline *timeline, const Block *block) {
-    const Timeline *witness = timeline->witness;
-    uint32_t index = witness ? witness->results[block->call].block : NO_BLOCK;
-    return index != NO_BLOCK && witness->blocks[index].freed_by != NO_CALL;
+/* The call by which the program let go of a block, or NO_CALL. A log that lost the line of a free
+ * may still show that the block's bytes were used again. */
+static inline uint32_t end_of_use(const Search *search, uint32_t index) {
+    const Block *block = &search->timeline->blocks[index];
+    const Timeline *witness = search->timeline->witness;
+    if (block->freed_by != NO_CALL)
+        return block->freed_by;
+    if (search->ignored_frees && search->ignored_frees[index])
+        return search->ignored_frees[index];
+    uint32_t as_logged = witness ? witness->results[block->call].block : NO_BLOCK;
+    return as_logged == NO_BLOCK ? NO_CALL : witness->blocks[as_logged].freed_by;
 }
 
 static int compare_survivors(const void *left, const void *right) {
@@ -71,9 +76,7 @@ static void collect_survivors(Search *search, LeakKind kind) {
         if (block->freed_by != NO_CALL || block->call == NO_CALL)
             continue;
         bool lost = block->lost_by != NO_CALL;
-        if (kind == LEAK_LOST_NAME
-                ? lost
-                : !lost && !search->let_go[i] && !was_overwritten(timeline, block))
+        if (kind == LEAK_LOST_NAME ? lost : !lost && end_of_use(search, i) == NO_CALL)
             arrput(search->survivors,
                    ((Survivor){owners_group(search->owners, block->call), i,
                                timeline->script->calls[block->call].size_bytes}));
@@ -91,7 +94,7 @@ static uint32_t run_length(const Survivor *first, const Survivor *end, bool same
 }
 
 static Kind make_kind(const Search *search, const Survivor *survivors, uint32_t count) {
-    Kind kind = {survivors, count};
+    Kind kind = {survivors, count, survivors->size_bytes};
     for (uint32_t i = 0; i < count; i++)
         kind.history.births[slice_of(search, block_of(search, &survivors[i])->call)]++;
     return kind;
@@ -102,51 +105,55 @@ static Candidate *make_candidate(const Search *search, const Survivor *survivors
     candidate->whole = make_kind(search, survivors, count);
     for (uint32_t i = 0, alike = 0; i < count; i += alike) {
         alike = run_length(survivors + i, survivors + count, true);
-        if (alike >= LEAST_LEAKED_BLOCKS)
-            arrput(candidate->sizes, make_kind(search, survivors + i, alike));
+        if (alike < LEAST_LEAKED_BLOCKS)
+            continue;
+        Kind kind = make_kind(search, survivors + i, alike);
+        if (growth_may_be_overdue(&kind.history))
+            arrput(candidate->sizes, kind);
     }
     return candidate;
 }
 
-static int compare_with_kind(const void *size_bytes, const void *kind) {
-    return COMPARE(*(const uint64_t *)size_bytes, ((const Kind *)kind)->survivors->size_bytes);
+static Kind *kind_of_size(const Candidate *candidate, uint64_t size_bytes) {
+    size_t index = 0, count = arrlenu(candidate->sizes);
+    LOWER_BOUND(index, count, candidate->sizes[index].size_bytes < size_bytes);
+    return index < count && candidate->sizes[index].size_bytes == size_bytes
+               ? &candidate->sizes[index]
+               : NULL;
 }
 
-static void note_free(Search *search, uint32_t birth, uint32_t call) {
+static void note_block(Search *search, uint32_t birth, uint32_t end) {
     const RunClock *clock = &search->clock;
-    uint32_t lifetime = run_clock_slice(clock, clock->moments[call] - clock->moments[birth]);
-    search->lifetimes[lifetime]++;
     Candidate *candidate = search->candidates[owners_group(search->owners, birth)];
+    if (candidate)
+        candidate->changes[run_clock_beat(clock, clock->moments[birth])]++;
+    if (end == NO_CALL)
+        return;
+    uint32_t lifetime = run_clock_slice(clock, clock->moments[end] - clock->moments[birth]);
+    search->lifetimes[lifetime]++;
     if (!candidate)
         return;
-    floors_note(&candidate->floors, slice_of(search, call), -1);
+    candidate->changes[run_clock_beat(clock, clock->moments[end])]--;
     candidate->whole.history.lifetimes[lifetime]++;
-    Kind *alike = !candidate->sizes ? NULL
-                                    : bsearch(&search->timeline->script->calls[birth].size_bytes,
-                                              candidate->sizes, arrlenu(candidate->sizes),
-                                              sizeof(Kind), compare_with_kind);
+    Kind *alike = kind_of_size(candidate, search->timeline->script->calls[birth].size_bytes);
     if (alike)
         alike->history.lifetimes[lifetime]++;
 }
 
-static void note_allocation(Search *search, uint32_t call, const Result *result) {
-    Candidate *candidate = search->candidates[owners_group(search->owners, call)];
-    if (candidate && result->outcome == OUTCOME_FAILED)
-        candidate->whole.history.failing_slices |= 1ULL << slice_of(search, call);
-    else if (candidate)
-        floors_note(&candidate->floors, slice_of(search, call), 1);
-}
-
 static void follow_run(Search *search) {
     const Timeline *timeline = search->timeline;
-    for (uint32_t call = 0, end = timeline_end(timeline); call < end; call++) {
-        const Result *result = &timeline->results[call];
-        if (result->outcome == OUTCOME_ALLOCATED || result->outcome == OUTCOME_FAILED)
-            note_allocation(search, call, result);
-        else if (lets_go(result->outcome))
-            note_free(search, timeline->blocks[result->block].call, call);
-        else if (result->outcome == OUTCOME_FREED_UNSEEN)
-            search->unseen_frees += slice_of(search, call) >= START_UP_SLICES;
+    for (uint32_t i = 0; i < arrlenu(timeline->blocks); i++)
+        note_block(search, timeline->blocks[i].call, end_of_use(search, i));
+    for (uint32_t call = MIN(timeline->first_failure, timeline->first_gap);
+         call < timeline_end(timeline); call++) {
+        Outcome outcome = timeline->results[call].outcome;
+        Candidate *failing = outcome == OUTCOME_FAILED
+                                 ? search->candidates[owners_group(search->owners, call)]
+                                 : NULL;
+        if (failing)
+            failing->whole.history.failing_slices |= 1ULL << slice_of(search, call);
+        search->unseen_frees +=
+            outcome == OUTCOME_FREED_UNSEEN && slice_of(search, call) >= START_UP_SLICES;
     }
 }
 
@@ -231,7 +238,7 @@ static void judge(Search *search, Candidate *candidate) {
     Kind *whole = &candidate->whole;
     uint32_t usual = growth_usual_lifetime(search->lifetimes), of_sizes = 0;
     uint32_t overdue = growth_of_overdue(&whole->history, usual);
-    uint32_t rise = growth_of_floor(&candidate->floors, whole->history.failing_slices);
+    uint32_t rise = growth_of_floor(candidate->changes, whole->history.failing_slices);
     /* A few blocks that all differ in size are things made on first use. And without a clock of its
      * own, a run cannot tell start-up from a leak but by the sizes. */
     bool telling = overdue >= 2 * LEAST_LEAKED_BLOCKS || rise;
@@ -305,20 +312,26 @@ static int compare_leaks(const void *left, const void *right) {
     return a->bytes != b->bytes ? COMPARE(b->bytes, a->bytes) : COMPARE(a->call, b->call);
 }
 
+static uint32_t *find_ignored_frees(const Timeline *timeline) {
+    if (!timeline->outcome_counts[OUTCOME_NEVER_FREES])
+        return NULL;
+    uint32_t *calls = memory_zeroed(arrlenu(timeline->blocks), sizeof *calls);
+    for (uint32_t call = timeline_end(timeline); call-- > 0;)
+        if (timeline->results[call].outcome == OUTCOME_NEVER_FREES)
+            calls[timeline->results[call].block] = call;
+    return calls;
+}
+
 Leak *leaks_find(const Timeline *timeline, const Owners *owners) {
-    Search search = {timeline, owners, run_clock_create(timeline->script, timeline_end(timeline))};
+    Search search = {timeline, owners, run_clock_create(timeline)};
     search.candidates = memory_zeroed(owners_count(owners), sizeof(Candidate *));
-    search.let_go = memory_zeroed(arrlenu(timeline->blocks), sizeof(bool));
-    if (timeline->outcome_counts[OUTCOME_NEVER_FREES])
-        for_each (result, timeline->results)
-            if (result->outcome == OUTCOME_NEVER_FREES)
-                search.let_go[result->block] = true;
+    search.ignored_frees = find_ignored_frees(timeline);
     if (timeline->script->losses)
         find_lost_names(&search);
     find_growth(&search);
     arrsort(search.leaks, compare_leaks);
     arrfree(search.survivors);
-    free(search.let_go);
+    free(search.ignored_frees);
     free(search.candidates);
     run_clock_destroy(&search.clock);
     return search.leaks;

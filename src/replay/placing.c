@@ -59,25 +59,7 @@ static void evict(Timeline *timeline, uint32_t call, uint32_t index) {
     arrput(timeline->evictions, ((Eviction){call, index}));
 }
 
-static void clear_way(Timeline *timeline, uint32_t call, const Placement *place) {
-    if (!timeline->by_address.chunks)
-        index_blocks(timeline);
-    for (;;) {
-        uint32_t index = last_block_below(timeline, end_of(place));
-        Placement *other = index == NO_BLOCK ? NULL : &timeline->blocks[index].place;
-        if (!other || end_of(other) <= place->address)
-            return;
-        if (end_of(other) - other->spare_bytes > place->address) {
-            evict(timeline, call, index);
-        } else { /* Its hole was longer than the log had shown, so it kept no spare after all. */
-            other->size_bytes -= other->spare_bytes;
-            heap_release(timeline->heap, &(Placement){end_of(other), other->spare_bytes},
-                         (Sink){0});
-            other->spare_bytes = 0;
-        }
-    }
-}
-
+/* The block as its own line tells it, without a spare. */
 static bool shape_block(const Timeline *timeline, uint32_t call, Placement *place) {
     const Call *logged = &timeline->script->calls[call];
     uint32_t header_bytes = timeline->heap->header_bytes;
@@ -91,6 +73,29 @@ static bool shape_block(const Timeline *timeline, uint32_t call, Placement *plac
                          .pointer_offset = (uint16_t)header_bytes};
     return size_bytes <= MAX_HEAP_BYTES && logged->address >= header_bytes &&
            end_of(place) > place->address;
+}
+
+/* Its hole was not as long as the log had shown, so the block kept no spare after all. */
+static void give_back_spare(Timeline *timeline, Block *block, Placement core) {
+    Placement spare = {end_of(&core), block->place.size_bytes - core.size_bytes};
+    heap_release(timeline->heap, &spare, (Sink){0});
+    block->place = core;
+}
+
+static void clear_way(Timeline *timeline, uint32_t call, const Placement *place) {
+    if (!timeline->by_address.chunks)
+        index_blocks(timeline);
+    for (;;) {
+        uint32_t index = last_block_below(timeline, end_of(place));
+        if (index == NO_BLOCK || end_of(&timeline->blocks[index].place) <= place->address)
+            return;
+        Placement core;
+        shape_block(timeline, timeline->blocks[index].call, &core);
+        if (end_of(&core) > place->address)
+            evict(timeline, call, index);
+        else
+            give_back_spare(timeline, &timeline->blocks[index], core);
+    }
 }
 
 static bool lies_within(const Placement *place, Hole hole) {
@@ -111,15 +116,16 @@ static void keep_small_rest(const Timeline *timeline, uint32_t call, Hole hole, 
 bool placing_allocate(Timeline *timeline, uint32_t call, Placement *place) {
     if (!shape_block(timeline, call, place))
         return false;
-    Hole hole = recorded_hole_at(timeline->heap, place->address);
+    HoleCursor cursor;
+    Hole hole = recorded_hole_at(timeline->heap, place->address, &cursor);
     if (!lies_within(place, hole)) {
-        Hole room = recorded_hole_at(timeline->checkpoints[0].heap, place->address);
+        Hole room = recorded_hole_at(timeline->checkpoints[0].heap, place->address, &cursor);
         if (!lies_within(place, room)) {
             timeline->overruns |= room.size_bytes > 0;
             return false;
         }
         clear_way(timeline, call, place);
-        hole = recorded_hole_at(timeline->heap, place->address);
+        hole = recorded_hole_at(timeline->heap, place->address, &cursor);
     }
     /* Every modelled scheme cuts from a hole's low end. Regions that were only inferred may hide
      * a seam, so there only the very first block tells. */
@@ -129,7 +135,7 @@ bool placing_allocate(Timeline *timeline, uint32_t call, Placement *place) {
         placing_miss_block(timeline, call, hole.address);
     if (lies_within(place, hole))
         keep_small_rest(timeline, call, hole, place);
-    recorded_take(timeline->heap, place, (Sink){0});
+    recorded_take(timeline->heap, place, hole.size_bytes ? &cursor : NULL, (Sink){0});
     return true;
 }
 
@@ -138,5 +144,5 @@ void placing_apply(const Timeline *timeline, Heap *heap, uint32_t call, Sink sin
     LOWER_BOUND(first, arrlenu(timeline->evictions), timeline->evictions[first].call < call);
     for (; first < arrlenu(timeline->evictions) && timeline->evictions[first].call == call; first++)
         heap_release(heap, &timeline->blocks[timeline->evictions[first].block].place, (Sink){0});
-    recorded_take(heap, &timeline->blocks[timeline->results[call].block].place, sink);
+    recorded_take(heap, &timeline->blocks[timeline->results[call].block].place, NULL, sink);
 }
