@@ -150,7 +150,7 @@ static bool read_held_text(Input *input, Error *error) {
 
 static bool settle_verdict(Input *input, Error *error) {
     bool ok = read_held_text(input, error);
-    if (input->looks_binary && !script_call_count(input->script) &&
+    if (input->looks_binary && script_call_count(input->script) < 2 &&
         !votes_include_statement(input->votes)) {
         error_set(error, "this is neither text nor an ELF file");
         return error_hint(error, "if it is a raw dump of a heap, add --from dump and its --base");

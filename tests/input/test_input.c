@@ -153,6 +153,22 @@ static void what_cannot_be_read_names_the_cause_and_the_cure(void **state) {
     }
 }
 
+static void noise_holds_no_calls(void **state) {
+    (void)state;
+    static const char base64[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/\n";
+    static char noise[400000];
+    uint32_t seed = 9;
+    for (int as_text = 0; as_text < 2; as_text++) {
+        for (size_t i = 0; i < sizeof noise; i++)
+            noise[i] = (char)(as_text ? (uint32_t)base64[random_below(&seed, sizeof base64 - 1)]
+                                      : random_below(&seed, 256));
+        Error error = {0};
+        assert_null(reading_try(noise, sizeof noise, sizeof noise, NULL, &error));
+        assert_contains(error.message, as_text ? "no malloc" : "neither text");
+    }
+}
+
 static void an_endless_line_is_refused(void **state) {
     (void)state;
     static char letters[1 << 20];
@@ -210,6 +226,7 @@ int main(void) {
         cmocka_unit_test(a_live_call_shows_at_once),
         cmocka_unit_test(every_way_to_save_a_text_reads_alike),
         cmocka_unit_test(what_cannot_be_read_names_the_cause_and_the_cure),
+        cmocka_unit_test(noise_holds_no_calls),
         cmocka_unit_test(an_endless_line_is_refused),
         cmocka_unit_test(from_overrides_the_content),
         scratch_test(a_file_beats_a_lesson_but_a_folder_does_not),

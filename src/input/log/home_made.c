@@ -77,7 +77,10 @@ static bool consider(const Tokens *tokens, int index, Verb verb, Candidate *cand
         candidate->score -= 2;
         return verb.weight >= 4;
     }
-    if (!has_clear_address(clause)) {
+    const Token *address = &tokens->at[clause->guesses[0].address];
+    bool too_little = verb.looks == LOOKS_TERSE && !address->prefixed && !address->zero &&
+                      address->digit_count < 8;
+    if (!has_clear_address(clause) || too_little) {
         candidate->looks = LOOKS_REMOTE;
         candidate->score -= 8;
     } else if (!is_direct(clause) || may_be_total(clause)) {

@@ -111,17 +111,11 @@ static inline bool add_allocation(Ledger *ledger, const Entry *entry, Error *err
     return script_add_call(ledger->script, &call, error);
 }
 
-/* From 11.2.0 the kernel's hook logs every failure with size 0. */
-static bool zero_is_a_request(const Script *script) {
-    const Setting *sizes = &script->settings.of[SETTING_SIZES];
-    return !script->log.from_freertos ||
-           (sizes->origin == ORIGIN_INPUT && sizes->values[0] == SIZES_REQUESTED);
-}
-
 static bool add_failure(Ledger *ledger, const Entry *entry, Error *error) {
     Script *script = ledger->script;
     Call call = call_for(ledger, CALL_ALLOCATE, entry);
-    if (entry->size_bytes == UNKNOWN || (!entry->size_bytes && !zero_is_a_request(script))) {
+    /* From 11.2.0 the kernel's hook logs every failure with size 0. */
+    if (entry->size_bytes == UNKNOWN || (!entry->size_bytes && !log_is_from_a_tool(script))) {
         bool given = settings_given(&script->settings, SETTING_FAILED_SIZE);
         call.size_bytes = given ? settings_value(&script->settings, SETTING_FAILED_SIZE) : 0;
         call.flags = given ? CALL_SIZE_GIVEN : CALL_SIZE_UNKNOWN;

@@ -157,7 +157,7 @@ void remarks_on_run(Script *script, const Findings *findings) {
         script_note(script, "%s:%u: frees a block that the log never allocated (%s in all): %s",
                     script->file, unseen->first_line, format_count(unseen->count).text,
                     facts->starts_late ? "the log starts late"
-                                       : "a line was lost, or the pointer is bad");
+                                       : "a line was lost, or the pointer is stale");
     if (lost->count)
         script_note(script,
                     "%s:%u: hands out an address that is still in use (%s in all): the line "

@@ -121,6 +121,9 @@ static uint64_t rank(const Wording *wording, const Tally *tally, Looks expected)
     Looks looks = wording->first.looks;
     if (wording->first.meaning == SAYS_EITHER)
         return looks > LOOKS_REMOTE;
+    /* In enough noise, a letter will stand beside two numbers now and then. */
+    if (looks <= LOOKS_TERSE && tally->blocks < 4 && tally->blocks * 500 < tally->last_line)
+        return 0;
     bool convincing = tally->paired || looks >= LOOKS_PLAIN || looks == expected ||
                       (!frees(&wording->first) && looks == LOOKS_PROSE);
     if (!convincing || tells_of_failure(&wording->first))

@@ -2,6 +2,16 @@
 
 #include "base/arrays.h"
 
+#include <math.h>
+
+enum { CALLS_LOOKED_BACK = 1000 };
+
+bool log_is_from_a_tool(const Script *script) {
+    const Setting *sizes = &script->settings.of[SETTING_SIZES];
+    return !script->log.from_freertos ||
+           (sizes->origin == ORIGIN_INPUT && sizes->values[0] == SIZES_REQUESTED);
+}
+
 static bool is_success(const Call *call) {
     return call->kind == CALL_ALLOCATE && call->address;
 }
@@ -12,9 +22,9 @@ static bool covers(const Call *allocation, uint64_t address) {
 
 /* Had the block really been free between the two frees, the allocator would have used it. */
 static bool was_taken_meanwhile(const Script *script, const Call *block, uint32_t earlier_free) {
-    enum { LONGEST_PLAUSIBLE_WAIT = 1000 };
+
     uint32_t count = script_call_count(script), passed_over = 0;
-    if (count - earlier_free > LONGEST_PLAUSIBLE_WAIT)
+    if (count - earlier_free > CALLS_LOOKED_BACK)
         return true;
     for (const Call *call = script->calls + earlier_free; call < script->calls + count; call++) {
         if (!is_success(call))
@@ -26,16 +36,28 @@ static bool was_taken_meanwhile(const Script *script, const Call *block, uint32_
     return passed_over > 1;
 }
 
+/* An address that is handed out again and again has most likely been handed out once more. */
+static bool is_busy_address(const Script *script, uint32_t allocation) {
+    enum { BUSY = 3 };
+    unsigned uses = 0;
+    for (uint32_t i = allocation - MIN(allocation, CALLS_LOOKED_BACK); i <= allocation; i++)
+        uses += is_success(&script->calls[i]) &&
+                script->calls[i].address == script->calls[allocation].address;
+    return uses >= BUSY;
+}
+
 static Stray explain_second_free(const Script *script, const Call *call, uint32_t earlier_free) {
     const Call *earlier = &script->calls[earlier_free];
     if (earlier->target == NO_CALL)
         return STRAY_BAD_POINTER;
-    /* Other allocators choose holes by other rules, and most of their tools lose no lines. */
-    if (!script->log.from_freertos)
+    if (log_is_from_a_tool(script))
         return STRAY_DOUBLE_FREE;
     bool sizes_differ =
         call->size_bytes && earlier->size_bytes && call->size_bytes != earlier->size_bytes;
-    return sizes_differ ||
+    bool at_once =
+        isnan(call->time) ? earlier == &arrlast(script->calls) : call->time == earlier->time;
+
+    return sizes_differ || (!at_once && is_busy_address(script, earlier->target)) ||
                    was_taken_meanwhile(script, &script->calls[earlier->target], earlier_free)
                ? STRAY_LOST_LINE
                : STRAY_DOUBLE_FREE;

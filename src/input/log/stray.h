@@ -10,6 +10,10 @@ typedef enum {
     STRAY_LOST_LINE,   /* The line that allocated it is missing. */
 } Stray;
 
+/* Whether a tool on a PC or another allocator's tracer wrote the log, rather than a kernel's hook:
+ * its sizes are true requests, and it is unlikely to lose a line. */
+bool log_is_from_a_tool(const Script *script);
+
 /* `call` is about to follow the Script's calls, which show no gap so far. `earlier_free` is the
  * latest free of the same address, or NO_CALL. `from_boot`: the log is known to hold the first
  * call. */

@@ -1,7 +1,7 @@
 #include "input/log/suggest.h"
 
 #include "base/arrays.h"
-#include "input/log/tokens.h"
+#include "input/log/vocabulary.h"
 
 #define APPEND(suggestion, ...)                                                                    \
     format_append((suggestion)->text, sizeof(suggestion)->text, __VA_ARGS__)
@@ -33,7 +33,8 @@ static const char *capture_at(const Capture *captures, size_t count, Field field
 }
 
 static bool is_label(const Tokens *tokens, int index) {
-    return token_is(tokens, index, TOKEN_WORD) && tokens->at[index].after == '=';
+    return tokens->at[index].after == '=' ||
+           (index + 1 < tokens->count && label_of(tokens, index + 1, NO_TOKEN) > LABEL_UNKNOWN);
 }
 
 Suggestion suggest_pattern(Slice line, const Layout *layout, uint16_t choice, Habits habits) {

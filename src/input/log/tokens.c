@@ -100,9 +100,12 @@ static size_t cut_number(const char *at, Token *token) {
     const char *rest = at + prefix + digits;
     Slice suffix = {rest, is_foreign(*rest) ? 0 : word_length(rest)};
     bool hex_suffix = among(suffix, "h");
-    if (!prefix && suffix.length && !hex_suffix)
-        digits = decimals; /* 24bytes */
-    else if (prefix && suffix.length && !among(suffix, "u ul"))
+    if (!prefix && suffix.length && !hex_suffix) {
+        digits = decimals;
+        suffix = (Slice){at + digits, word_length(at + digits)};
+    }
+    if (suffix.length && !hex_suffix &&
+        !among(suffix, prefix ? "u ul" : "u ul byte* x* s ms us ns sec tick*"))
         return 0;
     if (!digits || digits > 20)
         return 0;

@@ -84,6 +84,7 @@ static void try_free(Trial *trial, uint64_t address, uint64_t size_bytes, uint32
 static void try_entry(Trial *trial, const Entry *entry, uint32_t wording) {
     if (!entry->address)
         return;
+    trial->tallies[wording].blocks++;
     if (entry->old_address)
         try_free(trial, entry->old_address, UNKNOWN, wording);
     if (entry->meaning == SAYS_FREE ||
@@ -103,6 +104,7 @@ long trial_run(const Ruling *ruling, const SampleLine *sample, Tally *tallies) {
             continue;
         Entry entry;
         trial.tallies[index].lines++;
+        trial.tallies[index].last_line = line->number;
         if (layout_read(&line->layout, wording->choice, ruling->habits, line->text, &entry))
             try_entry(&trial, &entry, index);
         else

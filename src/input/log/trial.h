@@ -4,7 +4,8 @@
 #include "input/log/ruling.h"
 
 typedef struct {
-    uint32_t lines;
+    uint32_t lines, last_line;
+    uint32_t blocks;   /* Its address was not NULL. */
     uint32_t paired;   /* Its block was freed, or it freed a live block. */
     uint32_t echoes;   /* Another wording said the same about the address, just before or after. */
     uint32_t covering; /* The next allocation, in another wording, lay inside its block. */
