@@ -52,6 +52,15 @@ static void check_sizes(Stage *stage, const char *name, uint32_t step_count) {
     }
 }
 
+static void check_odd_sizes(Stage *stage, const char *name, uint32_t *seed) {
+    for (int round = 0; round < 12; round++) {
+        int width = 180 + (int)random_below(seed, 1400);
+        stage_resize(stage, width, 180 + (int)random_below(seed, 900));
+        check_frame(stage, name,
+                    story_still(stage->story, random_below(seed, reel_step_count(stage->reel))));
+    }
+}
+
 static void lessons_are_composed_at_every_size(void **state) {
     (void)state;
     for (const EmbeddedFile *lesson = embedded_lessons; lesson->name; lesson++) {
@@ -124,12 +133,29 @@ static void long_words_and_odd_heaps_fit_any_picture(void **state) {
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
         Stage stage = stage_open(wordy, variants[i]);
         check_sizes(&stage, variants[i], 2);
-        for (int round = 0; round < 12; round++) {
-            stage_resize(&stage, 180 + (int)random_below(&seed, 1400),
-                         180 + (int)random_below(&seed, 900));
-            check_frame(&stage, variants[i],
-                        story_still(stage.story, random_below(&seed, reel_step_count(stage.reel))));
-        }
+        check_odd_sizes(&stage, variants[i], &seed);
+        stage_close(&stage);
+    }
+}
+
+static void maps_and_crowded_chips_fit_any_picture(void **state) {
+    (void)state;
+    static const char *const inputs[][2] = {
+        {SOURCE_DIR "/tests/data/maps/gnu.map", "theme=dark"},
+        {SOURCE_DIR "/tests/data/maps/keil_6.map", "lang=zh"},
+        {SOURCE_DIR "/tests/data/maps/iar.map", ""},
+        {"heap_2_vs_heap_4", "map=" SOURCE_DIR "/tests/data/maps/gnu.map"},
+        {"memory ROM 0 1M\nmemory RAM 0x20000000 8K\nmemory CCM 0x10000000 1K\nheap 2K\n"
+         "void f(int n) { char a[90]; p[n] = malloc(40); q[n] = pvPortMalloc(9); if (n) f(n - 1); "
+         "}\n"
+         "char *s = \"a string that is far too long for its column\"; static int x = 1; f(60);\n",
+         ""},
+    };
+    uint32_t seed = 3;
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        Stage stage = stage_open(inputs[i][0], inputs[i][1]);
+        check_sizes(&stage, inputs[i][0], 5);
+        check_odd_sizes(&stage, inputs[i][0], &seed);
         stage_close(&stage);
     }
 }
@@ -140,6 +166,7 @@ int main(void) {
         cmocka_unit_test(lessons_are_composed_for_every_panel_count),
         cmocka_unit_test(lessons_lose_no_words_on_a_slide),
         cmocka_unit_test(long_words_and_odd_heaps_fit_any_picture),
+        cmocka_unit_test(maps_and_crowded_chips_fit_any_picture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
