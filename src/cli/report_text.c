@@ -226,6 +226,15 @@ static void print_agreement(const Timeline *timeline) {
             "that gives it.\n");
 }
 
+static void print_likeness(const Timeline *timeline, const Verdict *verdict) {
+    const char *name = schemes[verdict->scheme]->name;
+    if (verdict->scheme_shown)
+        say("  The blocks lie as %s would put them.\n", name);
+    else if (verdict->modelled && timeline->knows_size)
+        say("  The addresses do not single out a scheme, so the holes are counted as %s would.\n",
+            name);
+}
+
 static void print_run(const Summary *summary) {
     const Timeline *timeline = summary->timeline;
     const Survey *survey = timeline->script->survey;
@@ -246,8 +255,8 @@ static void print_run(const Summary *summary) {
             counted(timeline->outcome_counts[OUTCOME_FREED_UNSEEN], "free").text);
     if (survey && !timeline->recorded)
         print_agreement(timeline);
-    if (survey && timeline->recorded && survey->verdict.scheme_shown)
-        say("  The blocks lie as %s would put them.\n", schemes[survey->verdict.scheme]->name);
+    if (timeline->recorded && timeline->first_gap == NO_CALL)
+        print_likeness(timeline, &survey->verdict);
     if (survey)
         say("  The log's sizes are %s.\n", timeline->knows_requests
                                                ? "read as requests"

@@ -113,6 +113,17 @@ static void keep_small_rest(const Timeline *timeline, uint32_t call, Hole hole, 
     place->spare_bytes = (uint32_t)rest_bytes;
 }
 
+/* Every modelled scheme cuts from a hole's low end, so something lies below a block that is further
+ * up. But regions that were only inferred may hide a seam, and an allocator that was not recognised
+ * may pass over bytes that it has used before. */
+static bool shows_hidden_block(const Timeline *timeline, const Placement *place) {
+    if (!timeline->knows_headers || timeline->overruns ||
+        (!timeline->knows_size && timeline->blocks))
+        return false;
+    return timeline->script->survey->verdict.scheme_shown ||
+           recorded_is_unseen(timeline->heap, place->address - 1);
+}
+
 bool placing_allocate(Timeline *timeline, uint32_t call, Placement *place) {
     if (!shape_block(timeline, call, place))
         return false;
@@ -127,11 +138,7 @@ bool placing_allocate(Timeline *timeline, uint32_t call, Placement *place) {
         clear_way(timeline, call, place);
         hole = recorded_hole_at(timeline->heap, place->address, &cursor);
     }
-    /* Every modelled scheme cuts from a hole's low end. Regions that were only inferred may hide
-     * a seam, so there only the very first block tells. */
-    bool tells = timeline->knows_headers && !timeline->overruns &&
-                 (timeline->knows_size || !timeline->blocks);
-    if (tells && hole.size_bytes && hole.address < place->address)
+    if (hole.size_bytes && hole.address < place->address && shows_hidden_block(timeline, place))
         placing_miss_block(timeline, call, hole.address);
     if (lies_within(place, hole))
         keep_small_rest(timeline, call, hole, place);

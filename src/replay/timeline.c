@@ -245,11 +245,26 @@ static void keep_checkpoint(Timeline *timeline, uint32_t position) {
     arrput(timeline->checkpoints, next);
 }
 
+/* With many live blocks, what a free needs has long left the cache. It takes two hops to reach. */
+static void look_ahead(const Timeline *timeline, uint32_t call, uint32_t call_count) {
+    enum { NEAR_CALLS = 6, FAR_CALLS = 12 };
+    if (call + FAR_CALLS >= call_count || !call)
+        return;
+    const Call *calls = timeline->script->calls;
+    __builtin_prefetch(&timeline->results[MIN(calls[call + FAR_CALLS].target, call - 1)].block);
+    uint32_t block = timeline->results[MIN(calls[call + NEAR_CALLS].target, call - 1)].block;
+    if (block != NO_BLOCK) {
+        __builtin_prefetch(&timeline->blocks[block]);
+        __builtin_prefetch(&timeline->blocks[block].freed_by);
+    }
+}
+
 void timeline_extend(Timeline *timeline) {
     uint32_t call_count = script_call_count(timeline->script);
     arrsetcap(timeline->results, call_count);
     for (uint32_t call = timeline_end(timeline); call < call_count; call++) {
         keep_checkpoint(timeline, call);
+        look_ahead(timeline, call, call_count);
         Result result = run_call(timeline, call);
         timeline->outcome_counts[result.outcome]++;
         arrput(timeline->results, result);

@@ -50,7 +50,7 @@ static bool step(Trial *trial) {
     return true;
 }
 
-uint32_t trial_follow(const Script *script, const Verdict *verdict, const Stretch *stretch) {
+Followed trial_follow(const Script *script, const Verdict *verdict, const Stretch *stretch) {
     Trial trial = {script, verdict, stretch};
     uint32_t followed = 0;
     if (begin(&trial))
@@ -58,7 +58,7 @@ uint32_t trial_follow(const Script *script, const Verdict *verdict, const Stretc
                step(&trial))
             followed++;
     end(&trial);
-    return followed;
+    return (Followed){followed, trial.free_count};
 }
 
 static bool would_fit(Trial *trial, const Call *call) {

@@ -3,7 +3,11 @@
 
 #include "replay/verdict.h"
 
-/* How many of the first calls get the address that the log has. */
-uint32_t trial_follow(const Script *script, const Verdict *verdict, const Stretch *stretch);
+typedef struct {
+    uint32_t calls, frees;
+} Followed;
+
+/* The first calls, for as long as they get the address that the log has. */
+Followed trial_follow(const Script *script, const Verdict *verdict, const Stretch *stretch);
 /* Whether blocks went to other stretches only when the lowest had no room, as on heap_5. */
 bool trial_overflows(const Script *script, const Verdict *verdict, const Stretches *stretches);

@@ -74,38 +74,48 @@ static void weigh_spacings(const Evidence *evidence, const Heap *heap, Candidate
     }
 }
 
-/* Where an empty heap at `base` would put its first block. */
-static uint64_t first_pointer(const Verdict *verdict, uint64_t base, const Evidence *evidence,
-                              Candidate *candidate) {
+/* A small heap at `base` that follows the verdict, and where its first block lands. */
+typedef struct {
+    HeapConfig config;
+    Heap *heap;
+    uint64_t first_pointer; /* 0 if there can be no such heap. */
+} Probe;
+
+static void probe_at(Probe *probe, const Verdict *verdict, uint64_t base) {
     enum { ROOM_BYTES = 256 };
-    HeapConfig config = verdict_config(verdict);
-    config.regions[config.region_count++] = (Region){base, ROOM_BYTES};
+    probe->config = verdict_config(verdict);
+    probe->config.regions[probe->config.region_count++] = (Region){base, ROOM_BYTES};
     Refusal refusal;
     Placement place = {0};
-    Heap *heap = heap_create(schemes[verdict->scheme], &config, &refusal);
-    if (heap && heap_allocate(heap, 1, (Sink){0}, &place) && candidate) {
-        candidate->verdict.header_bytes = heap->header_bytes;
-        candidate->verdict.padding_bytes = heap->rules->rounding == ROUND_PADDED;
-        weigh_spacings(evidence, heap, candidate);
-    }
-    heap_destroy(heap);
-    return placement_pointer(&place);
+    probe->heap = heap_create(schemes[verdict->scheme], &probe->config, &refusal);
+    if (probe->heap)
+        heap_allocate(probe->heap, 1, (Sink){0}, &place);
+    probe->first_pointer = placement_pointer(&place);
+}
+
+static bool starts_right(const Evidence *evidence, const Verdict *verdict) {
+    const Settings *settings = &evidence->script->settings;
+    bool has_regions = settings_given(settings, SETTING_REGION);
+    if (!has_regions && !settings_given(settings, SETTING_BASE))
+        return false;
+    Probe probe;
+    probe_at(&probe, verdict,
+             has_regions ? settings->regions[0].address : settings_value(settings, SETTING_BASE));
+    heap_destroy(probe.heap);
+    const Stretch *stretch = stretches_find(evidence->stretches, probe.first_pointer);
+    return stretch && stretch->start == probe.first_pointer;
 }
 
 static Candidate weigh(const Evidence *evidence, Verdict verdict) {
     enum { ALIGNED_BASE = 0x100 };
-    const Settings *settings = &evidence->script->settings;
-    Candidate candidate = {verdict};
-    candidate.verdict.lead_bytes =
-        (uint32_t)(first_pointer(&verdict, ALIGNED_BASE, evidence, &candidate) - ALIGNED_BASE);
-    bool has_regions = settings_given(settings, SETTING_REGION);
-    if (has_regions || settings_given(settings, SETTING_BASE)) {
-        uint64_t base =
-            has_regions ? settings->regions[0].address : settings_value(settings, SETTING_BASE);
-        uint64_t pointer = first_pointer(&verdict, base, NULL, NULL);
-        const Stretch *stretch = stretches_find(evidence->stretches, pointer);
-        candidate.starts_right = stretch && stretch->start == pointer;
-    }
+    Probe probe;
+    probe_at(&probe, &verdict, ALIGNED_BASE);
+    verdict.header_bytes = probe.heap->header_bytes;
+    verdict.padding_bytes = probe.heap->rules->rounding == ROUND_PADDED;
+    verdict.lead_bytes = (uint32_t)(probe.first_pointer - ALIGNED_BASE);
+    Candidate candidate = {verdict, .starts_right = starts_right(evidence, &verdict)};
+    weigh_spacings(evidence, probe.heap, &candidate);
+    heap_destroy(probe.heap);
     return candidate;
 }
 
@@ -145,7 +155,7 @@ static void consider(const Evidence *evidence, Verdict verdict, Candidate *best)
         *best = candidate;
 }
 
-/* A block size says nothing of the header, so the presumed target and release stand for those. */
+/* What is presumed comes first in each list, and so wins where the log cannot tell. */
 static void consider_platforms(const Evidence *evidence, Verdict verdict, Candidate *best) {
     static const uint32_t aligns[] = {8, 4, 16, 32, 2, 1};
     /* One release for each way of rounding and of placing the first block. */
@@ -212,47 +222,66 @@ static bool reuses_memory(const Evidence *evidence) {
     return false;
 }
 
-/* A single scheme is more likely the log's own than a what-if. */
+/* A scheme that is the only one named is more likely the log's own than a what-if. */
 static bool is_named(const Settings *settings, SchemeId scheme) {
     const Setting *named = &settings->of[SETTING_SCHEME];
-    return settings_given(settings, SETTING_SCHEME) && named->count == 1 &&
-           (named->values[0] == scheme ||
-            (named->values[0] == SCHEME_HEAP_5 && scheme == SCHEME_HEAP_4));
+    unsigned same = 0, others = 0;
+    for (unsigned i = 0; i < named->count && settings_given(settings, SETTING_SCHEME); i++) {
+        uint64_t id = named->values[i] == SCHEME_HEAP_5 ? SCHEME_HEAP_4 : named->values[i];
+        same += id == scheme;
+        others += id != scheme && id != SCHEME_RECORDED;
+    }
+    return same && !others;
 }
 
-/* heap_3's loose spacing fits more logs than it wrote, so it must win the replay outright. */
-static Candidate race(const Evidence *evidence) {
-    static const SchemeId runners[] = {SCHEME_HEAP_4, SCHEME_HEAP_2, SCHEME_HEAP_1, SCHEME_HEAP_3};
-    Candidate winner = weigh(evidence, presume(evidence));
-    int64_t best[4] = {-1};
-    for (const SchemeId *scheme = runners; scheme < runners + COUNT_OF(runners); scheme++) {
+/* What ranks the runners, weightiest first. */
+enum { MERIT_FOLLOWED, MERIT_SCORE, MERIT_STARTS_RIGHT, MERIT_NAMED, MERIT_COUNT };
+
+typedef struct {
+    Candidate candidate;
+    int64_t merits[MERIT_COUNT];
+} Runner;
+
+static Runner run(const Evidence *evidence, Candidate candidate) {
+    /* After a late start every runner stumbles in the first steps, wherever chance has it. */
+    enum { TELLING_CALLS = 8, TELLING_FREES = 12 };
+    const Script *script = evidence->script;
+    Verdict *verdict = &candidate.verdict;
+    Followed followed = trial_follow(script, verdict, stretches_busiest(evidence->stretches));
+    bool finished = followed.calls == script_call_count(script);
+    verdict->modelled = verdict->scheme != SCHEME_HEAP_3;
+    verdict->sizes_shown = candidate.exact > 0;
+    verdict->scheme_shown = finished || followed.frees >= TELLING_FREES;
+    bool named = is_named(&script->settings, verdict->scheme);
+    /* heap_3's loose spacing fits more logs than it wrote, so its score says little. */
+    return (Runner){candidate,
+                    {finished || followed.calls >= TELLING_CALLS ? followed.calls : 0,
+                     verdict->modelled || named ? score(&candidate) : -1, candidate.starts_right,
+                     named}};
+}
+
+static bool outranks(const Runner *a, const Runner *b) {
+    size_t i = 0;
+    while (i + 1 < MERIT_COUNT && a->merits[i] == b->merits[i])
+        i++;
+    return a->merits[i] > b->merits[i];
+}
+
+static Verdict race(const Evidence *evidence) {
+    static const SchemeId entrants[] = {SCHEME_HEAP_4, SCHEME_HEAP_2, SCHEME_HEAP_1, SCHEME_HEAP_3};
+    Runner winner = {weigh(evidence, presume(evidence)), {-1}};
+    for (const SchemeId *scheme = entrants; scheme < entrants + COUNT_OF(entrants); scheme++) {
         if (*scheme == SCHEME_HEAP_1 && reuses_memory(evidence))
             continue;
-        Candidate runner = best_of_scheme(evidence, *scheme);
-        if (!is_plausible(evidence, &runner))
+        Candidate candidate = best_of_scheme(evidence, *scheme);
+        if (!is_plausible(evidence, &candidate))
             continue;
-        /* After a late start every runner stumbles in the first steps, wherever chance has it. */
-        enum { TELLING_CALLS = 8 };
-        uint32_t followed =
-            trial_follow(evidence->script, &runner.verdict, stretches_busiest(evidence->stretches));
-        bool telling = followed >= MIN(TELLING_CALLS, script_call_count(evidence->script));
-        bool named = is_named(&evidence->script->settings, *scheme);
-        int64_t merits[4] = {telling ? followed : 0,
-                             *scheme == SCHEME_HEAP_3 && !named ? -1 : score(&runner),
-                             runner.starts_right, named};
-        winner.verdict.scheme_shown &= merits[0] < best[0];
-        size_t i = 0;
-        while (i + 1 < COUNT_OF(merits) && merits[i] == best[i])
-            i++;
-        if (merits[i] > best[i]) {
-            winner = runner;
-            winner.verdict.scheme_shown = merits[0] > MAX(best[0], 0);
-            memcpy(best, merits, sizeof best);
-            winner.verdict.modelled = *scheme != SCHEME_HEAP_3;
-            winner.verdict.sizes_shown = runner.exact > 0;
-        }
+        Runner runner = run(evidence, candidate);
+        bool tied = runner.merits[MERIT_FOLLOWED] == winner.merits[MERIT_FOLLOWED];
+        winner = outranks(&runner, &winner) ? runner : winner;
+        winner.candidate.verdict.scheme_shown &= !tied;
     }
-    return winner;
+    return winner.candidate.verdict;
 }
 
 /* Between stretches that lie close together, a lost line is likelier than a seam. */
@@ -273,7 +302,7 @@ Verdict verdict_reach(const Script *script, const Stretches *stretches) {
         return presumed;
     }
     collect_spacings(&evidence);
-    Verdict verdict = race(&evidence).verdict;
+    Verdict verdict = race(&evidence);
     arrfree(evidence.spacings);
     if (verdict.modelled && verdict.scheme == SCHEME_HEAP_4 &&
         could_be_regions(script, stretches) && trial_overflows(script, &verdict, stretches))

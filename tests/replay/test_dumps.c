@@ -138,6 +138,17 @@ static void a_corrupt_header_blames_the_block_before_it(void **state) {
     assert_contains(run.out, "Corrupt header at 0x200004e8");
 }
 
+static void links_under_the_heap_protector_are_no_corruption(void **state) {
+    (void)state;
+    Phrase truth = dump_after_traffic(SCHEME_HEAP_4, firmware_config(8000), (Region){0});
+    uint32_t *words = (uint32_t *)read_file("heap.bin", NULL);
+    for (uint32_t *header = words; header[1]; header += (header[1] & INT32_MAX) / 4)
+        header[0] ^= 0x5eed1e55;
+    patch(0, (char *)words, 8000);
+    free(words);
+    assert_string_equal(report_of("heap.bin --from dump --base 0x20000400", FIGURES), truth.text);
+}
+
 static void dumps_that_cannot_be_walked_say_why(void **state) {
     (void)state;
     shell_ok("head -c 512 /dev/zero > heap.bin");
@@ -174,6 +185,7 @@ int main(void) {
         scratch_test(a_bad_first_header_names_the_scheme_and_kernel_that_parse),
         scratch_test(a_first_header_that_nothing_parses_is_corrupt),
         scratch_test(a_corrupt_header_blames_the_block_before_it),
+        scratch_test(links_under_the_heap_protector_are_no_corruption),
         scratch_test(dumps_that_cannot_be_walked_say_why),
         scratch_test(random_damage_never_breaks_the_walk),
     };
