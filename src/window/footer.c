@@ -42,28 +42,13 @@ static Rect centred(int x, int y, int width, int height) {
     return (Rect){x - width / 2, y - height / 2, width, height};
 }
 
-static size_t first_trouble_from(const Troubles *troubles, uint32_t step) {
-    size_t low = 0, high = arrlenu(troubles->steps);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (troubles->steps[middle] < step)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* One search for each column with a mark, however many failures share it. */
 static void mark_troubles(const Viewer *viewer, Painter *painter, int y) {
-    const Troubles *troubles = &viewer->troubles;
-    for (uint32_t step = viewer->player.range.first;;) {
-        size_t i = first_trouble_from(troubles, step);
-        if (i == arrlenu(troubles->steps) || troubles->steps[i] > viewer->player.range.last)
-            return;
-        int x = column_of(viewer, troubles->steps[i]);
+    uint32_t step = viewer->player.range.first;
+    while ((step = troubles_from(&viewer->troubles, step)) && step <= viewer->player.range.last) {
+        int x = column_of(viewer, step);
         paint_fill(painter, centred(x, y, px(painter, 3), px(painter, 18)), COLOUR_FAILURE);
-        step = MAX(troubles->steps[i] + 1, footer_step_at(viewer, x + 1));
+        step = MAX(step + 1, footer_step_at(viewer, x + 1));
     }
 }
 

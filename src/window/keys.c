@@ -34,7 +34,8 @@ static void go_to_an_end(Viewer *viewer, int to_last) {
 
 static void go_to_trouble(Viewer *viewer, int backward) {
     Player *player = &viewer->player;
-    uint32_t found = reel_find_trouble(player->story->reel, player->step, backward ? -1 : 1, true);
+    uint32_t found = backward ? troubles_before(&viewer->troubles, player->step)
+                              : troubles_from(&viewer->troubles, player->step + 1);
     if (found && found >= player->range.first && found <= player->range.last) {
         player->playing = false;
         player_seek(player, found);

@@ -22,13 +22,6 @@ void viewer_refuse(Viewer *viewer, const Error *error) {
     viewer->message_left_s = 0;
 }
 
-static void find_troubles(Troubles *troubles, const Reel *reel) {
-    uint32_t step = troubles->steps_searched;
-    while ((step = reel_find_trouble(reel, step, 1, true)))
-        arrput(troubles->steps, step);
-    troubles->steps_searched = reel_step_count(reel);
-}
-
 static void print_new_notes(Viewer *viewer) {
     char **notes = input_script(viewer->source->take.input)->notes;
     for (size_t i = viewer->notes_printed; i < arrlenu(notes); i++)
@@ -53,8 +46,7 @@ static void catch_up(Viewer *viewer) {
     }
     bool is_new = !viewer->player.story || viewer->readings_seen != viewer->source->reading_count;
     if (is_new || viewer->reel_generation != take->reel->generation) {
-        arrclear(viewer->troubles.steps);
-        viewer->troubles.steps_searched = 0;
+        troubles_destroy(&viewer->troubles);
         player_attach(&viewer->player, take->story);
     }
     if (is_new)
@@ -62,7 +54,7 @@ static void catch_up(Viewer *viewer) {
     viewer->readings_seen = viewer->source->reading_count;
     viewer->reel_generation = take->reel->generation;
     player_extend(&viewer->player);
-    find_troubles(&viewer->troubles, take->reel);
+    troubles_update(&viewer->troubles, take->reel);
 }
 
 void viewer_replace_source(Viewer *viewer, Source *source) {
@@ -113,7 +105,7 @@ void viewer_destroy(Viewer *viewer) {
     playground_destroy(viewer->playground);
     player_destroy(&viewer->player);
     painter_destroy(viewer->spare_painter);
-    arrfree(viewer->troubles.steps);
+    troubles_destroy(&viewer->troubles);
     free(viewer);
 }
 

@@ -5,6 +5,7 @@
 #include "window/player.h"
 #include "window/playground.h"
 #include "window/source.h"
+#include "window/troubles.h"
 
 typedef enum { DRAG_NONE, DRAG_PRESSED, DRAG_PAN, DRAG_TIMELINE } Drag;
 
@@ -21,12 +22,6 @@ typedef struct {
 typedef struct {
     Rect play, timeline, help, prompt;
 } Controls;
-
-/* The steps with a failure or a fault, found once so that a frame need not search for them. */
-typedef struct {
-    uint32_t *steps; /* stb_ds, in order. */
-    uint32_t steps_searched;
-} Troubles;
 
 typedef struct {
     const Settings *given; /* Borrowed. */

@@ -160,6 +160,19 @@ static void steps_setting_bounds_the_keys(void **state) {
     assert_int_equal(viewer->player.step, 3);
 }
 
+static void faults_and_overflows_count_as_trouble(void **state) {
+    (void)state;
+    write_file("a.heap", "a = malloc(8)\nfree(a)\nfree(a)\nb = malloc(8)\n");
+    view("a.heap", true);
+    type("n");
+    assert_int_equal(viewer->player.step, 3);
+    viewer_open(viewer, "stack_meets_heap");
+    type("n");
+    assert_contains(shown(), "packet overwritten");
+    keys_press(viewer, KEY_LEFT);
+    assert_null(strstr(shown(), "packet overwritten"));
+}
+
 static void hover_tells_a_block_and_lights_it_everywhere(void **state) {
     (void)state;
     write_file("a.heap", "scheme heap_2, heap_4\nfirst = malloc(8)\nrx = malloc(53)\nfree(rx)\n");
@@ -389,6 +402,7 @@ int main(void) {
         viewer_test(speed_keys_double_and_halve),
         viewer_test(stepping_stops_at_a_question_before_its_answer),
         viewer_test(steps_setting_bounds_the_keys),
+        viewer_test(faults_and_overflows_count_as_trouble),
         viewer_test(hover_tells_a_block_and_lights_it_everywhere),
         viewer_test(hover_guesses_no_request_from_a_block_size),
         viewer_test(dropped_file_replaces_the_input_unless_it_is_bad),

@@ -1,0 +1,46 @@
+#include "window/troubles.h"
+
+#include "analysis/chip_stack.h"
+#include "base/arrays.h"
+
+static size_t count_before(const Troubles *troubles, uint32_t step) {
+    size_t low = 0, high = arrlenu(troubles->steps);
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (troubles->steps[middle] < step)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void troubles_update(Troubles *troubles, const Reel *reel) {
+    uint32_t step = troubles->steps_searched;
+    while ((step = reel_find_trouble(reel, step, 1, true)))
+        arrput(troubles->steps, step);
+    Overflow *overflows = chip_find_overflows(reel);
+    for_each (overflow, overflows) {
+        step = reel_step_at(reel, overflow->call + 1);
+        size_t place = count_before(troubles, step);
+        if (step > troubles->steps_searched)
+            arrins(troubles->steps, place, step);
+    }
+    arrfree(overflows);
+    troubles->steps_searched = reel_step_count(reel);
+}
+
+void troubles_destroy(Troubles *troubles) {
+    arrfree(troubles->steps);
+    *troubles = (Troubles){0};
+}
+
+uint32_t troubles_from(const Troubles *troubles, uint32_t step) {
+    size_t i = count_before(troubles, step);
+    return i < arrlenu(troubles->steps) ? troubles->steps[i] : 0;
+}
+
+uint32_t troubles_before(const Troubles *troubles, uint32_t step) {
+    size_t i = count_before(troubles, step);
+    return i ? troubles->steps[i - 1] : 0;
+}
