@@ -67,7 +67,9 @@ bool bytes_look_binary(Slice bytes) {
     size_t controls = 0;
     for (size_t i = 0; i < bytes.length; i++) {
         uint8_t byte = (uint8_t)bytes.start[i];
-        controls += byte == 0xff || (iscntrl(byte) && !isspace(byte) && byte != '\033');
+        bool is_fill = byte >= 0x80 && i > 1 && bytes.start[i - 1] == bytes.start[i] &&
+                       bytes.start[i - 2] == bytes.start[i];
+        controls += is_fill || (iscntrl(byte) && !isspace(byte) && byte != '\033');
     }
     return controls * 16 > bytes.length;
 }

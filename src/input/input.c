@@ -148,10 +148,16 @@ static bool read_held_text(Input *input, Error *error) {
     return reader->feed(input->state, input->held + from, length - from, error);
 }
 
+/* A dump may hold a few lines of a log in its buffers, and a log may start with line noise. */
+static bool is_binary(const Input *input) {
+    uint64_t enough_calls = MIN(2 + input->size_bytes / 1024, 50);
+    return input->looks_binary && script_call_count(input->script) < enough_calls &&
+           !votes_include_statement(input->votes);
+}
+
 static bool settle_verdict(Input *input, Error *error) {
     bool ok = read_held_text(input, error);
-    if (input->looks_binary && script_call_count(input->script) < 2 &&
-        !votes_include_statement(input->votes)) {
+    if (is_binary(input)) {
         error_set(error, "this is neither text nor an ELF file");
         return error_hint(error, "if it is a raw dump of a heap, add --from dump and its --base");
     }

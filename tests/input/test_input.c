@@ -169,6 +169,17 @@ static void noise_holds_no_calls(void **state) {
     }
 }
 
+static void a_dump_may_hold_lines_of_a_log(void **state) {
+    (void)state;
+    static char dump[8192];
+    memset(dump, 0xa5, sizeof dump);
+    strcpy(dump + 4000,
+           "\nmalloc addr=0x1008 size=24\nfree addr=0x1008\nmalloc addr=0x1008 size=8\n");
+    Error error = {0};
+    assert_null(reading_try(dump, sizeof dump, sizeof dump, NULL, &error));
+    assert_contains(error.hint, "--from dump");
+}
+
 static void an_endless_line_is_refused(void **state) {
     (void)state;
     static char letters[1 << 20];
@@ -227,6 +238,7 @@ int main(void) {
         cmocka_unit_test(every_way_to_save_a_text_reads_alike),
         cmocka_unit_test(what_cannot_be_read_names_the_cause_and_the_cure),
         cmocka_unit_test(noise_holds_no_calls),
+        cmocka_unit_test(a_dump_may_hold_lines_of_a_log),
         cmocka_unit_test(an_endless_line_is_refused),
         cmocka_unit_test(from_overrides_the_content),
         scratch_test(a_file_beats_a_lesson_but_a_folder_does_not),
