@@ -34,7 +34,8 @@ typedef struct {
     Survivor *survivors;     /* stb_ds, by group and size. */
     Candidate **candidates;  /* By group; NULL for most. */
     uint32_t lifetimes[SLICE_COUNT];
-    uint32_t unseen_frees; /* After start-up. What replaces such blocks is no growth. */
+    uint32_t
+        unseen_frees; /* In the later half of the run. What replaces such blocks is no growth. */
     Leak *leaks;
 } Search;
 
@@ -153,7 +154,7 @@ static void follow_run(Search *search) {
         if (failing)
             failing->whole.history.failing_slices |= 1ULL << slice_of(search, call);
         search->unseen_frees +=
-            outcome == OUTCOME_FREED_UNSEEN && slice_of(search, call) >= START_UP_SLICES;
+            outcome == OUTCOME_FREED_UNSEEN && slice_of(search, call) >= SLICE_COUNT / 2;
     }
 }
 
@@ -210,7 +211,7 @@ static void accuse(Search *search, const Survivor *survivors, uint32_t count, bo
 }
 
 static uint32_t net_growth(const Search *search, uint32_t blocks) {
-    return 2 * blocks > 3 * search->unseen_frees ? blocks : 0;
+    return blocks > 3 * search->unseen_frees ? blocks : 0;
 }
 
 /* Block sizes include a rest that was too small to split off, so one request has several. */

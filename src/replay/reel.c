@@ -77,6 +77,32 @@ static bool make_panels(Reel *reel, const PanelPlans *plans, Error *error) {
     return true;
 }
 
+static void extend_panels(Reel *reel) {
+    for (size_t i = 0; i < reel->panel_count; i++)
+        timeline_extend(reel->panels[i]);
+    witness_consult(reel);
+}
+
+/* A model may have granted a request that failed in the log, before it came out that the log hides
+ * blocks. The panels then run again, knowing that from the start. */
+static bool withdraw_blind_grants(Reel *reel, const PanelPlans *plans, Error *error) {
+    const Timeline *blind = NULL;
+    for (size_t i = 0; i < reel->panel_count; i++) {
+        const Timeline *panel = reel->panels[i];
+        if (panel->overruled_until && !timeline_knows_free(panel, panel->overruled_until - 1))
+            blind = panel;
+    }
+    if (!blind)
+        return true;
+    uint32_t first_gap = blind->first_gap, whole_until = blind->whole_until;
+    if (!make_panels(reel, plans, error))
+        return false;
+    for (size_t i = 0; i < reel->panel_count; i++)
+        timeline_lose_line(reel->panels[i], first_gap, whole_until);
+    extend_panels(reel);
+    return true;
+}
+
 static bool is_step(const Reel *reel, uint32_t call) {
     for (size_t i = 0; i < reel->panel_count; i++)
         if (reel->panels[i]->results[call].outcome != OUTCOME_SKIPPED)
@@ -97,9 +123,9 @@ bool reel_update(Reel *reel, Error *error) {
         return false;
     if (!(is_current(reel) && follows_plans(reel, &plans)) && !make_panels(reel, &plans, error))
         return false;
-    for (size_t i = 0; i < reel->panel_count; i++)
-        timeline_extend(reel->panels[i]);
-    witness_consult(reel);
+    extend_panels(reel);
+    if (!withdraw_blind_grants(reel, &plans, error))
+        return false;
     if (script->ended)
         notes_add(reel);
     arrsetcap(reel->steps, script_call_count(script));

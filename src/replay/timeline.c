@@ -100,10 +100,16 @@ static bool makes_call(const Timeline *timeline, const Call *call) {
            timeline->results[call->after].outcome == OUTCOME_FAILED;
 }
 
-/* A failure of unknown size cannot be tried again, and so stands as it was logged. */
+/* A logged failure cannot be tried again if its size, or what the heap held, is unknown. */
+static bool stands_as_logged(const Timeline *timeline, uint32_t call) {
+    const Call *logged = &timeline->script->calls[call];
+    return timeline->recorded || logged->flags & CALL_SIZE_UNKNOWN ||
+           (timeline->script->survey && !logged->address && !timeline_knows_free(timeline, call));
+}
+
 static bool allocate_in_model(const Timeline *timeline, Heap *heap, uint32_t call, Sink sink,
                               Placement *place) {
-    if (!timeline->recorded && !(timeline->script->calls[call].flags & CALL_SIZE_UNKNOWN))
+    if (!stands_as_logged(timeline, call))
         return heap_allocate(heap, timeline_request(timeline, call), sink, place);
     if (sink.emit)
         sink.emit(sink.context, (BlockEvent){BLOCK_FAILED});
@@ -130,6 +136,8 @@ static Outcome place_block(Timeline *timeline, uint32_t call, Placement *place) 
     bool taken = allocate_in_model(timeline, timeline->heap, call, (Sink){0}, place);
     if (logged->address)
         compare_with_log(timeline, call, taken ? placement_pointer(place) : 0);
+    else if (taken && timeline->script->survey)
+        timeline->overruled_until = call + 1;
     return taken ? OUTCOME_ALLOCATED : OUTCOME_FAILED;
 }
 
@@ -280,7 +288,9 @@ void timeline_apply(const Timeline *timeline, Heap *heap, uint32_t call, Sink si
     Placement place;
     if (result->outcome == OUTCOME_ALLOCATED && timeline->recorded)
         placing_apply(timeline, heap, call, sink);
-    else if (result->outcome == OUTCOME_ALLOCATED || result->outcome == OUTCOME_FAILED)
+    else if (result->outcome == OUTCOME_ALLOCATED)
+        heap_allocate(heap, timeline_request(timeline, call), sink, &place);
+    else if (result->outcome == OUTCOME_FAILED)
         allocate_in_model(timeline, heap, call, sink, &place);
     else if (result->outcome == OUTCOME_FREED)
         heap_release(heap, &timeline->blocks[result->block].place, sink);

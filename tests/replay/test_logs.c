@@ -235,6 +235,17 @@ static void a_late_start_leaves_free_bytes_unknown(void **state) {
     }
 }
 
+static void after_a_late_start_a_model_leaves_logged_failures_standing(void **state) {
+    (void)state;
+    write_log(&builds[0]);
+    shell_ok("sed -i 1,200d run.log");
+    Phrase logged = format_phrase("%s", shell_ok("grep -c 'addr=0x0 ' run.log | tr -d '\\n'"));
+    assert_string_equal(report_of("run.log --heap 3000 --scheme heap_4", ".failures"), logged.text);
+    assert_string_equal(
+        report_of("run.log --heap 3000 --scheme heap_4", ".first_failure | [.line > 0, .cause]"),
+        "[true,null]");
+}
+
 static void missing_start_up_blocks_show_only_against_the_base(void **state) {
     (void)state;
     write_log(&builds[0]);
@@ -367,6 +378,7 @@ int main(void) {
         scratch_test(heap_5_s_regions_are_inferred),
         scratch_test(sparse_host_addresses_get_a_region_each),
         scratch_test(a_late_start_leaves_free_bytes_unknown),
+        scratch_test(after_a_late_start_a_model_leaves_logged_failures_standing),
         scratch_test(missing_start_up_blocks_show_only_against_the_base),
         scratch_test(any_one_lost_line_is_noticed),
         scratch_test(only_a_wrapper_can_log_a_bad_free),
