@@ -6,7 +6,9 @@
 
 #include <stdlib.h>
 
-#define STBDS_REALLOC(context, memory, size) memory_resize(memory, size)
+void *arrays_resize(void *memory, size_t size_bytes);
+
+#define STBDS_REALLOC(context, memory, size) arrays_resize(memory, size)
 #define STBDS_FREE(context, memory) free(memory)
 #include <stb_ds.h>
 

@@ -159,12 +159,16 @@ static void paint_byte_ticks(const HeapMap *map, const Band *band) {
     }
 }
 
+SpanKind heap_map_fold_kind(const HeapMap *map, const Band *fold) {
+    const Snapshot *shown = map->motion->shown;
+    return shown->spans[snapshot_span_from(shown, fold->address + fold->size_bytes / 2)].kind;
+}
+
 /* No block ever lies in a fold, so it ends as its region does. */
 static void paint_fold(const HeapMap *map, const Band *band) {
     Painter *painter = map->scene->painter;
     const Snapshot *shown = map->motion->shown;
-    const Span *first =
-        &shown->spans[snapshot_span_from(shown, band->address + band->size_bytes / 2)];
+
     const Span *last =
         &shown->spans[snapshot_span_from(shown, band->address + band->size_bytes - 1)];
     Rect rect = band->rect;
@@ -174,7 +178,7 @@ static void paint_fold(const HeapMap *map, const Band *band) {
                             rect_cut_right(&rect, (int)MIN(width, (uint64_t)rect.width / 8)),
                             SPAN_UNUSABLE, COLOUR_FREE, 0);
     }
-    heap_map_paint_kind(painter, rect, first->kind, COLOUR_FREE, 0);
+    heap_map_paint_kind(painter, rect, heap_map_fold_kind(map, band), COLOUR_FREE, 0);
     widget_break(painter, rect_cut_left(&rect, band->rect.width / 6), true);
 }
 

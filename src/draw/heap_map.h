@@ -21,5 +21,6 @@ void heap_map_paint_kind(Painter *painter, Rect rect, SpanKind kind, Colour colo
 void heap_map_paint_leak(Painter *painter, Rect rect);
 
 /* What the map's labels need to know of its paint. */
+SpanKind heap_map_fold_kind(const HeapMap *map, const Band *fold);
 int heap_map_fade(const HeapMap *map, uint32_t block);
 bool heap_map_is_leaked(const HeapMap *map, uint32_t block);

@@ -189,21 +189,21 @@ static void label_spans(const HeapMap *map) {
     }
 }
 
-static void label_band(const HeapMap *map, const Band *band) {
-    Painter *painter = map->scene->painter;
+static void label_fold(const HeapMap *map, const Band *band) {
+    const Scene *scene = map->scene;
     Figure size = format_bytes(band->size_bytes);
-    if (band->kind == BAND_FOLD) {
-        Rect box = rect_inset(band->rect, band->rect.width / 8, 0);
-        bool known = timeline_knows_free(map->motion->timeline, map->motion->shown->position);
-        draw_first_fitting(
-            painter, box, COLOUR_QUIET, !known,
-            (const char *[]){
-                format_phrase(scene_words(map->scene, "%s never touched, not to scale"), size.text)
-                    .text,
-                format_phrase(scene_words(map->scene, "%s never touched"), size.text).text,
-                size.text, NULL});
-        return;
-    }
+    bool known = heap_map_fold_kind(map, band) != SPAN_UNKNOWN;
+    Phrase what = format_phrase(known ? scene_words(scene, "%s never touched")
+                                      : scene_words(scene, "%s unknown"),
+                                size.text);
+    Phrase full = format_phrase(scene_words(scene, "%s, not to scale"), what.text);
+    draw_first_fitting(scene->painter, rect_inset(band->rect, band->rect.width / 8, 0),
+                       COLOUR_QUIET, !known,
+                       (const char *[]){full.text, what.text, size.text, NULL});
+}
+
+static void label_divider(const HeapMap *map, const Band *band) {
+    Painter *painter = map->scene->painter;
     Figure address = format_address(band->address + band->size_bytes);
     Phrase brief = format_phrase(scene_words(map->scene, "region %u at %s"),
                                  (unsigned)band->region + 1, address.text);
@@ -244,6 +244,6 @@ void map_labels_draw(const HeapMap *map) {
     label_offsets(map);
     for_each (band, map->rows->bands)
         if (band->kind != BAND_ROW)
-            label_band(map, band);
+            (band->kind == BAND_FOLD ? label_fold : label_divider)(map, band);
     label_spans(map);
 }
