@@ -11,9 +11,10 @@
 enum { MAX_WORD_BYTES = 96, MAX_CACHED_WORDS = 4096, MAX_CACHED_FONTS = 96 };
 enum { BUILT_IN = -1, MISSING = -2 };
 
+/* One serves all sizes, since an open CJK face takes megabytes. */
 typedef struct {
-    char *path;
-    int index;
+    TTF_Font *face;
+    bool for_bold;
     FcCharSet *characters;
 } SystemFace;
 
@@ -22,8 +23,8 @@ struct Font {
     Face face;
     int size_px;
     TTF_Font *built_in;
-    TTF_Font **fallbacks; /* By the index of the SystemFace; opened on first use. */
-    Sprite ascii[128];    /* Rendered on first use. */
+
+    Sprite ascii[128]; /* Rendered on first use. */
     struct {
         char *key;
         Sprite value;
@@ -60,15 +61,16 @@ static void start_words(Font *font) {
     SDL_AtomicUnlock(&shared_state);
 }
 
+static void close_face(TTF_Font *face) {
+    SDL_AtomicLock(&shared_state);
+    TTF_CloseFont(face);
+    SDL_AtomicUnlock(&shared_state);
+}
+
 static void close_fonts(Fonts *fonts) {
     for_each (entry, fonts->open) {
         Font *font = *entry;
-        SDL_AtomicLock(&shared_state);
-        TTF_CloseFont(font->built_in);
-        for_each (fallback, font->fallbacks)
-            TTF_CloseFont(*fallback);
-        SDL_AtomicUnlock(&shared_state);
-        arrfree(font->fallbacks);
+        close_face(font->built_in);
         for (size_t i = 0; i < COUNT_OF(font->ascii); i++)
             free(font->ascii[i].levels);
         forget_words(font);
@@ -80,7 +82,7 @@ static void close_fonts(Fonts *fonts) {
 void fonts_destroy(Fonts *fonts) {
     close_fonts(fonts);
     for_each (face, fonts->system_faces) {
-        free(face->path);
+        close_face(face->face);
         FcCharSetDestroy(face->characters);
     }
     arrfree(fonts->system_faces);
@@ -116,32 +118,39 @@ Font *fonts_get(Fonts *fonts, Face face, int size_px) {
     return font;
 }
 
-static bool add_system_face(Fonts *fonts, uint32_t character) {
+static bool is_bold(const Font *font) {
+    return font->face == FACE_PROSE_BOLD || font->face == FACE_CODE_BOLD;
+}
+
+static bool add_system_face(const Font *font, uint32_t character) {
+    Fonts *fonts = font->fonts;
     if (!fonts->system)
         fonts->system = FcInitLoadConfigAndFonts();
     /* The language only chooses between the national forms of Han characters. */
-    Phrase query = format_phrase("sans-serif:scalable=true:color=false:charset=%x%s", character,
-                                 utf8_is_wide(character) ? ":lang=zh-cn" : "");
+    Phrase query =
+        format_phrase("sans-serif:scalable=true:color=false:charset=%x%s%s", character,
+                      utf8_is_wide(character) ? ":lang=zh-cn" : "", is_bold(font) ? ":bold" : "");
     FcPattern *wanted = FcNameParse((const FcChar8 *)query.text);
     FcConfigSubstitute(fonts->system, wanted, FcMatchPattern);
     FcDefaultSubstitute(wanted);
     FcResult result;
     FcPattern *match = FcFontMatch(fonts->system, wanted, &result);
     FcChar8 *path = NULL;
-    SystemFace face = {0};
-    bool found = match && FcPatternGetString(match, FC_FILE, 0, &path) == FcResultMatch &&
-                 FcPatternGetInteger(match, FC_INDEX, 0, &face.index) == FcResultMatch &&
-                 FcPatternGetCharSet(match, FC_CHARSET, 0, &face.characters) == FcResultMatch &&
-                 FcCharSetHasChar(face.characters, character);
-    if (found) {
-        face.path = memory_copy_text((const char *)path, strlen((const char *)path));
+    int index = 0;
+    SystemFace face = {.for_bold = is_bold(font)};
+    if (match && FcPatternGetString(match, FC_FILE, 0, &path) == FcResultMatch &&
+        FcPatternGetInteger(match, FC_INDEX, 0, &index) == FcResultMatch &&
+        FcPatternGetCharSet(match, FC_CHARSET, 0, &face.characters) == FcResultMatch &&
+        FcCharSetHasChar(face.characters, character))
+        face.face = open_face(SDL_RWFromFile((const char *)path, "rb"), index, font->size_px);
+    if (face.face) {
         face.characters = FcCharSetCopy(face.characters);
         arrput(fonts->system_faces, face);
     }
     if (match)
         FcPatternDestroy(match);
     FcPatternDestroy(wanted);
-    return found;
+    return face.face;
 }
 
 /* BUILT_IN, MISSING, or the index of a SystemFace. */
@@ -150,12 +159,12 @@ static int source_of(Font *font, uint32_t character) {
     if (character < 0x80 || TTF_GlyphIsProvided32(font->built_in, character))
         return BUILT_IN;
     for_each (face, fonts->system_faces)
-        if (FcCharSetHasChar(face->characters, character))
+        if (face->for_bold == is_bold(font) && FcCharSetHasChar(face->characters, character))
             return (int)(face - fonts->system_faces);
     for_each (missing, fonts->missing)
         if (*missing == character)
             return MISSING;
-    if (add_system_face(fonts, character))
+    if (add_system_face(font, character))
         return (int)arrlen(fonts->system_faces) - 1;
     arrput(fonts->missing, character);
     return MISSING;
@@ -169,19 +178,13 @@ static TTF_Font *face_for(Font *font, uint32_t character) {
     int source = source_of(font, character);
     if (source < 0)
         return font->built_in;
-    while (arrlen(font->fallbacks) <= source)
-        arrput(font->fallbacks, NULL);
-    const SystemFace *system = &font->fonts->system_faces[source];
-    if (!font->fallbacks[source])
-        font->fallbacks[source] =
-            open_face(SDL_RWFromFile(system->path, "rb"), system->index, font->size_px);
-    if (!font->fallbacks[source])
-        return font->built_in;
+    TTF_Font *face = font->fonts->system_faces[source].face;
+    TTF_SetFontSize(face, font->size_px);
     /* Indic and South-East Asian scripts are shaped rightly only when they are named. */
     char script[5] = "";
     hb_tag_to_string(hb_unicode_script(hb_unicode_funcs_get_default(), character), script);
-    TTF_SetFontScriptName(font->fallbacks[source], script);
-    return font->fallbacks[source];
+    TTF_SetFontScriptName(face, script);
+    return face;
 }
 
 static uint8_t level_at(const SDL_Surface *surface, int x, int y) {
