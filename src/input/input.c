@@ -10,6 +10,7 @@
 #include "input/map/map.h"
 #include "input/reader.h"
 
+#include <assert.h>
 #include <strings.h>
 
 #define MAX_INPUT_BYTES (UINT64_C(2) << 30)
@@ -176,8 +177,10 @@ static bool pass_on(Input *input, Slice bytes, bool last, Error *error) {
         return false;
     if (!text.length)
         return true;
-    if (!input->votes)
+    if (!input->votes) {
+        assert(input->reader && "the vote closes on a reader");
         return input->reader->feed(input->state, text.start, text.length, error);
+    }
     memcpy(arraddnptr(input->held, text.length), text.start, text.length);
     votes_add(input->votes, text);
     return arrlen(input->held) < EVIDENCE_BYTES || settle_verdict(input, error);

@@ -173,8 +173,8 @@ static void a_dump_may_hold_lines_of_a_log(void **state) {
     (void)state;
     static char dump[8192];
     memset(dump, 0xa5, sizeof dump);
-    strcpy(dump + 4000,
-           "\nmalloc addr=0x1008 size=24\nfree addr=0x1008\nmalloc addr=0x1008 size=8\n");
+    snprintf(dump + 4000, 100,
+             "\nmalloc addr=0x1008 size=24\nfree addr=0x1008\nmalloc addr=0x1008 size=8\n");
     Error error = {0};
     assert_null(reading_try(dump, sizeof dump, sizeof dump, NULL, &error));
     assert_contains(error.hint, "--from dump");

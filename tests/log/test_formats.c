@@ -38,6 +38,17 @@ static void ltrace_skips_other_functions(void **state) {
                   "ltrace", "+55aa10:60 +55aa60:8 -55aa60 +0:0 -0?");
 }
 
+static void ltrace_may_interrupt_a_call(void **state) {
+    (void)state;
+    assert_format("malloc(40 <unfinished ...>\nSYS_brk(0)      = 0x55a000\n<... malloc resumed> )  "
+                  " = 0x55aa10\n"
+                  "tool->realloc(0, 8 <unfinished ...>\nlibc.so.6->malloc(8) = 0x55aa60\n<... "
+                  "realloc resumed> ) = 0x55aa60\n"
+                  "realloc(0x55aa10, 90 <unfinished ...>\n<... realloc resumed> )  = 0x55aa80\n"
+                  "free(0x55aa60 <unfinished ...>\n<... free resumed> )  = <void>\n",
+                  "ltrace", "+55aa10:40 +55aa60:8 +55aa80:90 -55aa10 -55aa60");
+}
+
 static void valgrind_names_some_calls_twice(void **state) {
     (void)state;
     assert_format("==77== Memcheck, a memory error detector\n"
@@ -189,6 +200,43 @@ static void neighbours_tell_hex_sizes_from_decimal(void **state) {
                  NULL, "+20001000:40 +20001028:80 +20001078:16");
 }
 
+static void an_avr_has_short_addresses(void **state) {
+    (void)state;
+    const char *logs[] = {"malloc 0x1a4 16\nmalloc 0x1b8 100\nfree 0x1a4\n",
+                          "malloc 01A4 16\nmalloc 01B8 100\nfree 01A4\n",
+                          "malloc 0x0010 0x01a4\nmalloc 0x0064 0x01b8\nfree 0x01a4\n",
+                          "malloc(16) = 1a4\nmalloc(100) = 1b8\nfree(1a4)\n"};
+    for (size_t i = 0; i < COUNT_OF(logs); i++)
+        assert_calls(logs[i], NULL, "+1a4:16 +1b8:100 -1a4");
+}
+
+static void a_size_is_read_whole_or_not_at_all(void **state) {
+    (void)state;
+    Input *input =
+        reading_ok("Allocated 1,024 bytes at 0x20001000\nAllocated 2 KB at 0x20002000\n", NULL);
+    assert_string_equal(reading_calls(input).text, "+20001000:1024");
+    assert_int_equal(input_script(input)->log.puzzling_line_count, 1);
+    input_destroy(input);
+    assert_calls("malloc:40c3d8, 0x5c\nmalloc:0, 0x5c0\n", NULL, "+40c3d8:92 +0:1472");
+    assert_calls("malloc(18446744073709551614) = 0x0\n", NULL, "+0:18446744073709551614");
+}
+
+static void a_task_may_have_any_name(void **state) {
+    (void)state;
+    const char *names[] = {"free", "alloc",        "1st",  "a:b (x)",
+                           "日志", "=cmd,\"x\"%s", "adc1", "size"};
+    char log[1000] = "";
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        format_append(log, sizeof log, "[%zu] < %s> malloc addr=0x20001%zu00 size=8\n", i, names[i],
+                      i);
+    Input *input = reading_ok(log, NULL);
+    const Script *script = input_script(input);
+    assert_int_equal(script_call_count(script), COUNT_OF(names));
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_string_equal(script_text(script, script->calls[i].owner), names[i]);
+    input_destroy(input);
+}
+
 static void home_made_calloc_and_realloc_are_read(void **state) {
     (void)state;
     assert_calls("calloc(4, 10) @ 0x8001001 returned 0x20001000\n"
@@ -255,6 +303,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mtrace_tells_a_realloc_in_two_lines),
         cmocka_unit_test(ltrace_skips_other_functions),
+        cmocka_unit_test(ltrace_may_interrupt_a_call),
         cmocka_unit_test(valgrind_names_some_calls_twice),
         cmocka_unit_test(mbed_puts_the_freed_address_last),
         cmocka_unit_test(an_esp_dump_frees_the_record_above),
@@ -268,6 +317,9 @@ int main(void) {
         cmocka_unit_test(a_bad_pattern_is_a_usage_error),
         cmocka_unit_test(a_line_with_two_readings_offers_a_pattern_for_each),
         cmocka_unit_test(neighbours_tell_hex_sizes_from_decimal),
+        cmocka_unit_test(an_avr_has_short_addresses),
+        cmocka_unit_test(a_size_is_read_whole_or_not_at_all),
+        cmocka_unit_test(a_task_may_have_any_name),
         cmocka_unit_test(home_made_calloc_and_realloc_are_read),
         cmocka_unit_test(failures_are_read_in_several_spellings),
         cmocka_unit_test(an_echo_in_other_words_is_no_second_call),

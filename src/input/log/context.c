@@ -35,6 +35,8 @@ static TimeStyle time_style(const Context *context, int index, int last) {
     Slice gap = token_gap(tokens, index);
     bool subscript = token_is(tokens, index - 1, TOKEN_WORD) && is_one_of(*gap.start, "[(") &&
                      tokens->at[index - 1].field.length > 1 && gap.length == 1;
+    if (token->before == '@' && !token->prefixed && !token->lettered)
+        return TIME_BARE;
     if (index > MAX(context->verb, context->last) || subscript)
         return TIME_STYLE_COUNT;
     if (is_one_of(token->before, "[(<{") && is_one_of(tokens->at[last].after, "])>}"))
@@ -144,6 +146,18 @@ static Field leading_owner(const Context *context) {
     return tokens_span(tokens, first, name_end(context, last, "-"));
 }
 
+/* A column between the verb and the values. */
+static Field column_owner(const Context *context) {
+    const Tokens *tokens = context->tokens;
+    for (int i = context->verb + 1; i < context->last; i++) {
+        int last = name_end(context, i, " -");
+        if (is_one_of(tokens->at[i].before, ",;|") &&
+            tokens->at[last].after == tokens->at[i].before && is_somebody(context, i, last))
+            return tokens_span(tokens, i, last);
+    }
+    return (Field){0};
+}
+
 static Field trailing_owner(const Context *context) {
     const Tokens *tokens = context->tokens;
     int first = context->last + 1;
@@ -155,6 +169,32 @@ static Field trailing_owner(const Context *context) {
     bool ends_line = last == tokens->count - 1 && may_be_name(context, last) && last - first < 3;
     return ends_line && is_somebody(context, first, last) ? tokens_span(tokens, first, last)
                                                           : (Field){0};
+}
+
+/* Anything may stand between < and >, where `first` is the first token after the <. */
+static Field angled_owner(const Context *context, int first) {
+    enum { LONGEST_NAME = 64 };
+    const Tokens *tokens = context->tokens;
+    Slice gap = token_gap(tokens, first);
+    const char *start = (const char *)memrchr(gap.start, '<', gap.length) + 1;
+    size_t length = strcspn(start, "<>");
+    if (start[length] != '>' || length > LONGEST_NAME)
+        return (Field){0};
+    bool has_word = false;
+    int last = first;
+    for (; last < tokens->count && token_text(tokens, last).start < start + length; last++) {
+        if (last == context->verb || belongs_to_call(context, last))
+            return (Field){0};
+        has_word |= may_be_name(context, last) || token_is(tokens, last, TOKEN_WORD);
+    }
+    if (!has_word ||
+        (last == first + 1 && token_among(tokens, first, "inf dbg wrn err void info debug")))
+        return (Field){0};
+    /* Padding is no part of the name. */
+    size_t padding = strspn(start, " ");
+    while (start[length - 1] == ' ')
+        length--;
+    return (Field){(uint16_t)(start + padding - tokens->text), (uint16_t)(length - padding)};
 }
 
 static void offer_owner(const Context *context, int index, Field name, Field *owner) {
@@ -172,18 +212,18 @@ static void find_owners(const Context *context, Layout *layout) {
         if (is_function(context, i))
             offer_owner(context, i, tokens->at[i].field, &layout->owners[OWNER_FUNCTION]);
         const Token *token = &tokens->at[i];
-        int last = name_end(context, i, " -./:#");
+        int last = name_end(context, i, " -./#");
         bool after_time = i > 0 && tokens->at[i - 1].kind != TOKEN_WORD &&
                           is_one_of(tokens->at[i - 1].before, "[(");
-        if (token->before == '<' && tokens->at[last].after == '>' && may_be_name(context, i) &&
-            !token_among(tokens, i, "inf dbg wrn err void"))
-            offer_owner(context, i, tokens_span(tokens, i, last), &layout->owners[OWNER_ANGLED]);
-        else if ((is_one_of(token->before, "[({") || after_time) &&
-                 is_one_of(tokens->at[last].after, "])}") && is_somebody(context, i, last) &&
-                 (last == i || label_of(tokens, i + 1, context->verb) <= LABEL_UNKNOWN))
+        if (token_gap_has(tokens, i, "<"))
+            offer_owner(context, i, angled_owner(context, i), &layout->owners[OWNER_ANGLED]);
+        if ((is_one_of(token->before, "[({") || after_time) &&
+            is_one_of(tokens->at[last].after, "])}") && is_somebody(context, i, last) &&
+            (last == i || label_of(tokens, i + 1, context->verb) <= LABEL_UNKNOWN))
             offer_owner(context, i, tokens_span(tokens, i, last), &layout->owners[OWNER_BRACKETED]);
     }
     layout->owners[OWNER_LEADING] = leading_owner(context);
+    layout->owners[OWNER_COLUMN] = column_owner(context);
     layout->owners[OWNER_TRAILING] = trailing_owner(context);
 }
 

@@ -89,6 +89,10 @@ static int score_size(const Clause *clause, int index, int address) {
     if (clause->meaning == SAYS_FREE &&
         (label == LABEL_UNKNOWN || !beside_address || index < address))
         return IMPOSSIBLE;
+    if (token->zero && index < address)
+        score -= 6; /* In "malloc 0, 0x5c0" it is the result. */
+    if (index > address + 2 && token_is(clause->tokens, index - 1, TOKEN_WORD))
+        score -= 4; /* In "0x20000100,132|scan,218" it is a line's number. */
     bool padded = !token->zero && clause->tokens->text[token->field.offset + 2] == '0';
     if (token->digit_count >= 6)
         score -= padded ? 2 : 6;

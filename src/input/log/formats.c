@@ -47,7 +47,7 @@ const char *log_format_name(size_t index) {
 #define C_REALLOC "realloc\\(" OLD ", ?" SIZE "\\)"
 #define C_FREE                                                                                     \
     "(?:c?free|_Zd[la]Pv\\w*|__builtin_(?:vec_)?delete|operator delete(?:\\[\\])?)\\(" ADDRESS     \
-    "[^)]*\\)"
+    "[^)<]*\\)?"
 #define VALGRIND_HEAD "--(?:[\\d:.]+ )?\\d+-- "
 #define LTRACE_HEAD                                                                                \
     "^(?:\\[pid \\d+\\] |\\d+ +)?(?:(?<clock>[\\d:.]+) +)?(?:\\[" HEX "\\] )?(?:\\S+->"
@@ -66,8 +66,8 @@ static const struct {
     {FORMAT_MTRACE, SAYS_START, "^= Start" END},
     {FORMAT_MTRACE, SAYS_ALLOCATE, MTRACE_HEAD "\\+ " ADDRESS MTRACE_SIZE},
     {FORMAT_MTRACE, SAYS_FREE, MTRACE_HEAD "- " ADDRESS END},
-    {FORMAT_MTRACE, SAYS_OLD_ADDRESS, MTRACE_HEAD "< " OLD END},
-    {FORMAT_MTRACE, SAYS_REALLOC, MTRACE_HEAD "> " ADDRESS MTRACE_SIZE},
+    {FORMAT_MTRACE, SAYS_FIRST_HALF, MTRACE_HEAD "< " OLD END},
+    {FORMAT_MTRACE, SAYS_SECOND_HALF, MTRACE_HEAD "> " ADDRESS MTRACE_SIZE},
     {FORMAT_MTRACE, SAYS_REALLOC, MTRACE_HEAD "! " OLD MTRACE_SIZE},
     {FORMAT_MTRACE, SAYS_PUZZLE, "^@ \\S"},
     {FORMAT_VALGRIND, SAYS_ALLOCATE, VALGRIND_HEAD C_ALLOCATE " = " ADDRESS},
@@ -76,8 +76,11 @@ static const struct {
     {FORMAT_VALGRIND, SAYS_PUZZLE, VALGRIND_HEAD "\\w+alloc\\("},
     {FORMAT_LTRACE, SAYS_ALLOCATE, LTRACE_CALL(C_ALLOCATE) "(?: <[\\d.]+>)?" END},
     {FORMAT_LTRACE, SAYS_REALLOC, LTRACE_CALL(C_REALLOC) "(?: <[\\d.]+>)?" END},
-    {FORMAT_LTRACE, SAYS_FREE, LTRACE_HEAD ")?" C_FREE "(?: += <void>| {8,}=| <unfinished)"},
-    {FORMAT_LTRACE, SAYS_PUZZLE, "<\\.\\.\\. \\w*alloc resumed>"},
+    {FORMAT_LTRACE, SAYS_FREE, LTRACE_HEAD ")?" C_FREE "(?: += <void>| {8,}=|<unfinished)"},
+    {FORMAT_LTRACE, SAYS_FIRST_HALF,
+     LTRACE_HEAD ")?(?:malloc\\(|calloc\\((?<count>\\d+), |realloc\\(" OLD ", )" SIZE
+                 " <unfinished"},
+    {FORMAT_LTRACE, SAYS_SECOND_HALF, "<\\.\\.\\. (?:m|c|re)alloc resumed> \\) += " ADDRESS},
     {FORMAT_MBED, SAYS_ALLOCATE, "#m" MBED_HEAD SIZE},
     {FORMAT_MBED, SAYS_ALLOCATE, "#c" MBED_HEAD "(?<count>\\d+);" SIZE},
     {FORMAT_MBED, SAYS_REALLOC, "#r" MBED_HEAD OLD ";" SIZE},

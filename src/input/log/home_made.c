@@ -212,8 +212,11 @@ static Layout describe(const Candidate *candidate, bool has_verb) {
 /* A function's name beside what might be its argument or result. */
 static bool resembles_call(const Tokens *tokens, int index) {
     Verb verb = verb_at(tokens, index);
-    if (verb.looks != LOOKS_PLAIN || verb.weight < 6)
+    if (verb.weight < 6)
         return false;
+    if (verb.looks != LOOKS_PLAIN)
+        return verb.meaning == SAYS_ALLOCATE && token_is(tokens, index + 1, TOKEN_NUMBER) &&
+               token_among(tokens, index + 3, "at");
     if (token_among(tokens, index + 1, "addr address ptr") ||
         (tokens->at[index].after == '(' && token_is(tokens, index + 1, TOKEN_NUMBER)))
         return true;

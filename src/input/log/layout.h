@@ -22,10 +22,11 @@ typedef enum {
     SAYS_START,  /* A tool begins a new trace. */
     SAYS_END,    /* What follows repeats earlier calls. */
     /* The calls. */
-    SAYS_ALLOCATE,          /* With no address, it failed. */
-    SAYS_FREE,              /* With no address, it frees the latest allocation. */
-    SAYS_REALLOC,           /* With no old address, the line before gave it. */
-    SAYS_OLD_ADDRESS,       /* The first half of a realloc. */
+    SAYS_ALLOCATE, /* With no address, it failed. */
+    SAYS_FREE,     /* With no address, it frees the latest allocation. */
+    SAYS_REALLOC,
+    SAYS_FIRST_HALF, /* Some arguments of a call whose result is on a later line. */
+    SAYS_SECOND_HALF,
     SAYS_ALLOCATE_AND_FREE, /* A record of a block that is gone. */
     SAYS_EITHER,            /* No word tells: it frees a live block, or else allocates one. */
 } Meaning;
@@ -68,6 +69,7 @@ typedef enum {
     OWNER_BRACKETED, /* [net] */
     OWNER_FUNCTION,  /* net_open:57 */
     OWNER_LEADING,   /* net: malloc ... */
+    OWNER_COLUMN,    /* malloc,net,... */
     OWNER_TRAILING,  /* ... size=24 net */
     OWNER_STYLE_COUNT
 } OwnerStyle;

@@ -25,6 +25,11 @@ bool numeral_read_text(Slice text, unsigned radix, uint64_t *value) {
     at += prefixed ? 2 : 0;
     if (prefixed || radix == 16)
         return numeral_read_digits(&at, end, 16, value) && at == end;
-    return numeral_read_digits(&at, end, 10, value) &&
-           (at == end || (at + 1 == end && (*at | 0x20) == 'b'));
+    bool ok = numeral_read_digits(&at, end, 10, value);
+    for (uint64_t group = 0; ok && text.length <= 15 && end - at >= 4 && *at == ',';
+         *value = *value * 1000 + group) {
+        at++;
+        ok = numeral_read_digits(&at, end, 10, &group);
+    }
+    return ok && (at == end || (at + 1 == end && (*at | 0x20) == 'b'));
 }

@@ -11,7 +11,7 @@
 
 /* Moves *at past the digits. False if there are none, or too many. */
 bool numeral_read_digits(const char **at, const char *end, unsigned radix, uint64_t *value);
-/* Any number, with 0x or without; a decimal one may end in B, for bytes. */
+/* Any number, with 0x or without; a decimal one may have commas, and end in B, for bytes. */
 bool numeral_read_text(Slice text, unsigned radix, uint64_t *value);
 
 static inline bool field_fits_word(Slice line, Field field) {

@@ -188,7 +188,7 @@ static void sift_wordings(Ruling *ruling, const SampleLine *sample) {
 }
 
 static bool reads_alike(const Ruling *a, const Ruling *b) {
-    for (size_t i = 0; i < arrlenu(a->wordings); i++)
+    for (size_t i = 0; a->wordings && b->wordings && i < arrlenu(a->wordings); i++)
         if (a->wordings[i].use != b->wordings[i].use ||
             a->wordings[i].choice != b->wordings[i].choice)
             return false;

@@ -56,8 +56,7 @@ static TextId owner_id(Scribe *scribe, Slice line, Field field) {
 static void complete(const Scribe *scribe, const Reading *fields, Entry *entry) {
     if (entry->meaning == SAYS_FREE && !fields->address.length)
         entry->address = scribe->latest_address;
-    if (entry->meaning == SAYS_REALLOC && scribe->old_address)
-        entry->old_address = scribe->old_address;
+
     /* Such a trace numbers its blocks from 0, which is not NULL. */
     if (!scribe->script->log.has_addresses) {
         entry->address++;
@@ -71,6 +70,26 @@ static bool repeats_failure(Scribe *scribe, const Reading *fields, const Entry *
         return false;
     scribe->has_null_result |= fields->address.length > 0;
     return scribe->has_null_result && !fields->address.length;
+}
+
+static bool take_half(Scribe *scribe, const LogLine *line, Entry *entry, Error *error) {
+    if (entry->meaning == SAYS_FIRST_HALF) {
+        scribe->first_half = scribe->waiting_halves++ ? (Entry){0} : *entry;
+        scribe->latest_address = 0;
+        return true;
+    }
+    Entry first = scribe->first_half;
+    scribe->first_half = (Entry){0};
+    scribe->waiting_halves -= scribe->waiting_halves > 0;
+    /* realloc(NULL, n) may have called malloc, whose line has told of the block. */
+    if (entry->address && entry->address == scribe->latest_address && first.line)
+        return true;
+    entry->meaning = first.old_address ? SAYS_REALLOC : SAYS_ALLOCATE;
+    entry->old_address = first.old_address;
+    if (entry->size_bytes == UNKNOWN && !first.line)
+        return take_puzzle(scribe, line);
+    entry->size_bytes = entry->size_bytes == UNKNOWN ? first.size_bytes : entry->size_bytes;
+    return runs_add(scribe->runs, entry, error);
 }
 
 static bool take_call(Scribe *scribe, const LogLine *line, uint16_t choice, Error *error) {
@@ -92,10 +111,12 @@ static bool take_call(Scribe *scribe, const LogLine *line, uint16_t choice, Erro
         layout_read_time(line->text, layout->times[habits->time_style], &facts->time_in_seconds);
     entry.owner = owner_id(scribe, line->text, layout->owners[habits->owner_style]);
     facts->call_line_count++;
+    if (entry.meaning == SAYS_FIRST_HALF || entry.meaning == SAYS_SECOND_HALF)
+        return take_half(scribe, line, &entry, error);
     if (entry.meaning != SAYS_FREE)
         scribe->latest_address = entry.address;
-    scribe->old_address = entry.meaning == SAYS_OLD_ADDRESS ? entry.old_address : 0;
-    return entry.meaning == SAYS_OLD_ADDRESS || runs_add(scribe->runs, &entry, error);
+
+    return runs_add(scribe->runs, &entry, error);
 }
 
 bool scribe_take(Scribe *scribe, const LogLine *line, Error *error) {

@@ -19,7 +19,10 @@ typedef struct {
     Runs *runs;
     Table owners; /* The key of a name -> its TextId. */
     Leftovers leftovers;
-    uint64_t latest_address, old_address; /* For formats that take two lines to tell one call. */
+    /* For formats that take two lines to tell one call. */
+    uint64_t latest_address;
+    Entry first_half; /* Its line is 0 unless it is the only one that waits. */
+    unsigned waiting_halves;
     bool has_header, has_ended, has_null_result;
 } Scribe;
 

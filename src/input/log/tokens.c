@@ -93,6 +93,14 @@ static size_t cut_compound(const char *at, Token *token) {
     return length;
 }
 
+/* "1,024 bytes". Without the unit, the comma is taken to part two numbers. */
+static size_t grouped_length(const char *at) {
+    size_t first = strspn(at, DIGITS), length = first;
+    while (at[length] == ',' && strspn(at + length + 1, DIGITS) == 3)
+        length += 4;
+    return first <= 3 && length > first && strncmp(at + length, " byte", 5) == 0 ? length : 0;
+}
+
 /* Returns 0 if this is no number after all. */
 static size_t cut_number(const char *at, Token *token) {
     size_t prefix = at[0] == '0' && at[1] == 'x' ? 2 : 0;
@@ -115,7 +123,7 @@ static size_t cut_number(const char *at, Token *token) {
     token->lettered = decimals < digits;
     token->zero = strspn(at + prefix, "0") >= digits;
     token->certainly_hex = hex_suffix || token->before == '$';
-    return prefix + digits;
+    return MAX(prefix + digits, grouped_length(at));
 }
 
 /* Hex without 0x may start with a letter, as in d0004b08, or be all letters where a value is due.
