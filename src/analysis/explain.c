@@ -1,6 +1,7 @@
 #include "analysis/explaining.h"
 
 #include "base/arrays.h"
+#include "replay/bisect.h"
 
 const char *explain_block_name(const Timeline *timeline, uint32_t block) {
     uint32_t index = timeline->blocks[block].call;
@@ -48,18 +49,12 @@ static void explain_plainly(Subject *subject, Outcome outcome) {
 static void mention_leaks(Subject *subject) {
     const Timeline *timeline = subject->timeline;
     const Loss *losses = timeline->script->losses;
-    size_t low = 0, high = arrlenu(losses);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (losses[middle].call < subject->index)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t loss = 0;
+    LOWER_BOUND(loss, arrlenu(losses), losses[loss].call < subject->index);
     uint32_t count = 0, block = NO_BLOCK;
     bool is_last = subject->index + 1 == timeline_end(timeline);
-    for (; low < arrlenu(losses) && (is_last || losses[low].call == subject->index); low++) {
-        uint32_t lost = timeline->results[losses[low].allocation].block;
+    for (; loss < arrlenu(losses) && (is_last || losses[loss].call == subject->index); loss++) {
+        uint32_t lost = timeline->results[losses[loss].allocation].block;
         if (lost != NO_BLOCK && timeline->blocks[lost].lost_by == subject->index) {
             block = lost;
             count++;

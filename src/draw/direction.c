@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/utf8.h"
+#include "replay/bisect.h"
 
 static const double START_HOLD_S = 1.0, STEP_HOLD_S = 1.3, TROUBLE_HOLD_S = 3.0, STAGE_HOLD_S = 1.5,
                     QUICK_HOLD_S = 0.16, LONG_RUN_HOLD_S = 0.4;
@@ -61,15 +62,9 @@ void direction_update(Story *story) {
 
 /* How many cues stand before this position. */
 static size_t cues_before(const Story *story, uint32_t position) {
-    size_t low = 0, high = arrlenu(story->directions);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (story->directions[middle].position < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t count = 0;
+    LOWER_BOUND(count, arrlenu(story->directions), story->directions[count].position < position);
+    return count;
 }
 
 /* The cues that come between a step and the next end here. */
