@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-#define UNGROUPED UINT32_MAX
+#define UNGROUPED UINT32_MAX /* Every byte is 0xFF. */
 
 /* A string map from the stem, in order of insertion. */
 struct OwnerGroup {
@@ -39,8 +39,10 @@ static uint32_t join_group(Owners *owners, TextId text) {
 }
 
 static void meet(Owners *owners, TextId text) {
-    while (arrlenu(owners->group_of_text) <= text)
-        arrput(owners->group_of_text, UNGROUPED);
+    size_t known = arrlenu(owners->group_of_text);
+    if (text >= known)
+        memset(arraddnptr(owners->group_of_text, text + 1 - known), 0xFF,
+               (text + 1 - known) * sizeof(uint32_t));
     if (owners->group_of_text[text] == UNGROUPED)
         owners->group_of_text[text] = join_group(owners, text);
 }

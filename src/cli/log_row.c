@@ -18,8 +18,10 @@ static inline Spelling spell_digits(uint64_t number, unsigned radix, Figure *roo
     do
         *--at = "0123456789abcdef"[number % radix];
     while (number /= radix);
-    if (radix == 16)
-        at = memcpy(at - 2, "0x", 2);
+    if (radix == 16) {
+        *--at = 'x';
+        *--at = '0';
+    }
     return (Spelling){at, (size_t)(end - at)};
 }
 

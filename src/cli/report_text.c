@@ -255,7 +255,7 @@ static void print_run(const Summary *summary) {
             counted(timeline->outcome_counts[OUTCOME_FREED_UNSEEN], "free").text);
     if (survey && !timeline->recorded)
         print_agreement(timeline);
-    if (timeline->recorded && timeline->first_gap == NO_CALL)
+    if (survey && timeline->recorded && timeline->first_gap == NO_CALL)
         print_likeness(timeline, &survey->verdict);
     if (survey)
         say("  The log's sizes are %s.\n", timeline->knows_requests

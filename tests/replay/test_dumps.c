@@ -71,10 +71,7 @@ static void heap_5_s_regions_are_cut_out_of_one_dump(void **state) {
                         truth.text);
 }
 
-static void a_map_cuts_the_heap_out_of_the_whole_ram(void **state) {
-    (void)state;
-    Phrase truth =
-        dump_after_traffic(SCHEME_HEAP_4, firmware_config(0x2000), (Region){0x20000000, 0x5000});
+static void write_map(void) {
     write_file("app.map", "Memory Configuration\n\n"
                           "Name             Origin             Length             Attributes\n"
                           "FLASH            0x08000000         0x00010000         xr\n"
@@ -87,7 +84,35 @@ static void a_map_cuts_the_heap_out_of_the_whole_ram(void **state) {
                           " .bss           0x20000000      0x400 main.o\n"
                           " .bss.ucHeap    0x20000400     0x2000 heap_4.o\n"
                           "OUTPUT(app.elf elf32-littlearm)\n");
+}
+
+static void a_map_cuts_the_heap_out_of_the_whole_ram(void **state) {
+    (void)state;
+    Phrase truth =
+        dump_after_traffic(SCHEME_HEAP_4, firmware_config(0x2000), (Region){0x20000000, 0x5000});
+    write_map();
     assert_string_equal(report_of("heap.bin --from dump --map app.map", FIGURES), truth.text);
+}
+
+/* The smallest hole is taken off the list and keeps its link, as if it had just been handed out. */
+static void the_whole_ram_tells_where_old_heap_2_s_list_starts(void **state) {
+    (void)state;
+    Firmware firmware = {SCHEME_HEAP_2, firmware_config(0x2000)};
+    firmware.config.kernel = KERNEL(10, 3, 1);
+    firmware_boot(&firmware, "run.log");
+    firmware_run(&firmware, 300);
+    firmware_dump(&firmware, "heap.bin", (Region){0x20000000, 0x5000});
+    const HoleList *holes = &firmware.heap->holes;
+    HoleCursor second;
+    assert_true(holes_seek_fit(holes, 0, &second) && holes_next(holes, &second));
+    uint32_t list_start[] = {(uint32_t)holes_get(holes, &second).address, 0};
+    patch(0x400 - LIST_END_DISTANCE_BYTES - sizeof list_start, (char *)list_start,
+          sizeof list_start);
+    write_map();
+    assert_string_equal(
+        report_of("heap.bin --from dump --map app.map --scheme heap_2 --kernel 10.3.1",
+                  ".free_blocks"),
+        format_count(firmware_halt(&firmware).hole_count - 1).text);
 }
 
 static void assert_dump_refused(const char *flags, int status, const char *message) {
@@ -181,6 +206,7 @@ int main(void) {
         scratch_test(every_layout_gives_its_free_bytes_and_blocks),
         scratch_test(heap_5_s_regions_are_cut_out_of_one_dump),
         scratch_test(a_map_cuts_the_heap_out_of_the_whole_ram),
+        scratch_test(the_whole_ram_tells_where_old_heap_2_s_list_starts),
         scratch_test(a_missing_or_wrong_base_is_answered_with_the_right_one),
         scratch_test(a_bad_first_header_names_the_scheme_and_kernel_that_parse),
         scratch_test(a_first_header_that_nothing_parses_is_corrupt),

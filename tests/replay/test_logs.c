@@ -323,21 +323,49 @@ static void overlapping_blocks_show_a_lost_free(void **state) {
     assert_string_equal(report_of("run.log --heap 1K --scheme heap_4", ".free"), "null");
 }
 
+/* Drops some lines, and changes one digit of the address or size in others. */
+static void garble(char *text, uint32_t one_in, uint32_t *seed) {
+    for (char *line = text; *line; line = strchr(line, '\n') + 1) {
+        char *end_of_address = strchr(strstr(line, "addr="), ' ');
+        uint32_t choice = random_below(seed, 3 * one_in);
+        if (choice == 0)
+            memset(line, ' ', strcspn(line, "\n"));
+        else if (choice == 1 && end_of_address[-2] != 'x')
+            end_of_address[-1 - (int)random_below(seed, 3)] = "048c"[random_below(seed, 4)];
+        else if (choice == 2 && end_of_address[1] == 's')
+            end_of_address[strlen(" size=")] = '9';
+    }
+}
+
+static void spans_tile_the_heap_however_garbled_the_log(void **state) {
+    (void)state;
+    static const char *const flags[] = {"", "heap=3000", "heap=2400 sizes=block",
+                                        "heap=3000 scheme=heap_2"};
+    uint32_t seed = 11;
+    for (size_t round = 0; round < 28; round++) {
+        write_log(&builds[round % COUNT_OF(builds)]);
+        char *text = read_file("run.log", NULL);
+        garble(text, round % 3 ? 300 : 10, &seed);
+        Replayed replayed = replay_text(text, flags[random_below(&seed, COUNT_OF(flags))]);
+        assert_always_tiles(replayed.timeline);
+        replayed_destroy(&replayed);
+        free(text);
+    }
+}
+
 /* Feeds run.log line by line, and returns how often the panels were made. */
 static unsigned follow_live(const char *flags) {
     Settings settings;
     settings_from_words(&settings, flags);
     Error error;
     Input *input = input_create("live", &settings, &error);
-    Reel *reel = NULL;
+    Reel *reel = reel_create(input_script(input), &error);
     char *text = read_file("run.log", NULL);
     for (const char *line = text; *line; line = strchr(line, '\n') + 1) {
         assert_ok(input_feed(input, line, strcspn(line, "\n") + 1, &error) &&
                       input_flush(input, &error),
                   error);
-        assert_ok(reel ? reel_update(reel, &error)
-                       : (reel = reel_create(input_script(input), &error)) != NULL,
-                  error);
+        assert_ok(reel_update(reel, &error), error);
     }
     assert_ok(input_finish(input, &error) && reel_update(reel, &error), error);
 
@@ -385,6 +413,7 @@ int main(void) {
         scratch_test(a_hole_that_the_log_s_own_scheme_passes_over_shows_a_lost_allocation),
         scratch_test(no_other_size_makes_a_whole_log_look_broken),
         scratch_test(overlapping_blocks_show_a_lost_free),
+        scratch_test(spans_tile_the_heap_however_garbled_the_log),
         scratch_test(a_growing_log_ends_as_the_file_does_and_is_seldom_replayed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

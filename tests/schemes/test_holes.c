@@ -42,6 +42,7 @@ static void change_at_random(HoleList *list, Hole **plain, bool growing, uint32_
     HoleCursor cursor;
     bool found = holes_seek_address(list, hole.address, &cursor);
     assert_int_equal(found, at < arrlenu(*plain));
+    found &= *plain != NULL;
     if (found && random_below(seed, 10) < (growing ? 2U : 9U)) {
         holes_remove(list, &cursor);
         arrdel(*plain, at);

@@ -10,7 +10,10 @@ typedef enum {
     LOG_HOOK      /* As traceMALLOC prints them in the heap's release. */
 } LogStyle;
 
-enum { FOR_EVER = 1 << 30 };
+enum {
+    FOR_EVER = 1 << 30,
+    LIST_END_DISTANCE_BYTES = 64 /* heap_2's xEnd lies this far below the heap. */
+};
 
 typedef struct {
     Placement place;
