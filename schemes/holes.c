@@ -107,8 +107,12 @@ bool holes_seek_fit(const HoleList *list, uint64_t size_bytes, HoleCursor *curso
 static inline uint32_t count_below(const HoleChunk *chunk, uint64_t address) {
     enum { GROUP = 4 };
     uint32_t groups = 0, rest = 0;
+
+#pragma GCC unroll 8
     for (int i = GROUP - 1; i < CHUNK_SLOTS - 1; i += GROUP)
         groups += chunk->addresses[i] < address;
+
+#pragma GCC unroll 4
     for (int i = 0; i < GROUP - 1; i++)
         rest += chunk->addresses[groups * GROUP + i] < address;
     return groups * GROUP + rest;

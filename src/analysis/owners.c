@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-#define UNGROUPED UINT32_MAX /* Every byte is 0xFF. */
+#define UNGROUPED UINT32_MAX
 
 /* A string map from the stem, in order of insertion. */
 struct OwnerGroup {
@@ -39,10 +39,8 @@ static uint32_t join_group(Owners *owners, TextId text) {
 }
 
 static void meet(Owners *owners, TextId text) {
-    size_t known = arrlenu(owners->group_of_text);
-    if (text >= known)
-        memset(arraddnptr(owners->group_of_text, text + 1 - known), 0xFF,
-               (text + 1 - known) * sizeof(uint32_t));
+    while (arrlenu(owners->group_of_text) <= text)
+        arrput(owners->group_of_text, UNGROUPED);
     if (owners->group_of_text[text] == UNGROUPED)
         owners->group_of_text[text] = join_group(owners, text);
 }
@@ -50,7 +48,8 @@ static void meet(Owners *owners, TextId text) {
 void owners_update(Owners *owners, const Script *script) {
     if (owners->script != script || owners->generation != script->generation) {
         owners_destroy(owners);
-        *owners = (Owners){script, script->generation};
+        owners->script = script;
+        owners->generation = script->generation;
         sh_new_arena(owners->groups);
         meet(owners, 0);
     }
@@ -64,7 +63,8 @@ void owners_update(Owners *owners, const Script *script) {
 void owners_destroy(Owners *owners) {
     arrfree(owners->group_of_text);
     shfree(owners->groups);
-    *owners = (Owners){0};
+    owners->script = NULL;
+    owners->calls_done = 0;
 }
 
 uint32_t owners_count(const Owners *owners) {

@@ -19,7 +19,7 @@ typedef struct {
 
 /* Catches up with a Script that has grown or restarted; the cost follows what is new. */
 void owners_update(Owners *owners, const Script *script);
-void owners_destroy(Owners *owners); /* Leaves it as {0}. */
+void owners_destroy(Owners *owners); /* Leaves it empty, and fit to be updated again. */
 
 uint32_t owners_count(const Owners *owners);
 /* The name of the group's only member, or what its members share; "" for GROUP_NOBODY. */

@@ -60,7 +60,7 @@ UsedSetting *report_settings(const Timeline *timeline) {
 }
 
 const Block *report_suspect_block(const Timeline *timeline) {
-    const Block *last = timeline->blocks ? &arrlast(timeline->blocks) : NULL;
+    const Block *last = arrlen(timeline->blocks) ? &arrlast(timeline->blocks) : NULL;
     return last && last->place.address + last->place.size_bytes == timeline->corrupt_header ? last
                                                                                             : NULL;
 }

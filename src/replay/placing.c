@@ -118,7 +118,7 @@ static void keep_small_rest(const Timeline *timeline, uint32_t call, Hole hole, 
  * may pass over bytes that it has used before. */
 static bool shows_hidden_block(const Timeline *timeline, const Placement *place) {
     if (!timeline->knows_headers || timeline->overruns ||
-        (!timeline->knows_size && timeline->blocks))
+        (!timeline->knows_size && arrlen(timeline->blocks)))
         return false;
     return timeline->script->survey->verdict.scheme_shown ||
            recorded_is_unseen(timeline->heap, place->address - 1);

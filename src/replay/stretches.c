@@ -12,7 +12,7 @@ static void join_with_next(Stretches *stretches, size_t index) {
     Stretch *stretch = &stretches->of[index];
     stretch->end = MAX(stretch->end, stretch[1].end);
     stretch->block_count += stretch[1].block_count;
-    stretch->apart &= stretch[1].apart;
+
     stretches->count--;
     memmove(stretch + 1, stretch + 2, (stretches->count - index - 1) * sizeof *stretch);
 }
@@ -35,7 +35,7 @@ void stretches_add(Stretches *stretches, uint64_t pointer, uint64_t size_bytes) 
     size_t index = stretches->count++;
     for (; index > 0 && stretches->of[index - 1].start > pointer; index--)
         stretches->of[index] = stretches->of[index - 1];
-    stretches->of[index] = (Stretch){pointer, end, 1, .apart = true};
+    stretches->of[index] = (Stretch){pointer, end, 1};
     if (index > 0 && gap_after(&stretches->of[index - 1]) <= STRETCH_REACH_BYTES)
         join_with_next(stretches, --index);
     while (index + 1 < stretches->count && gap_after(&stretches->of[index]) <= STRETCH_REACH_BYTES)

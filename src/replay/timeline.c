@@ -253,8 +253,10 @@ static void keep_checkpoint(Timeline *timeline, uint32_t position) {
     arrput(timeline->checkpoints, next);
 }
 
-/* With many live blocks, what a free needs has long left the cache. It takes two hops to reach. */
-static void look_ahead(const Timeline *timeline, uint32_t call, uint32_t call_count) {
+/* With many live blocks, what a free needs has long left the cache. It takes two hops to reach.
+ * Unless this is inlined, gcc finds no effect in it and drops the call. */
+__attribute__((always_inline)) static inline void look_ahead(const Timeline *timeline,
+                                                             uint32_t call, uint32_t call_count) {
     enum { NEAR_CALLS = 6, FAR_CALLS = 12 };
     if (call + FAR_CALLS >= call_count || !call)
         return;
@@ -270,6 +272,7 @@ static void look_ahead(const Timeline *timeline, uint32_t call, uint32_t call_co
 void timeline_extend(Timeline *timeline) {
     uint32_t call_count = script_call_count(timeline->script);
     arrsetcap(timeline->results, call_count);
+    arrsetcap(timeline->blocks, call_count / 2 + call_count / 16);
     for (uint32_t call = timeline_end(timeline); call < call_count; call++) {
         keep_checkpoint(timeline, call);
         look_ahead(timeline, call, call_count);
