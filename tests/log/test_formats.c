@@ -3,6 +3,8 @@
 #include "support/check.h"
 #include "support/reading.h"
 
+#include <inttypes.h>
+
 static void assert_format(const char *text, const char *format, const char *calls) {
     assert_calls(text, NULL, calls);
     Input *input = reading_ok(text, NULL);
@@ -259,6 +261,27 @@ static void failures_are_read_in_several_spellings(void **state) {
                  NULL, "+1000:8 +0:900");
 }
 
+static void a_lone_zero_is_an_address_and_no_other_digit_is(void **state) {
+    (void)state;
+    assert_calls("malloc 0x1000 8\nmalloc 5 900\nmalloc 0 901\nmalloc 7 902\nmalloc 0 903\n", NULL,
+                 "+1000:8 +0:901 +0:903");
+}
+
+static void numbers_of_every_length_are_read_exactly(void **state) {
+    (void)state;
+    for (uint64_t address = 0xabc, size_bytes = 7, digits = 3; digits <= 16; digits++) {
+        char log[100], calls[100];
+        snprintf(log, sizeof log,
+                 digits % 2 ? "malloc addr=0x%" PRIx64 " size=%" PRIu64
+                            : "malloc addr=0x%" PRIX64 " size=%" PRIu64,
+                 address, size_bytes);
+        snprintf(calls, sizeof calls, "+%" PRIx64 ":%" PRIu64, address, size_bytes);
+        assert_calls(log, NULL, calls);
+        address = address << 4 | digits;
+        size_bytes = size_bytes * 10 + digits % 10;
+    }
+}
+
 static void an_echo_in_other_words_is_no_second_call(void **state) {
     (void)state;
     assert_calls(
@@ -322,6 +345,8 @@ int main(void) {
         cmocka_unit_test(a_task_may_have_any_name),
         cmocka_unit_test(home_made_calloc_and_realloc_are_read),
         cmocka_unit_test(failures_are_read_in_several_spellings),
+        cmocka_unit_test(a_lone_zero_is_an_address_and_no_other_digit_is),
+        cmocka_unit_test(numbers_of_every_length_are_read_exactly),
         cmocka_unit_test(an_echo_in_other_words_is_no_second_call),
         cmocka_unit_test(a_second_heap_in_other_words_is_read_too),
         cmocka_unit_test(broken_lines_are_pointed_at),

@@ -31,30 +31,43 @@ static bool depends_on_digits(const Layout *layout) {
            (layout->meaning == SAYS_PUZZLE || (address.length && address.length < 3));
 }
 
-static const Layout *learn_shape(Catalogue *catalogue, Slice line, uint32_t *index) {
-    catalogue->latest = formats_layout(catalogue->formats, line);
-    if (catalogue->latest.meaning >= SAYS_PUZZLE)
-        assign_wording(catalogue, &catalogue->latest);
-    if (!depends_on_digits(&catalogue->latest)) {
-        arrput(catalogue->layouts, catalogue->latest);
-        *index = (uint32_t)arrlenu(catalogue->layouts);
+static uint32_t learn(Catalogue *catalogue, Slice line) {
+    Layout layout = formats_layout(catalogue->formats, line);
+    if (layout.meaning >= SAYS_PUZZLE)
+        assign_wording(catalogue, &layout);
+    arrput(catalogue->layouts, layout);
+    return (uint32_t)arrlenu(catalogue->layouts);
+}
+
+/* A shape whose meaning depends on its digits is filed again, by where its lone zeros stand. */
+static uint32_t look_up(Catalogue *catalogue, Slice line, uint64_t key) {
+    const uint32_t filed_by_zeros = UINT32_MAX;
+    uint32_t *index = table_at(&catalogue->shapes, key);
+    if (!*index) {
+        uint32_t learnt = learn(catalogue, line);
+        *index = depends_on_digits(&catalogue->layouts[learnt - 1]) ? filed_by_zeros : learnt;
+        return learnt;
     }
-    return &catalogue->latest;
+    if (*index != filed_by_zeros)
+        return *index;
+    index = table_at(&catalogue->shapes, table_mix(key, zeros_key(line)) | 1);
+    if (!*index)
+        *index = learn(catalogue, line);
+    return *index;
 }
 
 const Layout *catalogue_layout(Catalogue *catalogue, Slice line, const char *buffer_end) {
-    if (catalogue->shapes.count == MAX_SHAPES) {
+    if (catalogue->shapes.count >= MAX_SHAPES) {
         table_clear(&catalogue->shapes);
         arrclear(catalogue->layouts);
     }
-    uint32_t *index = table_at(&catalogue->shapes, shape_key(line, buffer_end));
-    const Layout *layout =
-        *index ? &catalogue->layouts[*index - 1] : learn_shape(catalogue, line, index);
+    uint32_t index = look_up(catalogue, line, shape_key(line, buffer_end));
+    const Layout *layout = &catalogue->layouts[index - 1];
     if (!catalogue->has_patterns ||
-        !formats_apply_patterns(catalogue->formats, line, layout, &catalogue->latest))
+        !formats_apply_patterns(catalogue->formats, line, layout, &catalogue->from_pattern))
         return layout;
-    assign_wording(catalogue, &catalogue->latest);
-    return &catalogue->latest;
+    assign_wording(catalogue, &catalogue->from_pattern);
+    return &catalogue->from_pattern;
 }
 
 void catalogue_destroy(Catalogue *catalogue) {

@@ -13,8 +13,8 @@ typedef struct {
     bool has_patterns;
     Table shapes; /* The key of a shape -> index into `layouts`, plus 1. */
     Layout *layouts;
-    Table wordings; /* The key of a wording -> its index, plus 1. */
-    Layout latest;  /* One that holds for a single line. */
+    Table wordings;      /* The key of a wording -> its index, plus 1. */
+    Layout from_pattern; /* A pattern may look at the digits, so this holds for one line only. */
 } Catalogue;
 
 /* Valid until the next call. The line has at most LOG_LINE_BYTES, and lies in a buffer

@@ -56,6 +56,16 @@ __attribute__((always_inline)) static inline bool numeral_read(Slice line, Field
     bool prefixed = field.length > 2 && start[1] == 'x' && start[0] == '0';
     Field digits = {(uint16_t)(field.offset + 2 * prefixed),
                     (uint16_t)(field.length - 2 * prefixed)};
+    if (prefixed && digits.length > 8 && digits.length <= 16) {
+        uint16_t high_length = digits.length - 8;
+        Field low = {(uint16_t)(digits.offset + high_length), 8};
+        uint64_t high = 0;
+        bool ok =
+            numeral_read_hex_word(field_word(line, (Field){digits.offset, high_length}), &high) &&
+            numeral_read_hex_word(field_word(line, low), value);
+        *value |= high << 32;
+        return ok;
+    }
     if (field_fits_word(line, digits) &&
         (prefixed || radix == 16 ? numeral_read_hex_word(field_word(line, digits), value)
                                  : numeral_read_decimal_word(field_word(line, digits), value)))

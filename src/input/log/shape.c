@@ -3,6 +3,8 @@
 #include "input/bytes16.h"
 #include "input/log/table.h"
 
+#include <ctype.h>
+
 /* The bytes from `offset` on, fewer than sixteen, with zeros after them. Reading past the text's
  * end and masking is faster, but is only safe inside the buffer that holds it. */
 static inline Bytes16 load_rest(Slice text, size_t offset, const char *buffer_end) {
@@ -45,6 +47,19 @@ uint64_t shape_key(Slice line, const char *buffer_end) {
         add_to_shape(&shaping, bytes16_load(line.start + offset));
     add_to_shape(&shaping, load_rest(line, offset, buffer_end));
     return (shaping.keys[0] + 3 * shaping.keys[1]) | 1;
+}
+
+uint64_t zeros_key(Slice line) {
+    uint64_t key = 0;
+    for (size_t i = 0; i < line.length; i++) {
+        size_t start = i;
+        bool zero = true;
+        for (; i < line.length && isxdigit((uint8_t)line.start[i]); i++)
+            zero &= line.start[i] == '0';
+        if (zero && i > start)
+            key = table_mix(key, i);
+    }
+    return key | 1;
 }
 
 uint64_t text_key(Slice text) {

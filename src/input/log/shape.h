@@ -6,6 +6,7 @@
 
 #include <stdint.h>
 
-/* Neither is ever 0. Memory up to `buffer_end` can be read. */
+/* None is ever 0. Memory up to `buffer_end` can be read. */
 uint64_t shape_key(Slice line, const char *buffer_end);
-uint64_t text_key(Slice text); /* Of the exact bytes. */
+uint64_t zeros_key(Slice line); /* Of the places where a number is just 0. */
+uint64_t text_key(Slice text);  /* Of the exact bytes. */
