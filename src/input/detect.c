@@ -37,6 +37,13 @@ static const char *wide_encoding(Slice head) {
     return has_nul_at_every_other_byte(head, 0) ? "UTF-16BE" : NULL;
 }
 
+static bool is_safe_to_paste(const char *file) {
+    for (const char *at = file; *at; at++)
+        if (!isalnum((uint8_t)*at) && !strchr(at == file ? "./_" : "./_-+", *at))
+            return false;
+    return strcmp(file, "stdin") != 0;
+}
+
 bool head_is_readable(Slice head, const char *file, bool encoding_given, Error *error) {
     static const struct {
         Slice magic;
@@ -53,7 +60,7 @@ bool head_is_readable(Slice head, const char *file, bool encoding_given, Error *
         if (starts_with(head, packers[i].magic)) {
             error_set(error, "this file is compressed with %s", packers[i].name);
             return error_hint(error, "pipe it in: %s %s | heapreel report -", packers[i].command,
-                              file);
+                              is_safe_to_paste(file) ? file : "FILE");
         }
     }
     const char *encoding = encoding_given ? NULL : wide_encoding(head);

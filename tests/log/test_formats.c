@@ -282,6 +282,31 @@ static void numbers_of_every_length_are_read_exactly(void **state) {
     }
 }
 
+static void a_failure_is_seen_at_the_end_of_a_long_log(void **state) {
+    (void)state;
+    Error error = {0};
+    Input *input = reading_start(NULL, &error);
+    const char *turn = "M 20001000 24\nF 20001000\n", *end = "M 0 900\nMalloc failed!\n";
+    for (int i = 0; i < 5000; i++)
+        assert_ok(input_feed(input, turn, strlen(turn), &error), error);
+    assert_ok(input_feed(input, end, strlen(end), &error) && input_finish(input, &error), error);
+    const Script *script = input_script(input);
+    assert_int_equal(script_call_count(script), 10002);
+    assert_int_equal(script->calls[10000].size_bytes, 900);
+    assert_int_equal(script->log.puzzling_line_count, 0);
+    input_destroy(input);
+}
+
+static void not_every_complaint_is_a_failed_call(void **state) {
+    (void)state;
+    Input *input =
+        reading_ok("malloc 0x1000 8\nfailed to allocate DMA channel 3\nmalloc failed\n", NULL);
+    assert_string_equal(reading_calls(input).text, "+1000:8");
+    assert_contains(reading_notes(input).text, "test:3: looks like a call");
+    assert_int_equal(input_script(input)->log.puzzling_line_count, 1);
+    input_destroy(input);
+}
+
 static void an_echo_in_other_words_is_no_second_call(void **state) {
     (void)state;
     assert_calls(
@@ -347,6 +372,8 @@ int main(void) {
         cmocka_unit_test(failures_are_read_in_several_spellings),
         cmocka_unit_test(a_lone_zero_is_an_address_and_no_other_digit_is),
         cmocka_unit_test(numbers_of_every_length_are_read_exactly),
+        cmocka_unit_test(a_failure_is_seen_at_the_end_of_a_long_log),
+        cmocka_unit_test(not_every_complaint_is_a_failed_call),
         cmocka_unit_test(an_echo_in_other_words_is_no_second_call),
         cmocka_unit_test(a_second_heap_in_other_words_is_read_too),
         cmocka_unit_test(broken_lines_are_pointed_at),

@@ -85,6 +85,9 @@ static int score_size(const Clause *clause, int index, int address) {
     int score = index <= clause->verb ? -5 : 0;
     if (named)
         return score + LABELLED + (label == LABEL_SIZE);
+    /* The 3 of "failed to allocate channel 3" or "alloc failed: 3" is no size. */
+    if (address == NO_TOKEN && index != clause->verb + 1)
+        return IMPOSSIBLE;
     bool beside_address = index == address + 1 || index == address - 1;
     if (clause->meaning == SAYS_FREE &&
         (label == LABEL_UNKNOWN || !beside_address || index < address))

@@ -222,8 +222,7 @@ static bool resembles_call(const Tokens *tokens, int index) {
         return true;
     bool allocates = verb.meaning != SAYS_FREE;
     for (int i = index + 1; i < MIN(tokens->count, index + 4); i++) {
-        if (allocates && token_among(tokens, i, WORDS_FOR_FAILURE) && i == index + 1)
-            return true;
+
         Label label = token_is(tokens, i, TOKEN_NUMBER) ? label_of(tokens, i, index) : LABEL_OTHER;
         if (allocates && (label == LABEL_SIZE || label >= LABEL_ADDRESS || label == LABEL_NONE))
             return true;
@@ -234,6 +233,8 @@ static bool resembles_call(const Tokens *tokens, int index) {
 static Meaning meaning_of_chatter(const Tokens *tokens) {
     Meaning meaning = SAYS_NOTHING;
     for (int i = 0; i < tokens->count; i++) {
+        if (token_among(tokens, i, "*malloc alloc") && token_among(tokens, i + 1, "fail failed"))
+            return SAYS_FAILED;
         if (resembles_call(tokens, i))
             return SAYS_PUZZLE;
         if (token_among(tokens, i, WORDS_FOR_BOOT))
@@ -251,7 +252,7 @@ Layout home_made_layout(Slice line) {
     Meaning otherwise = meaning_of_chatter(&tokens);
     /* In "malloc at 0x20000100" the call is cut short; the "m" of some earlier text is no better.
      */
-    if (has_verb && (otherwise != SAYS_PUZZLE || verb_at(&tokens, best.clause.verb).weight > 0)) {
+    if (has_verb && (otherwise < SAYS_PUZZLE || verb_at(&tokens, best.clause.verb).weight > 0)) {
         Layout layout = describe(&best, true);
         layout.hides_a_call = hides_a_call;
         return layout;

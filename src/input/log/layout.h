@@ -18,6 +18,7 @@ typedef enum {
     SAYS_NOTHING,
     SAYS_BOOT,   /* Chatter with a word such as "reset" in it. */
     SAYS_PUZZLE, /* Looks like a call, but cannot be read. */
+    SAYS_FAILED, /* "malloc failed", with no size: a puzzle unless another line has told of it. */
     SAYS_HEADER, /* The first line of a heapreel trace. */
     SAYS_START,  /* A tool begins a new trace. */
     SAYS_END,    /* What follows repeats earlier calls. */

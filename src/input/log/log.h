@@ -3,7 +3,7 @@
  *     line -> Layout -> Entry -> Call
  *
  * formats and home_made find a line's Layout, once for each shape. The first calls are kept as a
- * sample, from which ruling learns the log's habits; when it changes its mind they are read again.
+ * sample, from which a Ruling on the log's habits is reached; if it changes, scribe starts again.
  * runs splits the entries at reboots, and ledger pairs frees with allocations. */
 #pragma once
 

@@ -21,7 +21,7 @@ void leftovers_add_puzzle(Leftovers *leftovers, Slice line, uint32_t number) {
 
 void likeliest_offer(Likeliest *likeliest, Slice line, uint32_t number, const Layout *layout) {
     int likeness = layout->meaning >= SAYS_ALLOCATE           ? 4 + layout->looks
-                   : layout->meaning == SAYS_PUZZLE           ? 6
+                   : layout->meaning >= SAYS_PUZZLE           ? 6
                    : memmem(line.start, line.length, "0x", 2) ? 3
                                                               : 0;
     for (size_t i = 0; i < line.length && likeness < 2; i++)

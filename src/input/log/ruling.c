@@ -217,11 +217,22 @@ bool ruling_reach(Ruling *ruling, const SampleLine *sample, FormatId demanded) {
     return changed;
 }
 
+/* A failure's short address can make an old wording look new. */
+static bool allocates_by_known_verb(const Ruling *ruling, const Layout *layout) {
+    for_each (wording, ruling->wordings)
+        if (wording->use == WORDING_CALL && wording->first.meaning == layout->meaning &&
+            wording->first.verb_key == layout->verb_key && wording->first.looks <= layout->looks)
+            return !frees(layout);
+    return false;
+}
+
 WordingUse ruling_on_newcomer(const Ruling *ruling, const Layout *layout) {
     if (!is_eligible(ruling, layout))
         return WORDING_IGNORED;
     bool first_of_its_kind = !has_call_wording(ruling, layout->format, frees(layout));
     Looks enough = tells_of_failure(layout) || first_of_its_kind ? LOOKS_PROSE : LOOKS_PLAIN;
-    return layout->meaning < SAYS_ALLOCATE || layout->looks >= enough ? WORDING_CALL
-                                                                      : WORDING_IGNORED;
+    return layout->meaning < SAYS_ALLOCATE || layout->looks >= enough ||
+                   allocates_by_known_verb(ruling, layout)
+               ? WORDING_CALL
+               : WORDING_IGNORED;
 }

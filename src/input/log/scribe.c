@@ -68,6 +68,7 @@ static void complete(const Scribe *scribe, const Reading *fields, Entry *entry) 
 static bool repeats_failure(Scribe *scribe, const Reading *fields, const Entry *entry) {
     if (entry->meaning != SAYS_ALLOCATE || entry->address)
         return false;
+    scribe->has_failure = true;
     scribe->has_null_result |= fields->address.length > 0;
     return scribe->has_null_result && !fields->address.length;
 }
@@ -128,6 +129,8 @@ bool scribe_take(Scribe *scribe, const LogLine *line, Error *error) {
         scribe->leftovers.echo_count++;
         return true;
     }
+    if (meaning == SAYS_FAILED)
+        return scribe->has_failure || take_puzzle(scribe, line);
     if (wording->use == WORDING_PUZZLING || meaning == SAYS_PUZZLE)
         return take_puzzle(scribe, line);
     if (meaning >= SAYS_ALLOCATE)

@@ -23,7 +23,7 @@ typedef struct {
     uint64_t latest_address;
     Entry first_half; /* Its line is 0 unless it is the only one that waits. */
     unsigned waiting_halves;
-    bool has_header, has_ended, has_null_result;
+    bool has_header, has_ended, has_failure, has_null_result;
 } Scribe;
 
 /* Empties the Script. All three are borrowed; `given` are the settings before the log spoke. */

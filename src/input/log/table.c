@@ -15,6 +15,9 @@ void table_grow(Table *table) {
         table->slots[at & (capacity - 1)] = old.slots[i];
     }
     table->count = old.count;
+    /* While it is small, a sparse table costs little, and nearly every key is at its first place.
+     */
+    table->room = capacity / (capacity <= 1 << 15 ? 8 : 2);
     free(old.slots);
 }
 

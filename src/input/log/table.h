@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     TableSlot *slots;
-    size_t count, capacity; /* The capacity is 0 or a power of two. */
+    size_t count, room, capacity; /* It grows when `room` keys are in. A power of two, or 0. */
 } Table;
 
 #define TABLE_MIXER UINT64_C(0x9e3779b97f4a7c15)
@@ -22,7 +22,7 @@ void table_clear(Table *table); /* Frees its memory. */
 
 /* The key's value, added as 0 if the key is new. Valid until the next call. */
 static inline uint32_t *table_at(Table *table, uint64_t key) {
-    if (table->count * 2 >= table->capacity)
+    if (table->count >= table->room)
         table_grow(table);
     for (size_t i = key * TABLE_MIXER >> 32;; i++) {
         TableSlot *slot = &table->slots[i & (table->capacity - 1)];
