@@ -155,11 +155,12 @@ void explain_failed(Subject *subject) {
             say(subject, "%s", words(language, "The log hides how much was wanted. "));
         else
             say(subject, words(language, "Needs %s. "), BYTES(failure.needed_bytes));
-        if (!subject->timeline->knows_size)
+        if (!subject->timeline->knows_size && subject->index <= subject->timeline->whole_until)
             say(subject, "%s",
                 words(language, "What was free is unknown until --heap gives the heap's size."));
         else if (failure.free_bytes == UNKNOWN)
-            say(subject, "%s", words(language, "How much was free is unknown."));
+            say(subject, "%s",
+                words(language, "The log misses calls, so what was free is unknown."));
         else
             say(subject, words(language, "%s are free, and the largest hole is %s."),
                 BYTES(failure.free_bytes), BYTES(failure.largest_bytes));

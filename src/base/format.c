@@ -17,6 +17,13 @@ Figure format_count(uint64_t count) {
     return figure;
 }
 
+Figure format_tight(uint64_t count) {
+    Figure figure = format_count(count);
+    if (count < 10000)
+        snprintf(figure.text, sizeof figure.text, "%" PRIu64, count);
+    return figure;
+}
+
 Figure format_bytes(uint64_t size_bytes) {
     Figure figure = format_count(size_bytes);
     format_append(figure.text, sizeof figure.text, " B");

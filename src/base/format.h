@@ -14,6 +14,7 @@ typedef struct {
 } Figure;
 
 Figure format_count(uint64_t count);      /* 12,345 */
+Figure format_tight(uint64_t count);      /* 1234, but 12,345 */
 Figure format_bytes(uint64_t size_bytes); /* 12,345 B */
 Figure format_brief(uint64_t size_bytes); /* 12 K; 1.5 M; 300 B */
 Figure format_address(uint64_t address);  /* 0x20000008 */

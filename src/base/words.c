@@ -20,7 +20,7 @@ static const struct {
     {"leaked", "已泄漏"},
     {"headers", "块头"},
     {"gaps", "填充"},
-    {"gaps, spare", "填充和余量"},
+    {"gaps+spare", "填充和余量"},
     {"largest hole", "最大空闲块"},
     {"lowest free", "最低空闲"},
     {"live blocks", "在用块数"},
@@ -33,6 +33,7 @@ static const struct {
     {"none", "无"},
     {"%s more", "另有 %s 个"},
     {"axis from %s", "纵轴始于 %s"},
+    {"axis not from 0", "纵轴不从 0 开始"},
     {"address against time", "地址随时间的变化"},
     {"step", "步"},
     /* The map. */
@@ -70,6 +71,7 @@ static const struct {
     {"heap size unknown", "堆大小未知"},
     {"%s alignment", "按 %s 对齐"},
     {"malloc, a block of %s", "malloc，块大小 %s"},
+    {"free, the %s from line %s", "free，%s，来自第 %s 行"},
     {"first failure", "首次失败"},
     {"line %s", "第 %s 行"},
     {"tick %s", "节拍 %s"},
@@ -139,7 +141,7 @@ static const struct {
     {"Needs %s. ", "需要 %s。"},
     {"What was free is unknown until --heap gives the heap's size.",
      "用 --heap 给出堆的大小后才能知道空闲量。"},
-    {"How much was free is unknown.", "空闲量未知。"},
+    {"The log misses calls, so what was free is unknown.", "日志缺少一些调用，所以空闲量未知。"},
     {"%s are free, and the largest hole is %s.", "空闲 %s，最大的空闲块为 %s。"},
     /* Frees and faults. */
     {"freeing %s", "正在释放 %s"},

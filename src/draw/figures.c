@@ -18,7 +18,7 @@ static void draw_chips(const Scene *scene, const Motion *motion, Rect row) {
     holes_seek_fit(holes, 0, &cursor);
     for (uint32_t shown = 0; shown < holes->count; shown++, holes_next(holes, &cursor)) {
         Hole hole = holes_get(holes, &cursor);
-        Phrase size = format_phrase("%u", hole.size_bytes);
+        Phrase size = format_phrase("%s", format_tight(hole.size_bytes).text);
         int width = text_width(painter, (TextStyle){FACE_CODE, 13}, size.text) + px(painter, 15);
         if (shown)
             text_draw(painter, quiet, rect_cut_left(&row, arrow_width), "→");
@@ -87,7 +87,7 @@ int figures_list(const Scene *scene, const Motion *motion, Statistic *statistics
     } all[] = {
         {WORDS("data"), totals[SPAN_DATA], true, most >= 3},
         {WORDS("headers"), totals[SPAN_HEADER], timeline->knows_headers, most >= 4},
-        {spares && !apart ? WORDS("gaps, spare") : WORDS("gaps"), gap_bytes, padding, most >= 5},
+        {spares && !apart ? WORDS("gaps+spare") : WORDS("gaps"), gap_bytes, padding, most >= 5},
         {WORDS("spare"), totals[SPAN_SPARE], padding, apart},
         {WORDS("free"), figures.free_bytes, holes, most >= 1},
         {WORDS("largest hole"), figures.largest_bytes, holes, most >= 2, motion_lacks_room(motion)},

@@ -1,5 +1,6 @@
 #include "draw/headings.h"
 
+#include "analysis/failure.h"
 #include "base/arrays.h"
 
 #include <inttypes.h>
@@ -13,7 +14,9 @@ Phrase headings_title(const Scene *scene) {
     const char *slash = strrchr(script->file, '/'), *name = slash ? slash + 1 : script->file;
     if (script->kind == SCRIPT_MAP)
         return format_phrase(scene_words(scene, "%s: from reset to main()"), name);
-    if (script->kind == SCRIPT_LOG && scene->reel->panels[0]->first_failure != NO_CALL)
+    const Timeline *log = script->kind == SCRIPT_LOG ? scene->reel->panels[0] : NULL;
+    if (log && log->first_failure != NO_CALL &&
+        failure_explain(log, log->first_failure).cause != CAUSE_UNKNOWN)
         return format_phrase(scene_words(scene, "%s: why malloc failed"), name);
     return format_phrase("%s", name);
 }
@@ -80,7 +83,12 @@ Phrase headings_statement(const Scene *scene, uint32_t step) {
         return format_phrase("%s", script_text(script, call->statement));
     Phrase text =
         call->owner ? format_phrase("<%.60s> ", script_text(script, call->owner)) : (Phrase){""};
-    if (call->kind == CALL_FREE)
+    if (call->kind == CALL_FREE && !script->log.has_addresses && !call->name &&
+        call->target != NO_CALL)
+        format_append(text.text, sizeof text.text, scene_words(scene, "free, the %s from line %s"),
+                      format_bytes(script->calls[call->target].size_bytes).text,
+                      format_count(script->calls[call->target].line).text);
+    else if (call->kind == CALL_FREE)
         format_append(text.text, sizeof text.text, "free(%s)",
                       call->name ? script_text(script, call->name)
                                  : format_address(call->address).text);

@@ -1,6 +1,7 @@
 #include "draw/heap_map.h"
 
 #include "base/arrays.h"
+#include "draw/dense.h"
 #include "draw/map_labels.h"
 #include "draw/widgets.h"
 
@@ -89,10 +90,11 @@ static void paint_span(const HeapMap *map, const Band *band, const Span *span, R
         if (span->kind == SPAN_FREE && !above_break &&
             rows_piece(map->rows, band, span->address, header_bytes, &header))
             paint_fill(painter, header, COLOUR_HOLE_HEADER);
-        /* Holes with no header, or too small a one, still need a line between them. */
-        if (span->kind == SPAN_FREE && piece.width > 3 && span->address > band->address &&
-            span[-1].kind == SPAN_FREE)
-            paint_fill(painter, rect_cut_left(&piece, px(painter, 1)), COLOUR_HOLE_HEADER);
+        /* Holes that touch and stay apart are the whole story of heap_2, and of a pool. */
+        if (span->kind == SPAN_FREE && piece.width > 3 && span->address >= band->address &&
+            span > map->motion->shown->spans && span[-1].kind == SPAN_FREE)
+            paint_fill(painter, rect_cut_left(&piece, px(painter, piece.width > 12 ? 2 : 1)),
+                       COLOUR_CHART);
         return;
     }
     Colour colour = colours_of_block(&map->scene->story->colours, timeline, span->block);
@@ -235,7 +237,7 @@ static void outline_block(const HeapMap *map, uint32_t call) {
 
 void heap_map_draw(const HeapMap *map) {
     for_each (band, map->rows->bands) {
-        if (band->kind == BAND_ROW)
+        if (band->kind == BAND_ROW && !dense_paint_row(map, band))
             paint_row(map, band);
         else if (band->kind == BAND_FOLD)
             paint_fold(map, band);

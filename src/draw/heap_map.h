@@ -8,6 +8,7 @@ typedef struct {
     const Scene *scene;
     const Motion *motion;
     const Rows *rows;
+    bool continues; /* What starts before the rows has had its label elsewhere. */
 } HeapMap;
 
 /* Bytes, labels and outlines. */

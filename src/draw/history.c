@@ -86,6 +86,13 @@ static void paint_columns(const History *history, const Scene *scene, Rect plot,
     }
 }
 
+static void label_level(Painter *painter, Rect box, Colour shade, const char *name) {
+    int side = px(painter, 8);
+    paint_fill(painter, (Rect){box.x, box.y + (box.height - side) / 2, side, side}, shade);
+    rect_cut_left(&box, side + px(painter, 4));
+    text_draw(painter, (TextStyle){FACE_PROSE, 12, COLOUR_QUIET}, box, name);
+}
+
 /* Beside the cursor, each at the level of what it names. */
 static void label_levels(const Scene *scene, const Motion *motion, Rect area, Rect plot) {
     Painter *painter = scene->painter;
@@ -98,26 +105,27 @@ static void label_levels(const Scene *scene, const Motion *motion, Rect area, Re
         text_draw(painter, style, box, scene_words(scene, "unknown"));
         return;
     }
-    if (axis_floor(scene->story) && plot.height >= 3 * line) {
+    if (axis_floor(scene->story)) {
+        Phrase from = format_phrase(scene_words(scene, "axis from %s"),
+                                    format_bytes(axis_floor(scene->story)).text);
         text_draw(painter, style, box,
-                  format_phrase(scene_words(scene, "axis from %s"),
-                                format_bytes(axis_floor(scene->story)).text)
-                      .text);
+                  text_fits(painter, style, box, from.text)
+                      ? from.text
+                      : scene_words(scene, "axis not from 0"));
         bottom -= line;
     }
     int largest_y = rect_bottom(plot) - height_of(scene->story, plot, figures.largest_bytes);
     box.y = CLAMP(largest_y, plot.y + line, bottom - line);
-    text_draw(painter, (TextStyle){FACE_PROSE, 12, COLOUR_TEXT}, box,
-              scene_words(scene, "largest hole"));
+    label_level(painter, box, COLOUR_CHART, scene_words(scene, "largest hole"));
     int free_y = rect_bottom(plot) - height_of(scene->story, plot, figures.free_bytes) - line / 3;
     box.y = CLAMP(free_y, plot.y, box.y - line);
-    text_draw(painter, style, box, scene_words(scene, "free"));
+    label_level(painter, box, COLOUR_LINE, scene_words(scene, "free"));
 }
 
 void history_draw(History *history, const Scene *scene, const Motion *motion, Rect area) {
     Painter *painter = scene->painter;
     Rect plot = area;
-    rect_cut_right(&plot, px(painter, axis_floor(scene->story) ? 124 : 80));
+    rect_cut_right(&plot, px(painter, axis_floor(scene->story) ? 124 : 92));
     rect_cut_bottom(&plot, px(painter, 3));
     if (history->revision != scene->story->revision || arrlen(history->columns) != plot.width)
         gather(history, scene, motion->timeline, plot.width);

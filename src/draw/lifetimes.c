@@ -109,7 +109,7 @@ void lifetimes_draw(Lifetimes *lifetimes, const Scene *scene, size_t panel, Rect
     Rect gutter = rect_cut_left(&area, px(painter, 56));
     Rect steps = rect_cut_bottom(&area, area.height >= px(painter, 80) ? px(painter, 20) : 0);
     rect_cut_right(&area, px(painter, 2));
-    if (area.width < px(painter, 40) || area.height < px(painter, 20))
+    if (!scene->reel->calls_done || area.width < px(painter, 40) || area.height < px(painter, 20))
         return;
     Axis axis = make_axis(scene, panel);
     const Canvas *plot = &lifetimes->plot;

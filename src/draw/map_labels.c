@@ -56,12 +56,22 @@ static bool draw_stacked(Painter *painter, Rect box, Colour ink, const char *nam
     return true;
 }
 
+/* The name gives way, and the size stays if that leaves the name enough. */
+static void draw_shortened(Painter *painter, Rect box, Colour ink, const char *name,
+                           const char *size) {
+    TextStyle style = {FACE_CODE, 12, ink, ALIGN_CENTRE};
+    int size_width = text_width(painter, style, size) + px(painter, 8);
+    if (box.width - size_width >= px(painter, 80))
+        text_draw(painter, style, rect_cut_right(&box, size_width), size);
+    text_draw(painter, style, box, name);
+}
+
 static void label_data(const HeapMap *map, uint32_t block) {
     Painter *painter = map->scene->painter;
     const Timeline *timeline = map->motion->timeline;
     const Placement *place = &timeline->blocks[block].place;
     const char *name = explain_block_name(timeline, block);
-    Phrase size = format_phrase("%" PRIu32, place->data_bytes);
+    Figure size = format_tight(place->data_bytes);
     Phrase full = format_phrase("%.200s%s%s", name, *name ? " " : "", size.text);
     Phrase leaked = heap_map_is_leaked(map, block)
                         ? format_phrase(scene_words(map->scene, "%s leaked"), full.text)
@@ -79,7 +89,7 @@ static void label_data(const HeapMap *map, uint32_t block) {
     bool named =
         draw_first_fitting(painter, after, COLOUR_TEXT, true, (const char *[]){name, NULL});
     if (!named && data.width >= px(painter, 64) && *name)
-        text_draw(painter, (TextStyle){FACE_CODE, 12, ink, ALIGN_CENTRE}, data, name);
+        draw_shortened(painter, data, ink, name, size.text);
     else
         draw_first_fitting(painter, data, ink, false,
                            (const char *[]){named ? "" : name, size.text, NULL});
@@ -139,7 +149,7 @@ static void label_hole(const HeapMap *map, const Span *span) {
                            (const char *[]){scene_words(map->scene, "unknown"), NULL});
         return;
     }
-    Phrase size = format_phrase("%" PRIu32, span->size_bytes);
+    Figure size = format_tight(span->size_bytes);
     label_fields(map, span, span->size_bytes, COLOUR_TEXT);
     draw_first_fitting(
         map->scene->painter, box, COLOUR_QUIET, false,
@@ -179,6 +189,8 @@ static void label_spans(const HeapMap *map) {
         const Span *span = &shown->spans[i];
         if (span->address >= last->address + last->size_bytes)
             break;
+        if (map->continues && span->address < rows->bands[0].address)
+            continue;
         if (span->block == NO_BLOCK) {
             if (span->kind != SPAN_UNUSABLE && span->size_bytes >= least_bytes)
                 label_hole(map, span);
@@ -231,7 +243,10 @@ static void label_offsets(const HeapMap *map) {
             continue;
         uint64_t offset =
             band->address - map->motion->timeline->config.regions[band->region].address;
-        Phrase text = format_phrase("+0x%0*" PRIx64, rows->offset_digits, offset);
+        bool unannounced = band->region && band > rows->bands && band[-1].kind == BAND_DIVIDER &&
+                           band[-1].rect.height < height;
+        Phrase text = unannounced ? format_phrase("#%zu", band->region + 1)
+                                  : format_phrase("+0x%0*" PRIx64, rows->offset_digits, offset);
         if (text_fits(painter, style, box, text.text))
             text_draw(painter, style, box, text.text);
         free_from = rect_bottom(box);

@@ -51,7 +51,7 @@ bool motion_lacks_room(const Motion *motion) {
 /* A log may not tell what surrounds a freed block. */
 static bool ends_in_known_hole(const Motion *motion) {
     const Snapshot *after = &motion->after;
-    return motion->result.size_bytes &&
+    return motion->result.size_bytes && motion->timeline->knows_headers &&
            after->spans[snapshot_span_from(after, motion->result.address)].kind == SPAN_FREE;
 }
 

@@ -46,8 +46,12 @@ void panel_draw_sentence(const Scene *scene, size_t index, Rect box) {
                        : motion->phase <= PHASE_SEARCH
                            ? explain_pending(motion->timeline, scene->call, language)
                            : explain_call(motion->timeline, scene->call, &motion->after, language);
-    widget_note(scene->painter, box, note.tone, FACE_CODE_BOLD, note.headline.text,
-                note.sentence.text);
+    /* The result matters more than a long name, which the statement shows anyway. */
+    const char *headline = note.headline.text, *result = strstr(headline, " = ");
+    if (result && !text_fits(scene->painter, (TextStyle){FACE_CODE_BOLD, 12},
+                             rect_inset(box, px(scene->painter, 11), 0), headline))
+        headline = result + strlen(" = ");
+    widget_note(scene->painter, box, note.tone, FACE_CODE_BOLD, headline, note.sentence.text);
 }
 
 static void draw_heading(const Scene *scene, size_t index, Rect *area) {
@@ -107,15 +111,16 @@ void panel_draw(const Scene *scene, size_t index, Rect card) {
     int sentence_height = widget_note_height(painter, lines);
     spare -= sentence_height;
     int figures_height = claim(scene, &spare, PART_FIGURES, STATISTIC_UNITS);
-    int list_height =
-        scene->story->is_long ? 0 : claim(scene, &spare, PART_FREE_LIST, FREE_LIST_UNITS);
+    /* Where free bytes are unknown from the start, there is no list and no history of them. */
+    bool against_time = scene->story->is_long || !timeline_knows_free(scene->reel->panels[0], 0);
+    int list_height = against_time ? 0 : claim(scene, &spare, PART_FREE_LIST, FREE_LIST_UNITS);
     int chart_height = reel_step_count(scene->reel) || scene->story->live
-                           ? claim(scene, &spare, PART_CHART, 44)
+                           ? claim(scene, &spare, PART_CHART, 52)
                            : 0;
     if (chart_height)
-        chart_height += MIN(spare, px(painter, scene->story->is_long ? 80 : 46));
+        chart_height += MIN(spare, px(painter, against_time ? 72 : 38));
 
-    if (chart_height && scene->story->is_long)
+    if (chart_height && against_time)
         lifetimes_draw(&panel->lifetimes, scene, index, cut_part(scene, &area, chart_height));
     else if (chart_height)
         history_draw(&panel->history, scene, &panel->motion, cut_part(scene, &area, chart_height));

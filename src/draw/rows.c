@@ -10,7 +10,7 @@ enum { LEAST_ROW_BYTES = 8 };
 /* The bytes to show, before they are cut into rows. */
 typedef struct {
     const Scene *scene;
-    bool ranged;
+    bool ranged, unfolded;
     uint64_t from, to;             /* The View's range, as offsets. */
     size_t first_panel, end_panel; /* Those that share the scale. */
 } Wish;
@@ -76,7 +76,7 @@ static Touched shown_part(const Wish *wish, size_t panel, size_t region, uint64_
         return (Touched){CLAMP(wish->from, start, start + size_bytes) - start,
                          CLAMP(wish->to, start, start + size_bytes) - start};
     }
-    Touched part = touched_part(wish, panel, region);
+    Touched part = wish->unfolded ? (Touched){0, size_bytes} : touched_part(wish, panel, region);
     part.from = part.from < 3 * row_bytes ? 0 : part.from / row_bytes * row_bytes;
     part.to = (part.to + row_bytes - 1) / row_bytes * row_bytes;
     if (part.to + row_bytes >= size_bytes)
@@ -207,6 +207,9 @@ void rows_lay_out(Rows *rows, const Scene *scene, size_t panel, Rect area) {
     rows->width = MAX(area.width, 1);
     rows->row_bytes = choose_row_bytes(&wish, area);
     int spacing = px(painter, 3), height = area.height + spacing;
+    /* At this scale, all of a small heap may fit with room to spare. */
+    wish.unfolded = true;
+    wish.unfolded = row_pitch(&wish, rows->row_bytes, height) >= px(painter, ROOMY_PITCH);
     double pitch = row_pitch(&wish, rows->row_bytes, height), most = px(painter, MOST_PITCH);
     uint64_t extra_rows = 0;
     if (pitch > most) {

@@ -18,7 +18,7 @@ static void draw_around(Rows *rows, const Scene *scene, const Motion *motion, Re
     rows->row_bytes = size_bytes;
     rows->width = MAX(rect.width, 1);
     arrput(rows->bands, ((Band){BAND_ROW, index, from, size_bytes, rect}));
-    heap_map_draw(&(HeapMap){scene, motion, rows});
+    heap_map_draw(&(HeapMap){scene, motion, rows, from > inside});
 }
 
 static uint64_t back_from(uint64_t address, uint64_t size_bytes) {
@@ -45,7 +45,7 @@ void strip_draw(Rows halves[2], const Scene *scene, const Motion *motion, Rect a
                     size_bytes);
         return;
     }
-    int tear_width = px(painter, 14);
+    int tear_width = px(painter, 8);
     Rect left = rect_cut_left(&area, (area.width - tear_width) / 2);
     Rect tear = rect_cut_left(&area, tear_width);
     uint64_t half_bytes = most_bytes / 2;
@@ -53,5 +53,8 @@ void strip_draw(Rows halves[2], const Scene *scene, const Motion *motion, Rect a
                 back_from(subject.address, MARGIN_BYTES), half_bytes);
     draw_around(&halves[1], scene, motion, area, subject.address,
                 back_from(end + MARGIN_BYTES, half_bytes), half_bytes);
+    /* The outlines stay open here, since the two halves are one thing. */
+    tear = rect_inset(tear, -px(painter, 2), px(painter, 1));
+    paint_fill(painter, tear, COLOUR_CARD);
     widget_break(painter, tear, true);
 }

@@ -95,7 +95,7 @@ static void draw_kinds(const Scene *scene, const Motion *motion, Rect area) {
         double share = (double)totals[kind] / size_bytes;
         Rect bar = widget_bar(painter, rect_cut_top(&area, px(painter, BAR_UNITS)),
                               heap_map_kind_name(scene, kind),
-                              format_phrase("%.0f%%", 100 * share).text, share, colour);
+                              format_phrase("%.1f%%", 100 * share).text, share, colour);
         heap_map_paint_kind(painter, bar, kind, colour, 0);
     }
 }

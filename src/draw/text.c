@@ -182,8 +182,8 @@ bool text_check_glyphs(Painter *painter, const char *text, Error *error) {
         uint32_t character = utf8_next(&at, end);
         if (character == UTF8_REPLACEMENT || fonts_have(painter->fonts, character))
             continue;
-        error_set(error, "no installed font has \"%.*s\" (U+%04X), in \"%.80s\"", (int)(at - start),
-                  start, character, text);
+        error_set(error, "no installed font has \"%.*s\" (U+%04X)", (int)(at - start), start,
+                  character);
         return error_hint(error, "install the package %s",
                           utf8_is_wide(character) ? "fonts-noto-cjk"
                           : character >= 0x1F000  ? "fonts-symbola"

@@ -66,10 +66,11 @@ void widget_statistics(Painter *painter, Rect row, const Statistic *statistics, 
         Rect column = rect_cut_left(&row, column_width);
         column.width -= px(painter, 3);
         Rect top = rect_cut_top(&column, px(painter, 24));
+        top.width -= px(painter, column_width < px(painter, 88) ? 4 : 10);
         TextStyle fitted = value;
         fitted.colour = statistic->colour;
         while (fitted.size > 12 && !text_fits(painter, fitted, top, statistic->value.text))
-            fitted.size -= 3;
+            fitted.size--;
         text_draw(painter, fitted, top, statistic->value.text);
         text_draw(painter, label, column, statistic->label);
     }

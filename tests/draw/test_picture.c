@@ -71,6 +71,17 @@ static void every_block_shows_when_a_pixel_covers_many_bytes(void **state) {
     stage_close(&stage);
 }
 
+static void a_dense_row_keeps_the_proportions(void **state) {
+    (void)state;
+    Stage stage =
+        stage_open("for (i = 0; i < 30000; i++) p[i] = malloc(24)\n", "heap=1M hide=chart");
+    stage_draw_last(&stage);
+    Pixels headers = pixels_of(&stage, 0, BASE, 900000, COLOUR_HEADER);
+    assert_in_range(headers.coloured, headers.all * 15 / 100,
+                    headers.all * 30 / 100); /* 8 of 32. */
+    stage_close(&stage);
+}
+
 static void a_block_keeps_its_colour_in_every_panel(void **state) {
     (void)state;
     /* On heap_1 the third block lies further on. */
@@ -245,6 +256,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_byte_shows_in_a_large_heap),
         cmocka_unit_test(every_block_shows_when_a_pixel_covers_many_bytes),
+        cmocka_unit_test(a_dense_row_keeps_the_proportions),
         cmocka_unit_test(a_block_keeps_its_colour_in_every_panel),
         cmocka_unit_test(the_scale_stays_fixed_while_it_plays),
         cmocka_unit_test(a_range_gives_different_heaps_one_scale),
