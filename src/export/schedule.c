@@ -11,6 +11,7 @@ static const double LEAST_REST_S = 1;        /* Before a loop restarts, at any s
 static const double MOST_KEY_SHARE = 0.35;   /* Of a fitted run. */
 static const double LEAST_MOVING_PACE = 0.3; /* Motion that is squeezed more only flickers. */
 static const double LEAST_PICTURE_S = 0.08;  /* Shorter ones are skipped. */
+static const double CALM_PICTURE_S = 0.25;   /* Where steps are skipped anyway. */
 enum { LEAD_UP_STEPS = 3, LEAST_MOTION_TICKS = 3 };
 
 /* Key steps keep their time for as long as possible; the others share what is left. */
@@ -23,7 +24,9 @@ typedef struct {
     double speed;
     unsigned fps;
     double natural_s[RANK_COUNT];
+    size_t ordinary_shot_count;
     double scale[RANK_COUNT];
+    double least_picture_s;
     Shot *shots; /* Of the step in hand. */
     Frame **frames;
     double clock_s;
@@ -78,6 +81,8 @@ static double measure(Planner *planner) {
         gather_shots(planner, step);
         for_each (shot, planner->shots)
             planner->natural_s[rank_of(planner, step)] += shot->move_s + shot->hold_s;
+        if (rank_of(planner, step) == RANK_ORDINARY)
+            planner->ordinary_shot_count += arrlenu(planner->shots);
     }
     return planner->natural_s[RANK_ORDINARY] + planner->natural_s[RANK_KEY];
 }
@@ -105,6 +110,14 @@ static void share_time(Planner *planner, double natural_s, double length_s) {
         ordinary_s > 0 ? (length_s - key_s * key_scale) / ordinary_s : 1;
 }
 
+/* Unrelated steps at a dozen a second are only flicker, and fill a GIF. A short clip needs some. */
+static double choose_least_picture_s(const Planner *planner, double length_s) {
+    double ordinary_s = planner->natural_s[RANK_ORDINARY] * planner->scale[RANK_ORDINARY];
+    if (ordinary_s >= planner->ordinary_shot_count * LEAST_PICTURE_S)
+        return LEAST_PICTURE_S;
+    return CLAMP(CALM_PICTURE_S * length_s / LONG_RUN_S, LEAST_PICTURE_S, CALM_PICTURE_S);
+}
+
 static void add_frame(Planner *planner, Moment moment, uint32_t ticks) {
     arrput(*planner->frames, ((Frame){moment, ticks}));
     planner->ticks_done += ticks;
@@ -124,7 +137,8 @@ static void add_shot(Planner *planner, const Shot *shot, Rank rank, bool must_sh
     long latest = (long)planner->ticks_in_all - planner->ticks_kept;
     long end = planner->ticks_kept ? MIN(lround(planner->clock_s * planner->fps), latest) : latest;
     long ticks = end - planner->ticks_done;
-    if (!must_show && ticks < MAX(lround(LEAST_PICTURE_S * planner->fps), 1))
+    double least_s = rank == RANK_KEY ? LEAST_PICTURE_S : planner->least_picture_s;
+    if (!must_show && ticks < MAX(lround(least_s * planner->fps), 1))
         return;
     ticks = MAX(ticks, 1);
     uint32_t moving = MIN(motion_ticks(planner, shot, scale), ticks - 1);
@@ -168,6 +182,7 @@ bool schedule_animation(const Story *story, unsigned fps, Frame **frames, Error 
         check_count(planner.ticks_in_all, "give a shorter --duration or a lower --fps", error);
     if (ok) {
         share_time(&planner, natural_s, length_s);
+        planner.least_picture_s = choose_least_picture_s(&planner, length_s);
         add_steps(&planner);
     }
     arrfree(planner.shots);

@@ -98,6 +98,13 @@ static void motion_goes_before_steps_do(void **state) {
     arrfree(plan.frames);
 }
 
+static void run_that_skips_steps_shows_about_four_pictures_a_second(void **state) {
+    (void)state;
+    Plan plan = plan_run("", 5000, 0, "");
+    assert_in_range(arrlen(plan.frames), 60 * 3, 60 * 5);
+    arrfree(plan.frames);
+}
+
 static void fitted_run_slows_down_at_the_first_failure(void **state) {
     (void)state;
     Plan plan = plan_run("", 20000, 7777, "duration=30");
@@ -141,6 +148,7 @@ int main(void) {
         cmocka_unit_test(captioned_lesson_keeps_its_length),
         cmocka_unit_test(speed_divides_the_length),
         cmocka_unit_test(motion_goes_before_steps_do),
+        cmocka_unit_test(run_that_skips_steps_shows_about_four_pictures_a_second),
         cmocka_unit_test(fitted_run_slows_down_at_the_first_failure),
         cmocka_unit_test(steps_setting_bounds_the_frames),
         cmocka_unit_test(any_run_fits_any_duration_with_its_failure_and_its_end),
