@@ -78,12 +78,15 @@ static bool classify(OsStream *stream, uint32_t baud, Error *error) {
     return !is_port || set_up_port(stream, baud, error);
 }
 
+static int open_to_read(const char *path) {
+    return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+}
+
 OsStream *os_stream_open(const char *path, uint32_t baud, Error *error) {
     OsStream *stream = memory_zeroed(1, sizeof *stream);
     stream->path = memory_copy_text(path, strlen(path));
-    stream->descriptor = is_standard_input(path)
-                             ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                             : open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    stream->descriptor =
+        is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open_to_read(path);
     if (classify(stream, baud, error))
         return stream;
     os_stream_close(stream);
@@ -124,6 +127,20 @@ OsRead os_stream_read(OsStream *stream, char *buffer, size_t capacity, size_t *l
     return OS_READ_FAILED;
 }
 
+bool os_stream_resume(OsStream *stream) {
+    /* The pipe behind /dev/fd/63 or /dev/stdin has no real path, and will get no other writer. */
+    char *path = is_standard_input(stream->path) ? NULL : os_real_path(stream->path);
+    struct stat status;
+    int next =
+        path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode) ? open_to_read(path) : -1;
+    free(path);
+    if (next < 0)
+        return false;
+    close(stream->descriptor);
+    stream->descriptor = next;
+    return true;
+}
+
 /* Files and folders. */
 
 OsStamp os_stamp(const char *path) {
@@ -156,13 +173,21 @@ bool os_make_folder(const char *path, Error *error) {
            fail(error, "make the folder", path);
 }
 
+static void remove_at_exit(int status, void *path) {
+    (void)status;
+    os_remove_folder(path);
+    free(path);
+}
+
 char *os_make_temporary_folder(const char *parent, Error *error) {
     static const char name[] = "/.heapreel-XXXXXX";
     size_t capacity = strlen(parent) + sizeof name;
     char *path = memory_resize(NULL, capacity);
     snprintf(path, capacity, "%s%s", parent, name);
-    if (mkdtemp(path))
+    if (mkdtemp(path)) {
+        on_exit(remove_at_exit, memory_copy_text(path, strlen(path)));
         return path;
+    }
     fail(error, "write in the folder", parent);
     free(path);
     return NULL;
@@ -180,11 +205,31 @@ void os_list_folder(const char *path, void (*visit)(void *context, const char *n
 }
 
 bool os_rename(const char *from, const char *to, Error *error) {
+    struct stat old;
+    if (stat(to, &old) == 0)
+        chmod(from, old.st_mode & ACCESSPERMS);
     return rename(from, to) == 0 || fail(error, "write", to);
 }
 
 void os_remove(const char *path) {
     remove(path);
+}
+
+/* It allocates nothing, since memory may have run out, and looks again if another thread has added
+ * a file meanwhile. */
+void os_remove_folder(const char *path) {
+    enum { MOST_ROUNDS = 4 };
+    for (int round = 0; round < MOST_ROUNDS && rmdir(path) != 0 && errno != ENOENT; round++) {
+        int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (folder < 0)
+            return;
+        _Alignas(struct dirent64) char entries[4096];
+        for (ssize_t length = 0; (length = getdents64(folder, entries, sizeof entries)) > 0;) {
+            for (ssize_t at = 0; at < length; at += ((struct dirent64 *)(entries + at))->d_reclen)
+                unlinkat(folder, ((struct dirent64 *)(entries + at))->d_name, 0);
+        }
+        close(folder);
+    }
 }
 
 /* Other programs. */

@@ -26,6 +26,8 @@ enum { OS_WAIT_FOREVER = -1 };
 /* Reads what has come, waiting at most wait_ms for the first byte. Sets *length. */
 OsRead os_stream_read(OsStream *stream, char *buffer, size_t capacity, size_t *length, int wait_ms,
                       Error *error);
+/* After OS_READ_END: if it is a FIFO with a name, gets ready for its next writer. Else false. */
+bool os_stream_resume(OsStream *stream);
 
 /* Files and folders. Links are followed. */
 
@@ -44,14 +46,16 @@ bool os_stamp_equal(OsStamp a, OsStamp b); /* The same file, unchanged; or both 
 /* The absolute path with no link in it, or NULL if there is no such file. The caller frees it. */
 char *os_real_path(const char *path);
 bool os_make_folder(const char *path, Error *error);
-/* Makes a hidden folder with an unused name inside `parent`. The caller frees its path. */
+/* Makes a hidden folder with an unused name inside `parent`. The caller frees its path. If it is
+ * still there when the program exits, as after running out of memory, it is removed. */
 char *os_make_temporary_folder(const char *parent, Error *error);
 void os_list_folder(const char *path, void (*visit)(void *context, const char *name),
                     void *context);
-/* Replaces `to` in one step. */
+/* Replaces `to` in one step, keeping its permissions. */
 bool os_rename(const char *from, const char *to, Error *error);
-/* Removes a file or an empty folder, if it can. */
+/* Both do what they can. The second also removes the files in the folder. */
 void os_remove(const char *path);
+void os_remove_folder(const char *path);
 
 /* Other programs. */
 

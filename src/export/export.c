@@ -82,12 +82,17 @@ static bool write_film(const Export *export, const Film *film, Picture *picture,
            staging_commit(film->staging, encoder->is_stale, error);
 }
 
+/* Boxes would spoil a slide, and its author can choose other words. Nobody can for a log. */
+static bool check_glyphs(const Export *export, Picture *picture, Error *warning, Error *error) {
+    bool is_authored = story_reel(export->story)->script->kind == SCRIPT_SCENARIO;
+    return picture_check_glyphs(picture, is_authored ? error : warning) || !is_authored;
+}
+
 bool export_run(const Export *export, ExportResult *result, Error *error) {
     *result = (ExportResult){0};
     Film film = {export->width, export->height};
     Picture *picture = plan(export, &film, error) ? picture_create(export->story, error) : NULL;
-    if (picture) {
-        picture_check_glyphs(picture, &result->warning);
+    if (picture && check_glyphs(export, picture, &result->warning, error)) {
         film.theme = &picture_painter(picture)->theme;
         film.staging = kinds[export->kind].encoder->fills_folder
                            ? staging_open_folder(export->path, export->inputs, error)

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     uint32_t frame_count; /* At the constant rate; for a folder, its files. */
     double length_s;      /* 0 unless it is an animation. */
-    Error warning;        /* A character that no font has; else its message is empty. */
+    Error warning;        /* No font has a character of a log or map; else no message. */
 } ExportResult;
 
 /* An export of the whole story, at the size and with the view that its settings ask for. */

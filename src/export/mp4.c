@@ -58,6 +58,7 @@ static OsChild *start_ffmpeg(const Film *film, const char *path, Error *error) {
     // clang-format off
     const char *const arguments[] = {
         "ffmpeg", "-loglevel", "error",
+        "-xerror", /* Or it would succeed though a full disk cut the file short. */
         "-f", "rawvideo", "-pixel_format", "yuv420p", "-video_size", size, "-framerate", rate,
         "-i", "pipe:0",
         "-c:v", "libx264", "-preset", "veryfast", "-tune", "animation", "-crf", "18",

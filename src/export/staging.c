@@ -13,8 +13,7 @@ struct Staging {
     Path folder;
     char *only_name; /* Of staging_open_file. */
     char *hidden;
-    char **made_folders; /* stb_ds, outermost first. */
-    OsStamp *inputs;     /* stb_ds. */
+    OsStamp *inputs; /* stb_ds. */
     struct {
         char *key;
     } * names;          /* An stb_ds set, in the order reserved. */
@@ -30,18 +29,25 @@ static Path path_join(const char *folder, const char *name) {
     return path;
 }
 
-static bool make_folders(Staging *staging, Error *error) {
-    const char *folder = staging->folder.text;
-    for (const char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        char *part = memory_copy_text(folder, (size_t)(slash - folder));
-        bool existed = os_stamp(part).kind == OS_FOLDER;
-        bool ok = existed || os_make_folder(part, error);
-        if (ok && !existed)
-            arrput(staging->made_folders, part);
-        else
-            free(part);
-        if (!ok)
+/* `folder` ends with a slash. */
+static Path nearest_existing(Path folder) {
+    for (size_t length = strlen(folder.text); length; folder.text[--length] = '\0') {
+        if (folder.text[length - 1] != '/')
+            continue;
+        Path bare = folder;
+        bare.text[MAX(length - 1, 1)] = '\0'; /* With its slash, a file would count as missing. */
+        if (os_stamp(bare.text).kind != OS_MISSING)
+            return bare;
+    }
+    return (Path){"."};
+}
+
+static bool make_folders(Path folder, Error *error) {
+    for (char *slash = strchr(folder.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (!os_make_folder(folder.text, error))
             return false;
+        *slash = '/';
     }
     return true;
 }
@@ -53,8 +59,7 @@ Staging *staging_open_folder(const char *folder, const char *const *inputs, Erro
         arrput(staging->inputs, os_stamp(*inputs));
     /* To os_stamp a bare "-" is standard input. */
     staging->folder = path_join(path_join(folder[0] == '-' ? "." : "", folder).text, "");
-    if (make_folders(staging, error))
-        staging->hidden = os_make_temporary_folder(staging->folder.text, error);
+    staging->hidden = os_make_temporary_folder(nearest_existing(staging->folder).text, error);
     if (staging->hidden)
         return staging;
     staging_close(staging);
@@ -77,17 +82,8 @@ Staging *staging_open_file(const char *path, const char *const *inputs, Error *e
 void staging_close(Staging *staging) {
     if (!staging)
         return;
-    if (staging->hidden) {
-        for (ptrdiff_t i = 0; i < shlen(staging->names); i++)
-            os_remove(path_join(staging->hidden, staging->names[i].key).text);
-        os_remove(staging->hidden);
-    }
-    while (arrlen(staging->made_folders)) {
-        char *folder = arrpop(staging->made_folders);
-        os_remove(folder); /* Only if it is empty. */
-        free(folder);
-    }
-    arrfree(staging->made_folders);
+    if (staging->hidden)
+        os_remove_folder(staging->hidden);
     arrfree(staging->inputs);
     shfree(staging->names);
     free(staging->hidden);
@@ -163,6 +159,8 @@ static void remove_if_stale(void *context, const char *name) {
 }
 
 bool staging_commit(Staging *staging, IsStale *is_stale, Error *error) {
+    if (!make_folders(staging->folder, error))
+        return false;
     for (ptrdiff_t i = 0; i < shlen(staging->names); i++) {
         const char *name = staging->names[i].key;
         if (!os_rename(path_join(staging->hidden, name).text,
@@ -172,6 +170,5 @@ bool staging_commit(Staging *staging, IsStale *is_stale, Error *error) {
     staging->is_stale = is_stale;
     if (is_stale)
         os_list_folder(staging->folder.text, remove_if_stale, staging);
-    shfree(staging->names);
     return true;
 }

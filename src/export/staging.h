@@ -6,12 +6,12 @@
 
 typedef struct Staging Staging;
 
-/* For files in `folder`, which is made if it is missing. `inputs` are paths that must not be
- * replaced; NULL ends the list, and the list may be NULL. */
+/* For files in `folder`, which the commit makes if it is missing. `inputs` are paths that must not
+ * be replaced; NULL ends the list, and the list may be NULL. */
 Staging *staging_open_folder(const char *folder, const char *const *inputs, Error *error);
 /* For the one file at `path`; the functions below then take NULL as its name. */
 Staging *staging_open_file(const char *path, const char *const *inputs, Error *error);
-/* Removes what was not committed, and the folders made for it. Accepts NULL. */
+/* Removes what was not committed. Accepts NULL. */
 void staging_close(Staging *staging);
 
 /* Where another program may write a file. Borrowed until the next call; NULL if the name is taken

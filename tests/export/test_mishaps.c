@@ -34,7 +34,7 @@ static void bad_flags_and_paths_are_named(void **state) {
         {QUIZ "--size 9000x9000", 2, "8,192"},
         {QUIZ "--size 5000x900 -o new/a.mp4", 2, "at most 4096"},
         {QUIZ "--duration 4001 -o new/", 1, "the limit is 100,000"},
-        {QUIZ "-o file/a.gif", 1, "\"file\""},
+        {QUIZ "-o file/a.gif", 1, "\"file\": Not a directory"},
         {QUIZ "-o file/", 1, "\"file\""},
         {QUIZ "-o folder.gif", 1, "not a regular file"},
         {QUIZ "-o fifo.gif", 1, "not a regular file"},
@@ -83,13 +83,42 @@ static void link_is_written_through(void **state) {
 /* A limit on the size of files fails a write just as a full disk does. */
 static void full_disk_leaves_the_earlier_export(void **state) {
     (void)state;
-    static const char *const outputs[] = {"a.gif", "a.png", "d/", "new/deep/a.gif"};
-    shell_ok("echo old | tee a.gif >a.png; " QUIZ "--duration 1 -o d/");
+    static const char *const outputs[] = {"a.gif", "a.png", "a.mp4", "d/", "new/deep/a.gif"};
+    shell_ok("echo old | tee a.gif a.mp4 >a.png; " QUIZ "--duration 1 -o d/");
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         char command[200];
-        snprintf(command, sizeof command, "ulimit -f 4; " QUIZ "-o %s", outputs[i]);
-        assert_fails_cleanly(command, 1, "cannot write");
+        snprintf(command, sizeof command, "ulimit -f 4; " QUIZ "--duration 1 -o %s", outputs[i]);
+        assert_fails_cleanly(command, 1, "File too large");
     }
+}
+
+static void lack_of_memory_leaves_nothing(void **state) {
+    (void)state;
+    /* A sanitizer cannot even start under such a limit. */
+    if (shell("ulimit -v 200000; heapreel --version").status != 0)
+        skip();
+    assert_fails_cleanly("ulimit -v 200000; HEAPREEL_THREADS=2 " QUIZ
+                         "--size 8192x8192 -o new/a.gif",
+                         1, "out of memory");
+}
+
+static void replaced_file_keeps_its_permissions(void **state) {
+    (void)state;
+    assert_string_equal(shell_ok("echo old >a.png; chmod 640 a.png; " QUIZ
+                                 "-o a.png >/dev/null; stat -c %%a a.png"),
+                        "640\n");
+}
+
+/* U+0378 is unassigned, so no font has it. */
+static void missing_glyph_stops_a_scenario_but_not_a_log(void **state) {
+    (void)state;
+    write_file("a.heap", "say \"\u0378\"\na = malloc(1)\n");
+    write_file("a.log", "heapreel: malloc addr=0x20000008 size=24 owner=\u0378\n");
+    write_file("a.png", "old");
+    assert_fails_cleanly("heapreel render a.heap -o a.png", 1, "install the package fonts-");
+    Run run = shell("heapreel render a.log -o a.png");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.err, "install the package fonts-");
 }
 
 static void unwritable_folder_is_named(void **state) {
@@ -149,6 +178,9 @@ int main(void) {
         scratch_test(output_that_is_an_input_is_refused),
         scratch_test(link_is_written_through),
         scratch_test(full_disk_leaves_the_earlier_export),
+        scratch_test(lack_of_memory_leaves_nothing),
+        scratch_test(replaced_file_keeps_its_permissions),
+        scratch_test(missing_glyph_stops_a_scenario_but_not_a_log),
         scratch_test(unwritable_folder_is_named),
         scratch_test(missing_ffmpeg_is_named_with_its_package),
         scratch_test(dying_ffmpeg_leaves_the_earlier_export),
