@@ -93,6 +93,7 @@ void events_deliver(Viewer *viewer, const Screen *screen) {
     SDL_Event event;
     while (!viewer->wants_gif && !viewer->wants_to_quit && SDL_PollEvent(&event))
         deliver(viewer, screen, &event);
+    keys_settle(viewer);
 }
 
 bool events_ask_to_stop(void) {

@@ -127,24 +127,25 @@ static void draw_transport(Viewer *viewer, Painter *painter, Rect row, bool narr
     draw_timeline(viewer, painter);
 }
 
+static const char *hint_for(const Viewer *viewer, bool brief) {
+    const Playground *playground = viewer->playground;
+    if (!playground->is_typing)
+        return viewer_words(viewer, "Letters are keys: q quits");
+    if (playground->may_be_keys)
+        return viewer_words(viewer, "Type on, or it acts as a key");
+    if (playground->line[0])
+        return viewer_words(viewer, "Enter runs it");
+    return brief ? viewer_words(viewer, "1–5 schemes · q quits")
+                 : viewer_words(viewer, "Click a block to free it · 1–5 schemes · Ctrl+Z undo · "
+                                        "Ctrl+S save · q quits");
+}
+
 /* The longest hint that leaves the line its room. */
 static void draw_hint(const Viewer *viewer, Painter *painter, Rect box) {
-    static const char *const typing[] = {
-        WORDS("Click a block to free it · 1–5 schemes · Ctrl+Z undo · Ctrl+S save · Letters type: "
-              "Esc first for q, s, g"),
-        WORDS("1–5 schemes · Letters type: Esc first for q, s, g"), WORDS("Esc, then q quits")};
-    const Playground *playground = viewer->playground;
     TextStyle style = {FACE_PROSE, 13, COLOUR_QUIET, ALIGN_RIGHT};
-    for (size_t i = 0; i < COUNT_OF(typing); i++) {
-        const char *hint = !playground->is_typing
-                               ? viewer_words(viewer, "Letters are keys: q quits")
-                           : playground->line[0] ? viewer_words(viewer, "Enter runs it")
-                                                 : words(painter->language, typing[i]);
-        if (text_fits(painter, style, box, hint)) {
-            text_draw(painter, style, box, hint);
-            return;
-        }
-    }
+    const char *hint = hint_for(viewer, !text_fits(painter, style, box, hint_for(viewer, false)));
+    if (text_fits(painter, style, box, hint))
+        text_draw(painter, style, box, hint);
 }
 
 static void draw_prompt(Viewer *viewer, Painter *painter, Rect field) {

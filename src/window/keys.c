@@ -7,6 +7,7 @@
 #include <ctype.h>
 
 static const double SLOWEST = 1.0 / 16, FASTEST = 1 << 20;
+static const double LONE_LETTER_S = 0.8; /* Longer than a typist takes to the next letter. */
 
 /* `which` is the place of the key among its binding's keys. */
 typedef void Action(Viewer *viewer, int which);
@@ -163,37 +164,64 @@ static void escape(Viewer *viewer) {
     if (viewer->shows_help)
         viewer->shows_help = false;
     else if (playground && playground->line[0])
-        playground->line[0] = '\0';
+        playground_clear_line(playground);
     else if (playground && playground->is_typing)
         playground->is_typing = false;
     else
         viewer->wants_full_screen = false;
 }
 
+static void obey_line(Viewer *viewer) {
+    for (const char *letter = viewer->playground->line; *letter; letter++)
+        obey(viewer, (unsigned char)*letter);
+    playground_clear_line(viewer->playground);
+    viewer->needs_drawing = true;
+}
+
 static void enter(Viewer *viewer) {
-    char *line = viewer->playground->line;
+    Playground *playground = viewer->playground;
+    const char *line = playground->line;
     if (line[0] && !line[1] && obey(viewer, (unsigned char)line[0]))
-        line[0] = '\0';
+        playground_clear_line(playground);
     else if (line[0])
         play_run_line(viewer);
-    viewer->playground->is_typing = true;
+    playground->is_typing = true;
+    playground->may_be_keys = false;
+}
+
+/* Not f, u and w, which start `free`, `uint8_t` and `while`; n and p only if they have a use. */
+static bool acts_alone(const Viewer *viewer, uint32_t key) {
+    return is_letter(key) && strchr(arrlen(viewer->troubles.steps) ? "qsgnp" : "qsg", (int)key);
+}
+
+static void type(Viewer *viewer, uint32_t key) {
+    Playground *playground = viewer->playground;
+    playground->may_be_keys =
+        (playground->may_be_keys || !playground->line[0]) && acts_alone(viewer, key);
+    playground_type(playground, key);
+    playground->is_typing = true;
+    viewer->shows_help = false;
 }
 
 static void press_in_playground(Viewer *viewer, uint32_t key) {
     Playground *playground = viewer->playground;
     bool is_character = key < KEY_LEFT;
     bool continues = playground->line[0] || (playground->is_typing && is_letter(key));
-    if (key == KEY_ENTER) {
+    playground->idle_s = 0;
+    if (key == KEY_ENTER)
         enter(viewer);
-    } else if (key == KEY_BACKSPACE) {
+    else if (key == KEY_BACKSPACE)
         playground_backspace(playground);
-    } else if (!is_character) {
+    else if (!is_character)
         obey(viewer, key);
-    } else if (continues || !obey(viewer, key)) {
-        playground_type(playground, key);
-        playground->is_typing = true;
-        viewer->shows_help = false;
-    }
+    else if (continues || !obey(viewer, key))
+        type(viewer, key);
+}
+
+void keys_settle(Viewer *viewer) {
+    const Playground *playground = viewer->playground;
+    if (playground && playground->may_be_keys && playground->idle_s >= LONE_LETTER_S)
+        obey_line(viewer);
 }
 
 void keys_press(Viewer *viewer, uint32_t key) {

@@ -1,7 +1,8 @@
 /* keys.h: what each key does. One table serves the keys and their help.
  *
  * In the playground a statement may start with any letter, so letters type. They are commands with
- * Ctrl, after Esc, or alone on the line before Enter. Other keys work while the line is empty. */
+ * Ctrl, after Esc, or alone on the line before Enter; q, s, g, n and p also if nothing follows
+ * them. Other keys work while the line is empty. */
 #pragma once
 
 #include "window/viewer.h"
@@ -22,6 +23,8 @@ enum {
 };
 
 void keys_press(Viewer *viewer, uint32_t key);
+/* Obeys letters that were left alone in the playground. Call it when no key is waiting. */
+void keys_settle(Viewer *viewer);
 
 typedef struct {
     const char *keys, *meaning; /* In English, for `words`. */

@@ -41,7 +41,7 @@ void play_run_line(Viewer *viewer) {
         playground_undo(playground);
         return;
     }
-    playground->line[0] = '\0';
+    playground_clear_line(playground);
     show_new_steps(viewer, source);
 }
 

@@ -43,6 +43,12 @@ void playground_backspace(Playground *playground) {
     for (const char *at = last; at < end; utf8_next(&at, end))
         last = at;
     playground->line[last - playground->line] = '\0';
+    playground->may_be_keys = false;
+}
+
+void playground_clear_line(Playground *playground) {
+    playground->line[0] = '\0';
+    playground->may_be_keys = false;
 }
 
 void playground_add(Playground *playground, const char *statement) {

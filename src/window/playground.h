@@ -10,6 +10,8 @@ typedef struct {
     char **statements; /* stb_ds. */
     char line[256];    /* What is being typed. */
     bool is_typing;    /* Letters go into the line, and are no commands. */
+    bool may_be_keys;  /* The line is nothing but letters that are also keys, just typed. */
+    double idle_s;     /* Since the last key. */
 } Playground;
 
 Playground *playground_create(const Settings *given);
@@ -17,6 +19,7 @@ void playground_destroy(Playground *playground); /* Accepts NULL. */
 
 void playground_type(Playground *playground, uint32_t character);
 void playground_backspace(Playground *playground);
+void playground_clear_line(Playground *playground);
 
 void playground_add(Playground *playground, const char *statement);
 bool playground_undo(Playground *playground); /* False if there was no statement. */

@@ -10,7 +10,8 @@ struct Tap {
     OsStream *stream;
     SDL_Thread *thread;
     SDL_atomic_t stopping;
-    char *taken; /* stb_ds: what the reader is working through. */
+    bool is_within_line; /* The thread's own. */
+    char *taken;         /* stb_ds: what the reader is working through. */
     size_t taken_done;
     SDL_mutex *lock; /* Guards what follows. */
     char *backlog;   /* stb_ds. */
@@ -29,6 +30,21 @@ static size_t hand_over(Tap *tap, const char *bytes, size_t length, OsRead read)
     return backlog_bytes;
 }
 
+/* One writer of a FIFO may follow another, as with a row of `echo`s. Its leaving only ends a line.
+ */
+static OsRead read_piece(Tap *tap, char bytes[PIECE_BYTES], size_t *length) {
+    OsRead read =
+        os_stream_read(tap->stream, bytes, PIECE_BYTES, length, STOP_CHECK_MS, &tap->error);
+    if (read == OS_READ_END && os_stream_resume(tap->stream)) {
+        bytes[0] = '\n';
+        *length = tap->is_within_line;
+        read = OS_READ_NOT_YET;
+    }
+    if (*length)
+        tap->is_within_line = bytes[*length - 1] != '\n';
+    return read;
+}
+
 static int drain(void *context) {
     Tap *tap = context;
     char bytes[PIECE_BYTES];
@@ -37,8 +53,7 @@ static int drain(void *context) {
         size_t length = 0;
         OsRead read = OS_READ_NOT_YET;
         if (backlog_bytes + sizeof bytes < MOST_BACKLOG_BYTES)
-            read = os_stream_read(tap->stream, bytes, sizeof bytes, &length, STOP_CHECK_MS,
-                                  &tap->error);
+            read = read_piece(tap, bytes, &length);
         else
             SDL_Delay(BACKLOG_WAIT_MS);
         backlog_bytes = hand_over(tap, bytes, length, read);

@@ -2,17 +2,12 @@
 
 #include "analysis/chip_stack.h"
 #include "base/arrays.h"
+#include "replay/bisect.h"
 
 static size_t count_before(const Troubles *troubles, uint32_t step) {
-    size_t low = 0, high = arrlenu(troubles->steps);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (troubles->steps[middle] < step)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t count = 0;
+    LOWER_BOUND(count, arrlenu(troubles->steps), troubles->steps[count] < step);
+    return count;
 }
 
 void troubles_update(Troubles *troubles, const Reel *reel) {

@@ -153,6 +153,8 @@ void viewer_take_news(Viewer *viewer) {
 void viewer_advance(Viewer *viewer, double elapsed_s) {
     if (viewer->player.story && viewer->pointer.drag != DRAG_TIMELINE)
         viewer->needs_drawing |= player_advance(&viewer->player, elapsed_s);
+    if (viewer->playground)
+        viewer->playground->idle_s += elapsed_s;
     if (viewer->message_left_s > 0) {
         viewer->message_left_s -= elapsed_s;
         viewer->needs_drawing |= viewer->message_left_s <= 0;

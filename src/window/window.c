@@ -1,6 +1,7 @@
 #include "window/window.h"
 
 #include "base/arrays.h"
+#include "base/utf8.h"
 #include "window/compose.h"
 #include "window/events.h"
 #include "window/save.h"
@@ -67,6 +68,12 @@ static bool check_stream(const Source *source, Error *error) {
            error_set(error, "%s could not be shown to its end", source->name);
 }
 
+/* So that a q that was meant to start a name loses nothing. */
+static void print_statements(const Playground *playground) {
+    for_each (statement, playground->statements)
+        utf8_print(stdout, "%s\n", *statement);
+}
+
 bool window_run(const char *path, const Settings *given, bool paused, Error *error) {
     Window window = {0};
     if (screen_connect(error))
@@ -79,6 +86,8 @@ bool window_run(const char *path, const Settings *given, bool paused, Error *err
     }
     bool ok =
         window.screen && run_loop(&window, error) && check_stream(window.viewer->source, error);
+    if (ok && window.viewer->playground)
+        print_statements(window.viewer->playground);
     viewer_destroy(window.viewer);
     screen_close(window.screen);
     screen_disconnect();

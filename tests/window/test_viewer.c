@@ -267,6 +267,18 @@ static void stream_with_an_error_keeps_its_calls_and_is_still_drained(void **sta
     assert_contains(shown(), "|Error in pipe, line 2|");
 }
 
+static void fifo_takes_one_writer_after_another(void **state) {
+    (void)state;
+    shell_ok("mkfifo pipe");
+    view("pipe", false);
+    for (uint32_t writer = 1; writer <= 3; writer++) {
+        shell_ok("printf 'a%u = malloc(1)' >pipe", writer);
+        while (viewer->source->is_open && viewer->player.step < writer)
+            look_at_source();
+        assert_int_equal(viewer->player.step, writer);
+    }
+}
+
 static void statement_may_start_with_any_letter_and_hold_any_key(void **state) {
     (void)state;
     view(NULL, false);
@@ -281,18 +293,54 @@ static void statement_may_start_with_any_letter_and_hold_any_key(void **state) {
 static void letters_are_commands_with_control_after_escape_or_alone(void **state) {
     (void)state;
     view(NULL, false);
-    assert_contains(shown(), "Esc");
     static const uint32_t ways[][2] = {
         {'a', KEY_CONTROL | 'q'}, {KEY_ESCAPE, 'q'}, {'q', KEY_ENTER}};
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         viewer->wants_to_quit = false;
-        viewer->playground->line[0] = '\0';
+        playground_clear_line(viewer->playground);
         viewer->playground->is_typing = true;
         keys_press(viewer, ways[i][0]);
         assert_false(viewer->wants_to_quit);
         keys_press(viewer, ways[i][1]);
         assert_true(viewer->wants_to_quit);
     }
+}
+
+static void wait_s(double elapsed_s) {
+    viewer_advance(viewer, elapsed_s);
+    keys_settle(viewer);
+}
+
+static void letter_that_nothing_follows_acts_as_its_key(void **state) {
+    (void)state;
+    view(NULL, false);
+    type("a = malloc(5000)\nb = malloc(100)\nps");
+    wait_s(1);
+    assert_string_equal(shell_ok("ls out"), "playground_step_1.png\n");
+    type("q");
+    wait_s(0.5);
+    assert_contains(shown(), "it acts as a key");
+    assert_false(viewer->wants_to_quit);
+    wait_s(0.5);
+    assert_true(viewer->wants_to_quit);
+}
+
+static void slow_typist_loses_no_letter(void **state) {
+    (void)state;
+    view(NULL, false);
+    for (const char *key = "p = malloc(9)\nfree(p)\nuint8_t *sq = malloc(9)\n"; *key; key++) {
+        type((char[]){*key, '\0'});
+        wait_s(5);
+    }
+    type("q");
+    wait_s(0.5);
+    type("u");
+    wait_s(5);
+    keys_press(viewer, KEY_BACKSPACE);
+    wait_s(5);
+    type(" = malloc(9)\n");
+    assert_int_equal(step_count(), 4);
+    assert_false(viewer->wants_to_quit || viewer->wants_full_screen);
 }
 
 static void bad_statement_stays_on_the_line_to_be_mended(void **state) {
@@ -410,8 +458,11 @@ int main(void) {
         viewer_test(growing_scenario_is_followed_unless_paused),
         viewer_test(growing_log_is_read_once_and_a_rewritten_one_afresh),
         viewer_test(stream_with_an_error_keeps_its_calls_and_is_still_drained),
+        viewer_test(fifo_takes_one_writer_after_another),
         viewer_test(statement_may_start_with_any_letter_and_hold_any_key),
         viewer_test(letters_are_commands_with_control_after_escape_or_alone),
+        viewer_test(letter_that_nothing_follows_acts_as_its_key),
+        viewer_test(slow_typist_loses_no_letter),
         viewer_test(bad_statement_stays_on_the_line_to_be_mended),
         viewer_test(click_frees_only_the_block_that_was_clicked),
         viewer_test(digits_toggle_schemes_and_the_last_one_stays),

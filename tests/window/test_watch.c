@@ -121,13 +121,15 @@ static void saved_scenario_is_reloaded_and_an_error_lies_over_it(void **state) {
 static void playground_runs_what_is_typed(void **state) {
     (void)state;
     drive("open_window; xdotool type 'a = malloc(100)'; xdotool key Return; "
-          "xdotool type 'q1 = malloc(20 + 5)'; xdotool key KP_Enter; await_title '2 / 2'");
+          "xdotool type 'r1 = malloc(20 + 5)'; xdotool key KP_Enter; await_title '2 / 2'");
     drive("xdotool key 1 2 End; point " ON_FIRST_BLOCK " sleep 0.1 click 1; await_title '3 / 3'");
     drive("xdotool key ctrl+s ctrl+z; await_title '2 / 2'");
     assert_string_equal(shell_ok("cat out/playground.heap"),
                         "scheme heap_1, heap_4\nheap 1024\n\n"
-                        "a = malloc(100)\nq1 = malloc(20 + 5)\nfree(a)\n");
-    quit_with("Escape q");
+                        "a = malloc(100)\nr1 = malloc(20 + 5)\nfree(a)\n");
+    quit_with("q");
+    assert_string_equal(shell_ok("cat ../printed"),
+                        "Wrote out/playground.heap\na = malloc(100)\nr1 = malloc(20 + 5)\n");
 }
 
 static void standard_input_is_followed_and_the_window_outlives_it(void **state) {
