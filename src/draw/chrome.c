@@ -3,7 +3,7 @@
 #include "base/arrays.h"
 #include "draw/headings.h"
 #include "draw/heap_map.h"
-#include "draw/survey.h"
+#include "draw/overview.h"
 
 bool chrome_is_compact(const Scene *scene) {
     return scene->painter->canvas->height < px(scene->painter, 620);
@@ -146,7 +146,7 @@ void chrome_draw_legend(const Scene *scene, Rect *area) {
     Rect row = rect_cut_bottom(area, px(painter, chrome_is_compact(scene) ? 16 : 20)), swatch;
     rect_cut_bottom(area, spacing(scene) * 3 / 4);
     /* Where colours stand for owners, and nothing else names them, they replace plain "data". */
-    bool with_owners = arrlen(scene->story->colours.groups) && !survey_suits(scene, *area);
+    bool with_owners = arrlen(scene->story->colours.groups) && !overview_suits(scene, *area);
     for (int kind = with_owners; kind < SPAN_KIND_COUNT; kind++) {
         if (!scene->story->has_kind[kind] ||
             !legend_entry(scene, &row, heap_map_kind_name(scene, kind), &swatch))

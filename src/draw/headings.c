@@ -46,7 +46,7 @@ Phrase headings_settings(const Scene *scene) {
     Phrase remark = {""};
     if (reel->panel_count == 1 &&
         (scene->story->is_long ||
-         scene->script->kind == SCRIPT_DUMP)) /* A survey has no heading. */
+         scene->script->kind == SCRIPT_DUMP)) /* An overview has no heading. */
         add_part(&remark, first->heap->scheme->name);
     for (size_t i = 0; i < reel->panel_count; i++) {
         if (timeline_is_estimate(reel->panels[i])) {

@@ -5,8 +5,8 @@
 #include "draw/chrome.h"
 #include "draw/grid.h"
 #include "draw/headings.h"
+#include "draw/overview.h"
 #include "draw/panel.h"
-#include "draw/survey.h"
 #include "draw/zoom.h"
 
 #include <math.h>
@@ -137,7 +137,7 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Canvas *can
     if (scene->script->chip)
         chip_strip_draw(&picture->chip, scene, &area);
     chrome_draw_legend(scene, &area);
-    (survey_suits(scene, area) ? survey_draw : grid_draw)(scene, area);
+    (overview_suits(scene, area) ? overview_draw : grid_draw)(scene, area);
 }
 
 bool picture_hit(const Picture *picture, int x, int y, Hit *hit) {

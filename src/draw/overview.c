@@ -1,4 +1,4 @@
-#include "draw/survey.h"
+#include "draw/overview.h"
 
 #include "base/arrays.h"
 #include "draw/figures.h"
@@ -200,14 +200,14 @@ static bool has_room_beside(const Painter *painter, Rect area) {
     return area.width >= px(painter, 960) && area.height >= px(painter, 420);
 }
 
-bool survey_suits(const Scene *scene, Rect area) {
+bool overview_suits(const Scene *scene, Rect area) {
     const Painter *painter = scene->painter;
     bool below = area.width >= px(painter, 600) && area.height >= px(painter, 720);
     return scene->reel->panel_count == 1 && (has_room_beside(painter, area) || below) &&
            (scene->story->is_long || scene->script->kind == SCRIPT_DUMP);
 }
 
-void survey_draw(const Scene *scene, Rect area) {
+void overview_draw(const Scene *scene, Rect area) {
     Painter *painter = scene->painter;
     bool beside = has_room_beside(painter, area);
     int space = px(painter, 12);
