@@ -15,7 +15,8 @@ int scratch_enter(void **state) {
     snprintf(scratch, sizeof scratch, "/tmp/heapreel-test-XXXXXX");
     if (!mkdtemp(scratch) || chdir(scratch) != 0)
         return -1;
-    return shell("mkdir work").status || chdir("work");
+    /* Through this link $SOURCE needs no quotes, wherever the source tree lies. */
+    return symlink(SOURCE_DIR, "source") || shell("mkdir work").status || chdir("work");
 }
 
 int scratch_leave(void **state) {
@@ -36,8 +37,8 @@ static Run run(const char *format, va_list arguments) {
     assert_true(vasprintf(&command, format, arguments) >= 0);
     assert_true(
         asprintf(&line,
-                 "export PATH='%s':\"$PATH\" SOURCE='%s'; (%s\n) </dev/null >%s/out 2>%s/err",
-                 BUILD_DIR, SOURCE_DIR, command, scratch, scratch) >= 0);
+                 "export PATH='%s':\"$PATH\" SOURCE=%s/source; (%s\n) </dev/null >%s/out 2>%s/err",
+                 BUILD_DIR, scratch, command, scratch, scratch) >= 0);
     int status = system(line);
     free(command);
     free(line);
