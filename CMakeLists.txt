@@ -26,6 +26,11 @@ endif()
 if(HEAPREEL_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
+# Not with the tests, each of which would optimise the whole program again.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT HEAPREEL_TESTS)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/Libraries.cmake)

@@ -14,5 +14,7 @@ function(embed_files table)
        "#include \"base/embedded.h\"\n${definitions}const EmbeddedFile ${table}[] = {\n${rows}    {0}};\n")
   set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${ARGN}")
   add_library(heapreel_${table} STATIC "${source}")
+  # The bytes come from top-level assembler, which link-time optimisation cannot see into.
+  set_target_properties(heapreel_${table} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
   target_include_directories(heapreel_${table} PRIVATE ${PROJECT_SOURCE_DIR}/src)
 endfunction()

@@ -3,6 +3,7 @@
 # are global, so that the models' names cannot clash with a program's own.
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 add_compile_options(-fno-lto) # Symbols can be made local only in real object code.
 include_directories(${PROJECT_SOURCE_DIR})
 
