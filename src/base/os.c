@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <termios.h>
@@ -382,6 +383,20 @@ double os_clock_s(void) {
 int os_core_count(void) {
     cpu_set_t usable;
     return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
+}
+
+bool os_memory_runs_short(void) {
+    char figures[100] = "", *rest = NULL;
+    FILE *file = fopen("/proc/self/statm", "re");
+    if (!file)
+        return false;
+    bool was_read = fgets(figures, sizeof figures, file);
+    fclose(file);
+    uint64_t mapped_pages = strtoull(figures, &rest, 10), resident_pages = strtoull(rest, NULL, 10);
+    struct rlimit limit;
+    return was_read && getrlimit(RLIMIT_AS, &limit) == 0 &&
+           (mapped_pages > limit.rlim_cur / (uint64_t)sysconf(_SC_PAGESIZE) / 2 ||
+            resident_pages > (uint64_t)sysconf(_SC_PHYS_PAGES) / 2);
 }
 
 void os_expect_large(void *memory, size_t size_bytes) {

@@ -84,6 +84,9 @@ void os_obey_interrupt(void);
 bool os_is_terminal(FILE *stream);
 double os_clock_s(void); /* From an arbitrary start; it never goes back. */
 int os_core_count(void); /* Those that this process may use. */
+/* Whether the program has half of the machine's memory or of its `ulimit -v`, so that its arrays
+ * might not double once more. */
+bool os_memory_runs_short(void);
 /* Asks for huge pages behind an allocation of megabytes, which then takes far fewer page faults. It
  * is only advice, and the system may ignore it. */
 void os_expect_large(void *memory, size_t size_bytes);

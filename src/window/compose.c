@@ -13,13 +13,12 @@ static uint32_t call_under_pointer(const Viewer *viewer) {
     return block ? block->call : NO_CALL;
 }
 
-/* Only a drawn picture can tell what lies under the pointer, so it is drawn again if that is news.
- */
+/* Only a drawn picture can tell what is under the pointer; if that is news, it is drawn again. */
 static Painter *draw_picture(Viewer *viewer, Canvas *canvas) {
     Picture *picture = viewer_picture(viewer);
     Moment moment = player_moment(&viewer->player);
     viewer->view.footer_units = footer_units(viewer);
-    if (viewer->view.lit >= script_call_count(viewer->source->take.reel->script))
+    if (viewer->view.lit >= script_call_count(viewer_script(viewer)))
         viewer->view.lit = NO_CALL;
     picture_draw(picture, &viewer->view, moment, canvas);
     uint32_t lit = call_under_pointer(viewer);

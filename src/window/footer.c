@@ -98,10 +98,12 @@ static void draw_state(const Viewer *viewer, Painter *painter, Rect box) {
     bool is_at_end = !player->story || player_is_at_end(player);
     TextStyle style = {FACE_PROSE_BOLD, 13, COLOUR_TEXT};
     const char *state = viewer_words(viewer, "Paused");
-    if (is_at_end && player->playing && viewer->source->is_open) {
+    const Script *script = viewer_script(viewer);
+    bool may_grow = viewer->source->is_open && script->log.run >= script->log.run_count;
+    if (is_at_end && player->playing && may_grow) {
         state = viewer_words(viewer, "Live");
         style.colour = COLOUR_SUCCESS;
-    } else if (is_at_end && !viewer->source->is_open) {
+    } else if (is_at_end && !may_grow) {
         state = viewer_words(viewer, "End");
     } else if (player->playing) {
         state = viewer_words(viewer, "Playing");

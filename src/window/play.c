@@ -22,7 +22,7 @@ static Source *read_or_refuse(Viewer *viewer) {
 
 static void show_new_steps(Viewer *viewer, Source *source) {
     uint32_t old_count = reel_step_count(viewer->source->take.reel);
-    size_t old_note_count = arrlenu(viewer->source->take.reel->script->notes);
+    size_t old_note_count = arrlenu(viewer_script(viewer)->notes);
     viewer_replace_source(viewer, source);
     char **notes = source->take.reel->script->notes;
     if (arrlenu(notes) > old_note_count)
@@ -52,7 +52,7 @@ static bool ends_by_freeing(const Source *source, uint32_t allocation) {
 
 /* The name that a block was given may point elsewhere by now, or be a task's. */
 void play_free_block(Viewer *viewer, uint32_t allocation) {
-    const Script *script = viewer->source->take.reel->script;
+    const Script *script = viewer_script(viewer);
     const Call *call = &script->calls[allocation];
     playground_add(viewer->playground,
                    format_phrase("%s(%s)", call->flags & CALL_C_LIBRARY ? "free" : "vPortFree",

@@ -5,7 +5,7 @@
 #include "export/staging.h"
 
 static ExportName unused_name(const Viewer *viewer, const char *detail, const char *extension) {
-    ExportName stem = export_default_name(viewer->source->take.reel->script);
+    ExportName stem = export_default_name(viewer_script(viewer));
     for (unsigned number = 1;; number++) {
         ExportName name = stem;
         format_append(name.text, sizeof name.text, "%s%s%s", detail,

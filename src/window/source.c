@@ -6,8 +6,9 @@
 
 static const double LOOK_S = 0.025; /* Between looks at a file's stamp. */
 enum {
-    FRAME_BYTES = 256 << 10, /* About what can be read and replayed between two frames. */
-    TIME_PER_READ = 4        /* An input that trickles in gets a quarter of the time at most. */
+    FRAME_BYTES = 256 << 10,     /* About what can be read and replayed between two frames. */
+    LEAST_STREAM_CALLS = 100000, /* Up to here it is not the calls that take the memory. */
+    TIME_PER_READ = 4            /* An input that trickles in gets a quarter of the time at most. */
 };
 
 static Source *create(const char *name, const Settings *given) {
@@ -84,10 +85,16 @@ static bool open_stream(Source *source, const char *path, Error *error) {
 }
 
 static bool feed_stream(Input *input, const char *bytes, size_t length, Error *error) {
-    if (script_call_count(input_script(input)) < MOST_STREAM_CALLS)
+    uint32_t call_count = script_call_count(input_script(input));
+    if (call_count >= MOST_STREAM_CALLS)
+        error_set(error,
+                  "the stream has passed %s calls, which is the limit; the rest is not shown",
+                  format_count(MOST_STREAM_CALLS).text);
+    else if (call_count >= LEAST_STREAM_CALLS && os_memory_runs_short())
+        error_set(error, "memory runs short after %s calls; the rest is not shown",
+                  format_count(call_count).text);
+    else
         return input_feed(input, bytes, length, error) && input_flush(input, error);
-    error_set(error, "the stream has passed %s calls, which is the limit; the rest is not shown",
-              format_count(MOST_STREAM_CALLS).text);
     error_place(error, input_script(input)->file, 0);
     return error_hint(error, "save the stream to a file, and look at it in parts");
 }
@@ -96,7 +103,7 @@ static News poll_stream(Source *source) {
     Error error = {0};
     const char *bytes = NULL;
     size_t length = 0;
-    /* A long run's survey is made anew at each update, so portions grow with the run. */
+    /* A frame can cost as much as the run is long, so portions grow with the run. */
     size_t portion_bytes =
         source->is_open ? MAX(FRAME_BYTES, source->streamed_bytes / 8) : SIZE_MAX;
     OsRead read = tap_read(source->tap, portion_bytes, &bytes, &length, &error);
@@ -178,10 +185,12 @@ static bool load_file(Source *source, OsStamp stamp, Error *error) {
 
 static bool read_growth(Source *source, uint64_t from, OsStamp stamp, Error *error) {
     bool is_log = input_script(source->take.input)->kind == SCRIPT_LOG;
-    if (!is_log)
-        return load_file(source, stamp, error);
-    if (!source->is_open)
-        return follow_file(source, stamp, MAX_CALLS, error) || load_file(source, stamp, error);
+    if (!is_log || !source->is_open) {
+        bool may_be_log =
+            is_log || source->is_open; /* An empty file is open, and of no kind yet. */
+        return (may_be_log && follow_file(source, stamp, MAX_CALLS, error)) ||
+               load_file(source, stamp, error);
+    }
     bool was_read = feed_from_file(source->take.input, source->name, from, stamp.size_bytes, error);
     source->has_given_up = !was_read;
     source->is_open = was_read;

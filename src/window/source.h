@@ -6,7 +6,7 @@
 #include "window/tap.h"
 
 enum {
-    MOST_STREAM_CALLS = 3000000, /* An endless stream is cut off well within 1 GB. */
+    MOST_STREAM_CALLS = 3000000, /* Or fewer, if memory runs short. */
     SOURCE_TAIL_BYTES = 4096
 };
 

@@ -7,7 +7,7 @@
 static const double MESSAGE_S = 6;
 
 const Settings *viewer_settings(const Viewer *viewer) {
-    return &input_script(viewer->source->take.input)->settings;
+    return &viewer_script(viewer)->settings;
 }
 
 void viewer_say(Viewer *viewer, Phrase message) {
@@ -23,7 +23,7 @@ void viewer_refuse(Viewer *viewer, const Error *error) {
 }
 
 static void print_new_notes(Viewer *viewer) {
-    char **notes = input_script(viewer->source->take.input)->notes;
+    char **notes = viewer_script(viewer)->notes;
     for (size_t i = viewer->notes_printed; i < arrlenu(notes); i++)
         utf8_print(stderr, "note: %s\n", notes[i]);
     viewer->notes_printed = arrlenu(notes);
@@ -135,10 +135,20 @@ static void announce(Viewer *viewer, News news) {
     }
 }
 
+/* A run that failed stays on show after a reboot, and any other makes way. Neither is obvious. */
+static void announce_restart(Viewer *viewer, uint32_t old_run_count) {
+    const Script *script = viewer_script(viewer);
+    if (script->log.run_count > MAX(old_run_count, 1))
+        viewer_say(viewer,
+                   format_phrase(viewer_words(viewer, "The input restarted. This is run %u of %u."),
+                                 script->log.run, script->log.run_count));
+}
+
 void viewer_take_news(Viewer *viewer) {
     Player *player = &viewer->player;
     const Source *source = viewer->source;
     bool was_open = source->is_open, was_at_end = !player->story || player_is_at_end(player);
+    uint32_t run_count = viewer_script(viewer)->log.run_count;
     News news = source_poll(viewer->source);
     if (news == NEWS_NONE)
         return;
@@ -148,6 +158,7 @@ void viewer_take_news(Viewer *viewer) {
     if (player->story && player->playing && follows)
         player_seek(player, player->range.last);
     announce(viewer, news);
+    announce_restart(viewer, run_count);
 }
 
 void viewer_advance(Viewer *viewer, double elapsed_s) {

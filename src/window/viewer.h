@@ -65,6 +65,10 @@ void viewer_refuse(Viewer *viewer, const Error *error);
 const Settings *viewer_settings(const Viewer *viewer);
 Phrase viewer_title(const Viewer *viewer); /* "my.heap - 12 / 18 - paused - heapreel" */
 
+static inline const Script *viewer_script(const Viewer *viewer) {
+    return input_script(viewer->source->take.input);
+}
+
 static inline Picture *viewer_picture(const Viewer *viewer) {
     return viewer->source->take.picture;
 }

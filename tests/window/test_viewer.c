@@ -256,6 +256,18 @@ static void growing_log_is_read_once_and_a_rewritten_one_afresh(void **state) {
     assert_int_equal(viewer->player.step, 4);
 }
 
+static void run_that_failed_outlasts_a_reboot_and_the_window_says_so(void **state) {
+    (void)state;
+    write_file("a.log", "");
+    view("a.log", false);
+    append("a.log", "heapreel-trace 1\n" MALLOC_LINE(0x20000008) MALLOC_LINE(0x0));
+    assert_contains(shown(), "|Live|");
+    append("a.log", "heapreel-trace 1\n" MALLOC_LINE(0x20000008));
+    assert_int_equal(step_count(), 2);
+    assert_contains(shown(), "This is run 1 of 2.");
+    assert_contains(shown(), "|End|");
+}
+
 static void stream_with_an_error_keeps_its_calls_and_is_still_drained(void **state) {
     (void)state;
     shell_ok("mkfifo pipe");
@@ -457,6 +469,7 @@ int main(void) {
         viewer_test(error_in_a_saved_scenario_shows_over_the_last_picture),
         viewer_test(growing_scenario_is_followed_unless_paused),
         viewer_test(growing_log_is_read_once_and_a_rewritten_one_afresh),
+        viewer_test(run_that_failed_outlasts_a_reboot_and_the_window_says_so),
         viewer_test(stream_with_an_error_keeps_its_calls_and_is_still_drained),
         viewer_test(fifo_takes_one_writer_after_another),
         viewer_test(statement_may_start_with_any_letter_and_hold_any_key),

@@ -122,7 +122,8 @@ static void playground_runs_what_is_typed(void **state) {
     (void)state;
     drive("open_window; xdotool type 'a = malloc(100)'; xdotool key Return; "
           "xdotool type 'r1 = malloc(20 + 5)'; xdotool key KP_Enter; await_title '2 / 2'");
-    drive("xdotool key 1 2 End; point " ON_FIRST_BLOCK " sleep 0.1 click 1; await_title '3 / 3'");
+    drive("xdotool key 1 2 End; await_title paused; point " ON_FIRST_BLOCK
+          " click 1; await_title '3 / 3'");
     drive("xdotool key ctrl+s ctrl+z; await_title '2 / 2'");
     assert_string_equal(shell_ok("cat out/playground.heap"),
                         "scheme heap_1, heap_4\nheap 1024\n\n"
@@ -145,6 +146,18 @@ static void standard_input_is_followed_and_the_window_outlives_it(void **state) 
     close(writer);
     drive("xdotool key Home; await_title '- 0 / 40002'");
     quit_with("q");
+}
+
+static void endless_stream_is_cut_off_before_memory_runs_out(void **state) {
+    (void)state;
+    /* A sanitizer cannot even start under such a limit. */
+    if (shell("ulimit -v 700000; heapreel --version").status != 0)
+        skip();
+    Run run = shell(DRIVER "mkfifo pipe; yes 'a = malloc(8); free(a)' >pipe & ulimit -v 700000; "
+                           "feed=pipe open_window - --scheme heap_1,heap_2,heap_3,heap_4,heap_5; "
+                           "await_title error; xdotool key q; await_exit");
+    assert_int_equal(run.status, 1);
+    assert_contains(run.err, "memory runs short");
 }
 
 static void serial_port_is_read_raw_and_unplugging_ends_cleanly(void **state) {
@@ -201,6 +214,7 @@ int main(void) {
         window_test(saved_scenario_is_reloaded_and_an_error_lies_over_it),
         window_test(playground_runs_what_is_typed),
         window_test(standard_input_is_followed_and_the_window_outlives_it),
+        window_test(endless_stream_is_cut_off_before_memory_runs_out),
         window_test(serial_port_is_read_raw_and_unplugging_ends_cleanly),
         window_test(interrupt_ends_it_by_that_signal),
         window_test(bad_input_opens_no_window),
