@@ -26,8 +26,8 @@ endforeach()
 add_dependencies(host_library host_libraries)
 add_dependencies(host_install host_libraries manual)
 
-# The example gets the project's warnings, and an entry for clang-tidy.
-add_executable(example_messages ${PROJECT_SOURCE_DIR}/examples/messages.c)
-target_link_libraries(example_messages PRIVATE heapreel-heap_4)
+# Programs that are compiled by hand get the project's warnings, and an entry for clang-tidy.
+add_library(host_programs OBJECT ../examples/messages.c ../bench/host.c)
+target_link_libraries(host_programs PRIVATE heapreel-heap_4)
 
 add_subdirectory(fuzz)

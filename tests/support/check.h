@@ -12,7 +12,7 @@
 #define assert_contains(text, part)                                                                \
     do {                                                                                           \
         const char *whole_ = (text), *part_ = (part);                                              \
-        if (!strstr(whole_, part_))                                                                \
+        if (*part_ && !strstr(whole_, part_))                                                      \
             fail_msg("\"%s\" is not in:\n%s", part_, whole_);                                      \
     } while (0)
 
