@@ -26,6 +26,54 @@ static void the_name_of_a_call_says_what_it_does(void **state) {
     assert_does("s = strdup(\"four\")", "s=5");
 }
 
+static void the_arguments_of_a_heap_call_may_start_the_next_line(void **state) {
+    (void)state;
+    assert_does("a = malloc\n(3)\nfree\n(a)\nq = xQueueCreate\n(1, 2);", "a=3 -a q=82");
+    assert_does("n = 2\nm = n\n(void)m\na = malloc(m)", "a=2");
+    assert_refused("a = malloc(1)\nfree\n", "2:1: a call needs brackets");
+}
+
+static void an_undeclared_pointer_starts_as_null(void **state) {
+    (void)state;
+    assert_does("for (i = 0; i < 3; i++)\n"
+                "    if (slot[i % 2]) free(slot[i % 2]); else slot[i % 2] = (char *)malloc(5)",
+                "slot[0]=5 slot[1]=5 -slot[0]");
+    assert_does("p[0] = malloc(1); for (i = 0; i < 2; i++) free(p[i])", "p[0]=1 -p[0] -p[1]");
+    assert_does("p = realloc(p, 10)", "p=10");
+    assert_refused("rx[0] = malloc(1); free(rx[7])", "no block is named \"rx[7]\"");
+    assert_refused("link.buffer = malloc(link.size)", "not defined");
+}
+
+static void an_unseen_macro_may_take_a_declaration(void **state) {
+    (void)state;
+    assert_does("ALIGN_32BYTES(static uint16_t adc[32]);\nALIGN_32BYTES(uint8_t rx[8]);\n"
+                "ALIGN_32BYTES(__IO uint8_t tx[8]);\na = malloc(1);",
+                "a=1");
+}
+
+static void a_variable_that_a_flag_makes_a_macro_is_explained(void **state) {
+    (void)state;
+    assert_contains(transcript_error("int N = 5;", "define=N=3"), "-D makes N a macro");
+    assert_contains(transcript_error("N = 5;", "define=N=3"), "-D makes N a macro");
+    assert_refused("#define N 3\nN = 5;", "N is a macro");
+}
+
+static void a_free_through_an_expression_has_its_blocks_name(void **state) {
+    (void)state;
+    assert_does("a = malloc(1); free(1 ? a : NULL)", "a=1 -a");
+}
+
+static void heap_calls_in_a_tasks_function_are_said_to_be_missing(void **state) {
+    (void)state;
+    const char *notes =
+        transcript_notes("void start(void *p) { xQueueCreate(1, 1); }\n"
+                         "void blink(void *p) { toggle(); }\n"
+                         "xTaskCreate(start, \"s\", 64, 0, 1, 0); vTaskStartScheduler();",
+                         "");
+    assert_contains(notes, "heap calls in functions that nothing calls: start (creating a task");
+    assert_contains(notes, "never called: blink");
+}
+
 static void words_of_directives_are_legal_names(void **state) {
     (void)state;
     assert_does(
@@ -113,7 +161,7 @@ static void elements_and_members_name_blocks(void **state) {
                 "for (i = 0; i < 3; i++) t[i].p = malloc(t[i].n)",
                 "t[0].p=3 t[1].p=4 t[2].p=5");
     assert_does("p[-12] = malloc(1); p[slot()] = malloc(2)", "p[-12]=1 p[?]=2");
-    assert_does("char *p = malloc(9); p += 4; free(p - 4)", "p=9 -");
+    assert_does("char *p = malloc(9); p += 4; free(p - 4)", "p=9 -p");
 }
 
 static void control_flow_is_that_of_c(void **state) {
@@ -202,7 +250,7 @@ static void functions_that_are_called_run(void **state) {
     assert_contains(transcript_notes("void task(void *p) { malloc(1); }\n"
                                      "a = malloc(4); printf(\"%\" PRIu32, n); memcpy(a, \"x\", 1)",
                                      ""),
-                    "printf, memcpy; functions that are never called: task");
+                    "nothing calls: task; calls that are taken to touch no heap: printf, memcpy");
     assert_refused("setup();\nvoid setup(void) { a = malloc(1); }", "2:6: setup was called before");
 }
 
@@ -296,7 +344,7 @@ static void errors_point_at_the_column_and_guess_the_meaning(void **state) {
     assert_refused("/* open", "1:1: this comment");
     assert_refused("scheme heap_9", "1:8: scheme:");
     assert_refused("a = malloc(1, 2)", "takes 1 argument");
-    assert_refused("a = malloc(8); free(a + 1)", "1 bytes into a block");
+    assert_refused("a = malloc(8); free(a + 1)", "at byte 1 of a block");
     assert_refused("#if 1\n", "no #endif");
     assert_refused("a = malloc(12abc)", "1:12:");
     assert_refused("heap: 4K", "no colon");
@@ -311,6 +359,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_statement_ends_at_a_semicolon_or_a_complete_line),
         cmocka_unit_test(the_name_of_a_call_says_what_it_does),
+        cmocka_unit_test(the_arguments_of_a_heap_call_may_start_the_next_line),
+        cmocka_unit_test(an_undeclared_pointer_starts_as_null),
+        cmocka_unit_test(an_unseen_macro_may_take_a_declaration),
+        cmocka_unit_test(a_variable_that_a_flag_makes_a_macro_is_explained),
+        cmocka_unit_test(a_free_through_an_expression_has_its_blocks_name),
+        cmocka_unit_test(heap_calls_in_a_tasks_function_are_said_to_be_missing),
         cmocka_unit_test(words_of_directives_are_legal_names),
         cmocka_unit_test(numbers_and_operators_are_those_of_c),
         cmocka_unit_test(sizes_follow_the_target),

@@ -60,8 +60,11 @@ static Value evaluate_choice(Program *program, const Node *node) {
 }
 
 static Value evaluate_assignment(Program *program, const Node *node) {
-    if (!node_is_place(node->first))
-        return fail_at(program, node, "this cannot be assigned to");
+    if (!node_is_place(node->first)) {
+        Value nothing = fail_at(program, node, "this cannot be assigned to");
+        hint_macro(program, node->start);
+        return nothing;
+    }
     Value value = evaluate(program, node->second);
     Place place = evaluate_place(program, node->first);
     Value old = cell_at(program, place.cell)->value;
@@ -102,6 +105,15 @@ static Value evaluate_sizeof(Program *program, const Node *node) {
                    .type = &program->types.basic[BASIC_SIZE]};
 }
 
+/* An undeclared pointer starts as NULL, like any global. */
+static Value evaluate_stored(Program *program, const Node *node) {
+    Value value = place_load(program, evaluate_place(program, node));
+    if (value.kind == VALUE_UNKNOWN && value.number == REASON_UNDEFINED &&
+        symbol_at(program, value.id)->receives_blocks)
+        return (Value){VALUE_INTEGER, .id = value.id};
+    return value;
+}
+
 static Value evaluate_operation(Program *program, const Node *node) {
     switch (node->kind) {
     case NODE_REAL:
@@ -138,7 +150,7 @@ static Value evaluate_operation(Program *program, const Node *node) {
     case NODE_LAST_TEST:
         return program->last_test;
     default:
-        return place_load(program, evaluate_place(program, node));
+        return evaluate_stored(program, node);
     }
 }
 

@@ -66,10 +66,13 @@ uint32_t block_argument(Program *program, Argument block) {
     Value value = block.value;
     if (value.kind == VALUE_BLOCK && value.number == 0)
         return value.id;
-    if (value.kind == VALUE_UNKNOWN)
+    /* A loop may sweep slots that were never used, but free(rx[7]) means a certain block. */
+    bool is_slip = value_is_null(value) && value.id && block.node->kind == NODE_INDEX &&
+                   block.node->second->kind == NODE_INTEGER;
+    if (value.kind == VALUE_UNKNOWN || is_slip)
         reject_unknown_block(program, block);
     else if (value.kind == VALUE_BLOCK)
-        fail(program, block.node->start, "this points %lld bytes into a block, not at its start",
+        fail(program, block.node->start, "this points at byte %lld of a block, not at its start",
              (long long)value.number);
     else if (!value_is_null(value))
         fail(program, block.node->start, "this is not a pointer that an allocation returned");
@@ -148,6 +151,8 @@ static Value run_free(Program *program, const Invocation *call) {
     Call made = plain_call(program, call, CALL_FREE);
     made.target = block_argument(program, block);
     made.name = node_name(program, block.node);
+    if (!made.name && made.target != NO_CALL)
+        made.name = program->script->calls[made.target].name;
     if (heap_add(program, &made) != NO_CALL && made.target != NO_CALL)
         allocation_free(program, made.target);
     return value_integer(0);

@@ -57,7 +57,10 @@ static Node *parse_one(Parser *parser, const Specifiers *specifiers, size_t firs
     Node *node = node_here(parser, NODE_VARIABLE);
     Declarator declarator = parse_declarator(parser, specifiers);
     if (!declarator.name) {
+        uint32_t offset = token_ahead(parser, 0)->start;
         parser_expected(parser, "a name");
+        if (!parser->starved)
+            hint_macro(parser->program, offset);
         if (parser->tokens[first + (first + 1 < parser->count)].symbol == S_ASSIGN)
             hint(parser->program, "\"%s\" is a word of C, and cannot name a block",
                  spelling(parser->program, parser->tokens[first].symbol));

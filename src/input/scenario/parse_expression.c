@@ -94,13 +94,18 @@ static Node *parse_primary(Parser *parser) {
     return node;
 }
 
-/* A macro that was not seen may take a type, as va_arg and offsetof do. */
+/* A macro that was not seen may take a type, as va_arg and offsetof do, or a whole declaration, as
+ * ST's ALIGN_32BYTES does. */
 static Node *parse_argument(Parser *parser) {
-    if (ahead(parser, 0) < S_VOID || ahead(parser, 0) > S_CONST)
+    bool declares = info_ahead(parser, 0)->kind == SYMBOL_NAME &&
+                    is_word(parser->program, ahead(parser, 1)) &&
+                    (info_ahead(parser, 0)->type || info_ahead(parser, 1)->type);
+    if (!declares && (ahead(parser, 0) < S_VOID || ahead(parser, 0) > S_ATTRIBUTE))
         return parse_assignment(parser);
     Node *node = node_here(parser, NODE_UNKNOWN);
     node->symbol = ahead(parser, 0);
-    parse_type_name(parser);
+    Specifiers specifiers = parse_specifiers(parser);
+    parse_declarator(parser, &specifiers);
     return node;
 }
 
@@ -126,6 +131,12 @@ static Node *step_by_one(Parser *parser, NodeKind kind, Symbol operation, Node *
     return node;
 }
 
+static bool awaits_arguments(const Parser *parser, const Node *node) {
+    return node->kind == NODE_GLOBAL && !symbol_at(parser->program, node->symbol)->global &&
+           !symbol_at(parser->program, node->symbol)->receives_blocks &&
+           call_may_act(parser->program, node->symbol);
+}
+
 static Node *parse_postfix(Parser *parser, Node *node) {
     while (parsing(parser)) {
         Symbol symbol = ahead(parser, 0);
@@ -138,7 +149,7 @@ static Node *parse_postfix(Parser *parser, Node *node) {
         } else if (accept(parser, S_DOT) || accept(parser, S_ARROW)) {
             node = node_around(parser, symbol == S_DOT ? NODE_MEMBER : NODE_ARROW, node);
             node->symbol = expect_name(parser);
-        } else if (symbol == S_OPEN && same_statement) {
+        } else if (symbol == S_OPEN && (same_statement || awaits_arguments(parser, node))) {
             node = node_around(parser, NODE_CALL, node);
             parse_arguments(parser, node);
         } else if ((symbol == S_INCREMENT || symbol == S_DECREMENT) && same_statement) {
@@ -252,6 +263,20 @@ Node *parse_conditional(Parser *parser) {
     return node;
 }
 
+/* In `slot[i] = malloc(n)` an undeclared `slot` is the scenario's own, and not from a header. */
+static void note_receiver(Program *program, const Node *assignment) {
+    const Node *place = assignment->first, *value = assignment->second;
+    while (place->kind == NODE_INDEX)
+        place = place->first;
+    while (value->kind == NODE_CAST)
+        value = value->first;
+    if (place->kind != NODE_GLOBAL || value->kind != NODE_CALL)
+        return;
+    const Builtin *builtin = builtin_for(program, value->first->symbol, ANY_COUNT);
+    if (builtin && builtin->kind != BUILTIN_QUIET)
+        symbol_at(program, place->symbol)->receives_blocks = true;
+}
+
 Node *parse_assignment(Parser *parser) {
     Node *node = parse_conditional(parser);
     Symbol symbol = ahead(parser, 0);
@@ -261,6 +286,7 @@ Node *parse_assignment(Parser *parser) {
     node = node_around(parser, NODE_ASSIGN, node);
     node->symbol = assigned_operation[symbol];
     node->second = parse_nested(parser, parse_assignment);
+    note_receiver(parser->program, node);
     return node;
 }
 

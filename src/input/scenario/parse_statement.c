@@ -185,7 +185,8 @@ static void reject_lone_operand(Parser *parser, const Node *operand) {
         fail(program, operand->start, "text on its own does nothing");
         hint(program, "a caption is one line, as in: say \"text\"");
     }
-    if (operand->kind != NODE_GLOBAL || (alone && info->global))
+    if (operand->kind != NODE_GLOBAL || (alone && info->global) ||
+        (!ahead(parser, 0) && !parser->final))
         return;
     Spelling suggestion = {info->key};
     directives_offer(&suggestion);

@@ -160,6 +160,20 @@ bool hint(Program *program, const char *format, ...) {
     return false;
 }
 
+void hint_macro(Program *program, uint32_t offset) {
+    const char *text = program->source->text;
+    if (offset >= arrlenu(text))
+        return;
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(text + offset, " \t\n=;,[+-"), text + offset);
+    const Macro *macro = macro_find(program, symbols_find(&program->symbols, name));
+    if (macro && macro->origin == MACRO_FLAG)
+        hint(program, "-D makes %s a macro; to give it a default, write: #define %s VALUE", name,
+             name);
+    else if (macro)
+        hint(program, "%s is a macro, so it cannot also be a variable", name);
+}
+
 static bool is_respelling(const Spelling *suggestion) {
     return suggestion->nearest && strcmp(suggestion->nearest, suggestion->typed) != 0;
 }

@@ -129,6 +129,8 @@ bool fail_unknown(Program *program, uint32_t offset, Value unknown, const char *
 bool hint(Program *program, const char *format, ...) PRINTF_LIKE(2);
 /* "Did you mean", if a name was near enough; else the other hint. */
 void hint_spelling(Program *program, const Spelling *suggestion, const char *otherwise);
+/* Says so if the word at this offset is a macro, where a variable was meant. */
+void hint_macro(Program *program, uint32_t offset);
 /* Moves the error that is reported. */
 void fail_move(Program *program, uint32_t offset);
 

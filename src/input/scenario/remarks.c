@@ -1,6 +1,7 @@
 #include "input/scenario/remarks.h"
 
 #include "input/scenario/chip_link.h"
+#include "input/scenario/objects.h"
 
 enum { MOST_NAMES = 20 };
 
@@ -17,16 +18,30 @@ static void append_names(Program *program, char *note, size_t capacity, const ch
 
 static void note_skipped(Program *program) {
     char note[1024] = "";
-    Symbol *uncalled = NULL;
-    for_each (function, program->functions)
-        if (!(*function)->called)
+    Symbol *uncalled = NULL, *missed = NULL;
+    for_each (function, program->functions) {
+        if ((*function)->called)
+            continue;
+        if (program->operations < program->operation_limit)
+            function_survey(program, *function);
+        if ((*function)->acts)
+            arrput(missed, (*function)->name);
+        else
             arrput(uncalled, (*function)->name);
+    }
+    append_names(program, note, sizeof note, "the heap calls in functions that nothing calls",
+                 missed);
+    if (missed && kernel_is_running(program))
+        format_append(note, sizeof note,
+                      " (creating a task does not run its function; to see them, call it after the "
+                      "scheduler's start)");
     append_names(program, note, sizeof note, "calls that are taken to touch no heap",
                  program->skipped);
     append_names(program, note, sizeof note, "functions that are never called", uncalled);
     if (*note)
         script_note(program->script, "%s", note);
     arrfree(uncalled);
+    arrfree(missed);
     if (symbol_at(program, symbols_find(&program->symbols, "MX_FREERTOS_Init"))->skipped &&
         !script_call_count(program->script))
         script_note(program->script,

@@ -8,7 +8,7 @@
 #include "input/scenario/value.h"
 #include "input/spelling.h"
 
-enum { MAX_CELLS = 4000000, MAX_CELL_DEPTH = 64 };
+enum { MAX_CELLS = 2000000, MAX_CELL_DEPTH = 64 };
 
 enum {
     CELL_CONST = 1,

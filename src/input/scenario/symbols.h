@@ -63,6 +63,7 @@ typedef struct {
     uint8_t kind;
     uint8_t habits; /* Of a function that is skipped. */
     bool classified, skipped, noted;
+    bool receives_blocks; /* It or its elements do, somewhere in what has been parsed. */
 } SymbolInfo;
 
 typedef struct {

@@ -5,7 +5,8 @@
 
 typedef enum {
     VALUE_UNKNOWN,   /* id: the Symbol to blame; number: a Reason. */
-    VALUE_INTEGER,   /* number. With no type it is signed, and as wide as it needs to be. */
+    VALUE_INTEGER,   /* number. With no type it is signed, and as wide as it needs to be.
+                      * id: the Symbol, if this is the NULL that an undeclared pointer starts as. */
     VALUE_REAL,      /* real */
     VALUE_STATIC,    /* The handle of a kernel object that is not on the heap. */
     VALUE_AGGREGATE, /* id: the cell that holds a struct. */
