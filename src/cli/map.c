@@ -171,6 +171,7 @@ const Command map_command = {
     .examples = "  heapreel map build/firmware.map\n"
                 "  heapreel map build/firmware.elf --json\n"
                 "  heapreel render build/firmware.map     # the same as a picture\n",
+    .groups = GROUP_MAP,
     .flags = {[FLAG_JSON] = {"json", 0, NULL, "print JSON"}},
     .run = run,
 };

@@ -1,46 +1,23 @@
 #include "input/config.h"
 
-#include "base/os.h"
-#include "input/lines.h"
+#include "input/detect.h"
 #include "input/scenario/options.h"
+#include "input/whole_file.h"
 
-enum { MAX_CONFIG_BYTES = 16 << 20 };
-
-static bool read_lines(OsStream *stream, Lines *lines, char **text, Error *error) {
-    for (OsRead read = OS_READ_NOT_YET; read != OS_READ_END;) {
-        char bytes[16384];
-        size_t length = 0;
-        Slice whole;
-        read = os_stream_read(stream, bytes, sizeof bytes, &length, OS_WAIT_FOREVER, error);
-        if (read == OS_READ_FAILED ||
-            !lines_add(lines, (Slice){bytes, length}, read == OS_READ_END, &whole, error))
-            return false;
-        text_append(text, whole.length ? whole.start : "", whole.length);
-        if (arrlen(*text) > MAX_CONFIG_BYTES)
-            return error_set(error, "a FreeRTOSConfig.h may be at most %s long",
-                             format_brief(MAX_CONFIG_BYTES).text);
-    }
-    return true;
-}
-
-/* --encoding is the input's, so the file may well be plain even where that is given. */
-static bool read_text(const char *path, const char *encoding, char **text, Error *error) {
-    arrfree(*text);
-    OsStream *stream = os_stream_open(path, 0, error);
-    Lines *lines = stream ? lines_create(encoding, error) : NULL;
-    bool ok = lines && read_lines(stream, lines, text, error);
-    if (!ok && lines)
-        error_place(error, path, error->line);
-    lines_destroy(lines);
-    os_stream_close(stream);
-    return ok;
-}
+static const FileKind config_file = {"the configuration", 16 << 20};
 
 bool config_read(Script *script, Error *error) {
     const char *path = settings_text(&script->settings, SETTING_CONFIG);
-    const char *encoding = settings_text(&script->settings, SETTING_ENCODING);
-    return read_text(path, NULL, &script->config_text, error) ||
-           (encoding && read_text(path, encoding, &script->config_text, error));
+    arrfree(script->config_text);
+    if (!whole_file_read(script, path, config_file, &script->config_text, error))
+        return false;
+    Slice text = {script->config_text, arrlenu(script->config_text)};
+    if (head_is_elf(text) || bytes_look_binary(text)) {
+        error_set(error, "this is not text, so it cannot be a FreeRTOSConfig.h");
+        return error_place(error, path, 0);
+    }
+    text_append(&script->config_text, "\n", 1);
+    return true;
 }
 
 static void note_overridden(Script *script) {

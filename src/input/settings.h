@@ -85,12 +85,18 @@ typedef struct {
 } Settings;
 
 /* Which commands offer a setting as a flag. */
-typedef enum { GROUP_HEAP = 1, GROUP_READING = 2, GROUP_PICTURE = 4, GROUP_EXPORT = 8 } Group;
+typedef enum {
+    GROUP_HEAP = 1,
+    GROUP_READING = 2,
+    GROUP_PICTURE = 4,
+    GROUP_EXPORT = 8,
+    GROUP_MAP = 16,
+} Group;
 
 typedef struct {
     const char *name; /* The flag; as a directive it may have _ for -. */
     const char *argument, *help;
-    Group group;
+    unsigned group; /* Bits of Group. */
     bool directive; /* A scenario may set it. */
     char letter;    /* A short flag, or 0. */
 } SettingInfo;

@@ -138,6 +138,24 @@ static void foreign_files_are_refused(void **state) {
     assert_refused(shell("cc -c " MAPS "/firmware.c && heapreel map firmware.o"), "not a linked");
 }
 
+static void a_wide_or_packed_file_is_told_how_to_be_read(void **state) {
+    (void)state;
+    shell_ok("iconv -t UTF-16 " MAPS "/gnu.map > wide.map && gzip < " MAPS "/gnu.map > map.gz");
+    assert_refused(shell("heapreel map wide.map"), "add --encoding UTF-16");
+    assert_refused(shell("heapreel map map.gz"), "gzip -dc");
+    assert_answer("wide.map --encoding UTF-16", ".ucheap.size", "8192");
+
+    write_file("a.heap", "p = malloc(10)\n");
+    shell_ok("echo '#define configTOTAL_HEAP_SIZE 900' | iconv -t UTF-16 > wide.h");
+    assert_refused(shell("heapreel log a.heap --config wide.h"),
+                   "wide.h: error: this text is in UTF-16");
+    shell_ok("iconv -t UTF-16 a.heap > wide.heap");
+    assert_contains(shell_ok("heapreel report wide.heap --encoding UTF-16 --config wide.h"),
+                    "900 B");
+    assert_contains(shell_ok("heapreel report wide.heap --encoding UTF-16 --map " MAPS "/gnu.map"),
+                    "8,192 B");
+}
+
 static void names_cannot_steer_the_terminal(void **state) {
     (void)state;
     shell_ok("sed 's/bss.frame/bss.%%s\\x1b[2J\\xff\"/' " MAPS "/gnu.map > odd.map");
@@ -259,6 +277,7 @@ int main(void) {
         scratch_test(a_cut_in_the_cross_references_is_noticed),
         scratch_test(a_map_past_the_limits_is_refused),
         scratch_test(foreign_files_are_refused),
+        scratch_test(a_wide_or_packed_file_is_told_how_to_be_read),
         scratch_test(names_cannot_steer_the_terminal),
         scratch_test(the_map_places_a_scenarios_heap),
         scratch_test(a_real_link_agrees_with_the_linkers_own_count),

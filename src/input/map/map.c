@@ -2,14 +2,13 @@
 
 #include "base/arrays.h"
 #include "input/detect.h"
-#include "input/lines.h"
 #include "input/map/linked.h"
 #include "input/reader.h"
+#include "input/whole_file.h"
 
-#include <errno.h>
 #include <string.h>
 
-enum { MAX_FILE_BYTES = 256 << 20 };
+static const FileKind map_file = {"the map", 256 << 20};
 
 typedef bool Dialect(Linked *linked, Rows rows, Error *error);
 
@@ -85,51 +84,10 @@ static bool read_chip(Script *script, char *bytes, Error *error) {
     return true;
 }
 
-static bool append(char **all, const char *bytes, size_t length, Error *error) {
-    if (arrlenu(*all) + length > MAX_FILE_BYTES)
-        return error_set(error,
-                         "the file is larger than %s, which is the limit for a map or an ELF file",
-                         format_brief(MAX_FILE_BYTES).text);
-    if (length)
-        memcpy(arraddnptr(*all, length), bytes, length);
-    return true;
-}
-
-static bool unreadable(Error *error) {
-    return error_set(error, "cannot read the map: %s", strerror(errno));
-}
-
-/* Text is read as whole, clean lines, like any other input. */
-static bool read_stream(FILE *stream, char **bytes, Error *error) {
-    Lines *lines = lines_create(NULL, error);
-    char piece[1 << 16];
-    bool ok = lines, is_elf = false, ends_in_a_line = false;
-    for (bool is_first = true; ok && !feof(stream); is_first = false) {
-        Slice read = {piece, fread(piece, 1, sizeof piece, stream)};
-        if (ferror(stream)) {
-            ok = unreadable(error);
-        } else if (is_first) {
-            is_elf = head_is_elf(read);
-            ok = is_elf || !bytes_look_binary(read) || foreign(error);
-        }
-        if (read.length)
-            ends_in_a_line = !is_elf && !strchr("\r\n", piece[read.length - 1]);
-        ok = ok && (is_elf || lines_add(lines, read, feof(stream), &read, error)) &&
-             append(bytes, read.start, read.length, error);
-    }
-    if (ok && ends_in_a_line && arrlen(*bytes)) /* The missing line end may tell of a cut. */
-        (void)arrpop(*bytes);
-    lines_destroy(lines);
-    return ok;
-}
-
 bool map_load(Script *script, const char *path, Error *error) {
-    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
     char *bytes = NULL;
-    bool ok = stream ? read_stream(stream, &bytes, error) && read_chip(script, bytes, error)
-                     : unreadable(error);
-    if (stream && stream != stdin)
-        fclose(stream);
+    bool ok =
+        whole_file_read(script, path, map_file, &bytes, error) && read_chip(script, bytes, error);
     arrfree(bytes);
     return ok || error_place(error, path, error->line);
 }
@@ -150,7 +108,7 @@ static void *reader_create(Script *script, Error *error) {
 
 static bool reader_feed(void *context, const char *bytes, size_t length, Error *error) {
     MapReader *reader = context;
-    return append(&reader->bytes, bytes, length, error);
+    return whole_file_append(&reader->bytes, bytes, length, map_file, error);
 }
 
 static bool reader_finish(void *context, Error *error) {
