@@ -105,6 +105,8 @@ static Explanation tell_frame(const Telling *telling) {
 Explanation chip_explain_stage(const Reel *reel, uint32_t call, Language language) {
     const Chip *chip = reel->script->chip;
     Telling telling = {reel, chip, NULL, language};
+    if (call == NO_CALL && chip_uses_main_stack(chip)) /* Its frame is there from the start. */
+        return tell_stack(&telling, 0);
     if (call == NO_CALL) {
         Figure top = format_address(chip->stack_top);
         return (Explanation){

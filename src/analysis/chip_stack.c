@@ -2,6 +2,7 @@
 
 #include "analysis/explain.h"
 #include "base/arrays.h"
+#include "replay/bisect.h"
 
 ChipBlock chip_block_of(const Reel *reel, uint32_t allocation) {
     for (size_t i = 0; i < reel->panel_count && allocation != NO_CALL; i++)
@@ -10,16 +11,20 @@ ChipBlock chip_block_of(const Reel *reel, uint32_t allocation) {
     return (ChipBlock){0};
 }
 
+bool chip_uses_main_stack(const Chip *chip) {
+    for_each (variable, chip->variables)
+        if (variable->section == NO_INDEX)
+            return true;
+    for_each (frame, chip->frames)
+        if (frame->caller == 0)
+            return true;
+    return false;
+}
+
 static const ChipStage *stage_before(const Chip *chip, uint32_t position) {
-    size_t low = 0, high = arrlenu(chip->stages);
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (chip->stages[middle].call < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &chip->stages[low - 1] : NULL;
+    size_t index = 0;
+    LOWER_BOUND(index, arrlenu(chip->stages), chip->stages[index].call < position);
+    return index ? &chip->stages[index - 1] : NULL;
 }
 
 static Region below(uint64_t top, uint64_t depth_bytes) {

@@ -43,3 +43,6 @@ typedef struct {
 Overflow *chip_find_overflows(const Reel *reel);
 /* The one to speak of at a call: the nearest victim other than the stack's own header. Or NULL. */
 const Overflow *chip_overflow_at(const Overflow *overflows, uint32_t call);
+
+/* Whether main has variables on its stack, or calls anything there. */
+bool chip_uses_main_stack(const Chip *chip);

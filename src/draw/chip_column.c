@@ -90,13 +90,18 @@ static Label make_label(const Scene *scene, const Piece *piece, Region part, boo
     Label label = {format_phrase("%s", piece->label), part.size_bytes};
     if (part.size_bytes == piece->region.size_bytes)
         return label;
-    if (piece->kind == PIECE_ROOM && roomy && !chip_is_booting(scene))
-        label.name = format_phrase(scene_words(scene, "rest of %s"), piece->label);
-    else if (piece->kind == PIECE_SECTION && part.size_bytes < 4)
+    /* The top of main's frame is its saved registers, which keep the name. */
+    bool is_rest = (piece->kind == PIECE_ROOM && !chip_is_booting(scene)) ||
+                   piece->kind == PIECE_BLOCK ||
+                   (piece->kind == PIECE_SECTION && !scene->script->chip->tool &&
+                    region_end(part) < region_end(piece->region));
+    if (piece->kind == PIECE_SECTION && part.size_bytes < 4)
         label.name = format_phrase("%s", scene_words(scene, "padding"));
     else if (piece->kind == PIECE_BLOCK && part.address == piece->region.address &&
              part.size_bytes == HEADER_BYTES)
         label.name = format_phrase("%s", scene_words(scene, "header"));
+    else if (is_rest && roomy)
+        label.name = format_phrase(scene_words(scene, "rest of %s"), piece->label);
     else if (piece->kind >= PIECE_BLOCK)
         label.size_bytes = piece->region.size_bytes;
     return label;

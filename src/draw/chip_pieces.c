@@ -222,20 +222,10 @@ static void add_damage(Listing *listing, const Overflow *overflow) {
     piece->vanishes = overflow->until;
 }
 
-static bool uses_main_stack(const Chip *chip) {
-    for_each (variable, chip->variables)
-        if (variable->section == NO_INDEX)
-            return true;
-    for_each (frame, chip->frames)
-        if (frame->caller == 0)
-            return true;
-    return false;
-}
-
 static void add_described(Listing *listing, const Overflow *overflows) {
     const Reel *reel = listing->scene->reel;
     const Chip *chip = listing->chip;
-    if (uses_main_stack(chip))
+    if (chip_uses_main_stack(chip))
         add(listing, PIECE_SECTION, chip_stack_at(reel, 0).used, chip_section_colour(SECTION_STACK),
             chip->frames[0].name);
     add_variables(listing);

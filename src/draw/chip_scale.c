@@ -1,6 +1,7 @@
 #include "draw/chip_scale.h"
 
 #include "base/arrays.h"
+#include "replay/bisect.h"
 
 #include <math.h>
 
@@ -46,15 +47,9 @@ static void cut_slices(ChipScale *scale, const Chip *chip, const Piece *pieces, 
 }
 
 static size_t first_slice_from(const ChipScale *scale, uint64_t address) {
-    size_t low = 0, high = arrlenu(scale->slices);
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (scale->slices[middle].region.address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t index = 0;
+    LOWER_BOUND(index, arrlenu(scale->slices), scale->slices[index].region.address < address);
+    return index;
 }
 
 SliceRange chip_scale_slices(const ChipScale *scale, Region region) {

@@ -4,7 +4,9 @@
 #include "support/check.h"
 #include "support/stage.h"
 
-#define MAPS SOURCE_DIR "/tests/data/maps/"
+#include <unistd.h>
+
+#define MAPS "tests/data/maps/"
 
 static void draw_step(Stage *stage, uint32_t step) {
     stage_draw(stage, story_still(stage->story, step));
@@ -106,6 +108,8 @@ static void the_loader_gives_way_to_the_heap(void **state) {
 }
 
 int main(void) {
+    if (chdir(SOURCE_DIR) != 0) /* A path in a list of settings may hold no space. */
+        return 1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_map_shows_its_sections_in_address_order),
         cmocka_unit_test(the_start_up_fills_one_section_after_another),

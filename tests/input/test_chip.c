@@ -80,9 +80,9 @@ static void stack_overflow_names_the_neighbour(void **state) {
     (void)state;
     /* Five frames of 64 in 256: 8 bytes over its own header, and 56 into the block below. */
     assert_string_equal(overflows_of("stack_overflow"),
-                        "[[\"files\",\"config\",56],[\"files\",\"files stack\",8]]");
+                        "[[\"parser\",\"config\",56],[\"parser\",\"parser stack\",8]]");
     assert_contains(shell_ok("heapreel log stack_overflow"),
-                    "FAULT: The stack of files has overwritten 56 B of config");
+                    "FAULT: The stack of parser has overwritten 56 B of config");
     assert_int_equal(shell("heapreel report stack_overflow --check").status, 3);
     assert_int_equal(
         shell("heapreel lessons stack_overflow | sed 's/< 5/< 4/' | heapreel report - --check")
