@@ -7,7 +7,7 @@ Workload workload_from(const Timeline *timeline) {
     uint32_t *slot_of_block = memory_zeroed(arrlenu(timeline->blocks), sizeof(uint32_t));
     uint32_t *unused_slots = NULL;
     uint64_t live_bytes = 0;
-    uint32_t end = timeline->blocks ? arrlast(timeline->blocks).call + 1 : 0;
+    uint32_t end = arrlenu(timeline->blocks) ? arrlast(timeline->blocks).call + 1 : 0;
     arrsetcap(workload.demands, end);
     for (uint32_t call = 0; call < end; call++) {
         const Result *result = &timeline->results[call];
