@@ -99,6 +99,23 @@ static bool feed_stream(Input *input, const char *bytes, size_t length, Error *e
     return error_hint(error, "save the stream to a file, and look at it in parts");
 }
 
+/* One writer of a FIFO may follow another, as with a row of `echo`s, so its leaving only ends a
+ * line. A map or a dump is whole by then. */
+static OsRead read_stream(Source *source, size_t most_bytes, const char **bytes, size_t *length,
+                          Error *error) {
+    OsRead read = tap_read(source->tap, most_bytes, bytes, length, error);
+    ScriptKind kind = input_script(source->take.input)->kind;
+    if (read == OS_READ_END && kind != SCRIPT_MAP && kind != SCRIPT_DUMP &&
+        tap_resume(source->tap)) {
+        *bytes = "\n";
+        *length = source->is_within_line;
+        read = *length ? OS_READ_BYTES : OS_READ_NOT_YET;
+    }
+    if (*length)
+        source->is_within_line = (*bytes)[*length - 1] != '\n';
+    return read;
+}
+
 static News poll_stream(Source *source) {
     Error error = {0};
     const char *bytes = NULL;
@@ -106,7 +123,7 @@ static News poll_stream(Source *source) {
     /* A frame can cost as much as the run is long, so portions grow with the run. */
     size_t portion_bytes =
         source->is_open ? MAX(FRAME_BYTES, source->streamed_bytes / 8) : SIZE_MAX;
-    OsRead read = tap_read(source->tap, portion_bytes, &bytes, &length, &error);
+    OsRead read = read_stream(source, portion_bytes, &bytes, &length, &error);
     source->streamed_bytes += length;
     source->may_have_more = length == portion_bytes;
     if (read == OS_READ_NOT_YET || !source->is_open)

@@ -32,6 +32,7 @@ typedef struct {
     Tap *tap;
     uint64_t streamed_bytes;
     bool is_port;
+    bool is_within_line;
     bool may_have_more; /* The last poll left bytes waiting. */
 
     /* A file. */

@@ -10,8 +10,7 @@ struct Tap {
     OsStream *stream;
     SDL_Thread *thread;
     SDL_atomic_t stopping;
-    bool is_within_line; /* The thread's own. */
-    char *taken;         /* stb_ds: what the reader is working through. */
+    char *taken; /* stb_ds: what the reader is working through. */
     size_t taken_done;
     SDL_mutex *lock; /* Guards what follows. */
     char *backlog;   /* stb_ds. */
@@ -30,21 +29,6 @@ static size_t hand_over(Tap *tap, const char *bytes, size_t length, OsRead read)
     return backlog_bytes;
 }
 
-/* One writer of a FIFO may follow another, as with a row of `echo`s. Its leaving only ends a line.
- */
-static OsRead read_piece(Tap *tap, char bytes[PIECE_BYTES], size_t *length) {
-    OsRead read =
-        os_stream_read(tap->stream, bytes, PIECE_BYTES, length, STOP_CHECK_MS, &tap->error);
-    if (read == OS_READ_END && os_stream_resume(tap->stream)) {
-        bytes[0] = '\n';
-        *length = tap->is_within_line;
-        read = OS_READ_NOT_YET;
-    }
-    if (*length)
-        tap->is_within_line = bytes[*length - 1] != '\n';
-    return read;
-}
-
 static int drain(void *context) {
     Tap *tap = context;
     char bytes[PIECE_BYTES];
@@ -53,7 +37,8 @@ static int drain(void *context) {
         size_t length = 0;
         OsRead read = OS_READ_NOT_YET;
         if (backlog_bytes + sizeof bytes < MOST_BACKLOG_BYTES)
-            read = read_piece(tap, bytes, &length);
+            read = os_stream_read(tap->stream, bytes, sizeof bytes, &length, STOP_CHECK_MS,
+                                  &tap->error);
         else
             SDL_Delay(BACKLOG_WAIT_MS);
         backlog_bytes = hand_over(tap, bytes, length, read);
@@ -63,15 +48,26 @@ static int drain(void *context) {
     return 0;
 }
 
+static bool start_thread(Tap *tap) {
+    tap->state = OS_READ_NOT_YET;
+    tap->thread = SDL_CreateThread(drain, "heapreel input", tap);
+    return tap->thread != NULL;
+}
+
 Tap *tap_start(OsStream *stream, Error *error) {
     Tap *tap = memory_zeroed(1, sizeof *tap);
-    *tap = (Tap){stream, .lock = memory_checked(SDL_CreateMutex()), .state = OS_READ_NOT_YET};
-    tap->thread = SDL_CreateThread(drain, "heapreel input", tap);
-    if (tap->thread)
+    *tap = (Tap){stream, .lock = memory_checked(SDL_CreateMutex())};
+    if (start_thread(tap))
         return tap;
     error_set(error, "cannot start a thread: %s", SDL_GetError());
     tap_stop(tap);
     return NULL;
+}
+
+bool tap_resume(Tap *tap) {
+    SDL_WaitThread(tap->thread, NULL);
+    tap->thread = NULL;
+    return os_stream_resume(tap->stream) && start_thread(tap);
 }
 
 void tap_stop(Tap *tap) {

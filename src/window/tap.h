@@ -8,9 +8,11 @@ enum { MOST_BACKLOG_BYTES = 32 << 20 };
 
 typedef struct Tap Tap;
 
-/* Takes over the stream, even if it fails.  */
+/* Takes over the stream, even if it fails. */
 Tap *tap_start(OsStream *stream, Error *error);
 void tap_stop(Tap *tap); /* Accepts NULL. */
 
 /* Like os_stream_read, but never waits. *bytes is borrowed until the next call. */
 OsRead tap_read(Tap *tap, size_t most_bytes, const char **bytes, size_t *length, Error *error);
+/* After OS_READ_END: goes on with the next writer. False unless it is a FIFO with a name. */
+bool tap_resume(Tap *tap);

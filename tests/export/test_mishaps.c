@@ -95,7 +95,7 @@ static void full_disk_leaves_the_earlier_export(void **state) {
 static void lack_of_memory_leaves_nothing(void **state) {
     (void)state;
     /* A sanitizer cannot even start under such a limit. */
-    if (shell("ulimit -v 200000; heapreel --version").status != 0)
+    if (shell("ulimit -v 200000; heapreel --version 2>/dev/null").status != 0)
         skip();
     assert_fails_cleanly("ulimit -v 200000; HEAPREEL_THREADS=2 " QUIZ
                          "--size 8192x8192 -o new/a.gif",
@@ -139,7 +139,7 @@ static void fake_ffmpeg(const char *script) {
 
 static void missing_ffmpeg_is_named_with_its_package(void **state) {
     (void)state;
-    assert_fails_cleanly("PATH=" BUILD_DIR " " QUIZ "-o new/a.mp4", 1, "apt install ffmpeg");
+    assert_fails_cleanly("PATH='" BUILD_DIR "' " QUIZ "-o new/a.mp4", 1, "apt install ffmpeg");
 }
 
 static void dying_ffmpeg_leaves_the_earlier_export(void **state) {

@@ -291,6 +291,16 @@ static void fifo_takes_one_writer_after_another(void **state) {
     }
 }
 
+static void map_from_a_fifo_shows_when_its_writer_leaves(void **state) {
+    (void)state;
+    shell_ok("mkfifo pipe");
+    view("pipe", false);
+    shell_ok("cat \"$SOURCE/tests/data/maps/gnu.map\" >pipe");
+    while (viewer->source->is_open)
+        look_at_source();
+    assert_contains(shown(), "|Flash|");
+}
+
 static void statement_may_start_with_any_letter_and_hold_any_key(void **state) {
     (void)state;
     view(NULL, false);
@@ -472,6 +482,7 @@ int main(void) {
         viewer_test(run_that_failed_outlasts_a_reboot_and_the_window_says_so),
         viewer_test(stream_with_an_error_keeps_its_calls_and_is_still_drained),
         viewer_test(fifo_takes_one_writer_after_another),
+        viewer_test(map_from_a_fifo_shows_when_its_writer_leaves),
         viewer_test(statement_may_start_with_any_letter_and_hold_any_key),
         viewer_test(letters_are_commands_with_control_after_escape_or_alone),
         viewer_test(letter_that_nothing_follows_acts_as_its_key),

@@ -151,7 +151,7 @@ static void standard_input_is_followed_and_the_window_outlives_it(void **state) 
 static void endless_stream_is_cut_off_before_memory_runs_out(void **state) {
     (void)state;
     /* A sanitizer cannot even start under such a limit. */
-    if (shell("ulimit -v 700000; heapreel --version").status != 0)
+    if (shell("ulimit -v 700000; heapreel --version 2>/dev/null").status != 0)
         skip();
     Run run = shell(DRIVER "mkfifo pipe; yes 'a = malloc(8); free(a)' >pipe & ulimit -v 700000; "
                            "feed=pipe open_window - --scheme heap_1,heap_2,heap_3,heap_4,heap_5; "
