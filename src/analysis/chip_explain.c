@@ -127,6 +127,13 @@ Explanation chip_explain_stage(const Reel *reel, uint32_t call, Language languag
     }
 }
 
+Explanation chip_explain_step(const Reel *reel, uint32_t call, Language language) {
+    for (size_t i = 0; i < reel->panel_count; i++)
+        if (reel->panels[i]->results[call].outcome != OUTCOME_SKIPPED)
+            return explain_call(reel->panels[i], call, NULL, language);
+    return chip_explain_stage(reel, call, language);
+}
+
 static const char *victim_name(const Overflow *overflow, Language language) {
     return !overflow->victim         ? words(language, "what lies below RAM")
            : overflow->is_own_header ? words(language, "its own block's header")

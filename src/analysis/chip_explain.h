@@ -12,3 +12,5 @@ Explanation chip_explain_damage(const Overflow *overflow, Language language);
 
 /* ".data", "stack" */
 const char *chip_variable_home(const Chip *chip, const Variable *variable, Language language);
+/* A stage, or a call in whichever heap served it. */
+Explanation chip_explain_step(const Reel *reel, uint32_t call, Language language);

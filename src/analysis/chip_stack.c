@@ -161,3 +161,22 @@ const Overflow *chip_overflow_at(const Overflow *overflows, uint32_t call) {
             best = overflow;
     return best;
 }
+
+Overflow *chip_find_victims(const Reel *reel) {
+    Overflow *overflows = chip_find_overflows(reel), *victims = NULL;
+    for_each (overflow, overflows) {
+        if (overflow->rank >= arrlenu(victims))
+            arrput(victims, *overflow);
+        else
+            victims[overflow->rank].damage = overflow->damage;
+    }
+    arrfree(overflows);
+    return victims;
+}
+
+bool chip_has_overflow(const Reel *reel) {
+    Overflow *overflows = chip_find_overflows(reel);
+    bool found = overflows;
+    arrfree(overflows);
+    return found;
+}

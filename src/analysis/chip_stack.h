@@ -41,6 +41,10 @@ typedef struct {
 /* An stb_ds array in call order, for the caller to free. Empty unless a scenario describes the
  * chip. */
 Overflow *chip_find_overflows(const Reel *reel);
+/* Likewise, but one for each victim: the step that first hit it, with all the damage that it came
+ * to. */
+Overflow *chip_find_victims(const Reel *reel);
+bool chip_has_overflow(const Reel *reel);
 /* The one to speak of at a call: the nearest victim other than the stack's own header. Or NULL. */
 const Overflow *chip_overflow_at(const Overflow *overflows, uint32_t call);
 

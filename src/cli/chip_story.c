@@ -4,20 +4,13 @@
 #include "base/arrays.h"
 #include "base/utf8.h"
 
-static Explanation explain_step(const Reel *reel, uint32_t call) {
-    for (size_t i = 0; i < reel->panel_count; i++)
-        if (reel->panels[i]->results[call].outcome != OUTCOME_SKIPPED)
-            return explain_call(reel->panels[i], call, NULL, LANGUAGE_EN);
-    return chip_explain_stage(reel, call, LANGUAGE_EN);
-}
-
 void chip_story_print_steps(const Reel *reel) {
     Overflow *overflows = chip_find_overflows(reel);
     puts("step  line  statement");
     for (uint32_t step = 1; step <= reel_step_count(reel); step++) {
         uint32_t index = reel->steps[step - 1];
         const Call *call = &reel->script->calls[index];
-        Explanation told = explain_step(reel, index);
+        Explanation told = chip_explain_step(reel, index, LANGUAGE_EN);
         utf8_print(stdout, "%4u  %4u  %s\n%14s%s: %s\n", step, call->line,
                    script_text(reel->script, call->statement), "", told.headline.text,
                    told.sentence.text);
@@ -29,23 +22,10 @@ void chip_story_print_steps(const Reel *reel) {
     arrfree(overflows);
 }
 
-/* One for each victim: the step that first hit it, with all the damage that it came to. */
-static Overflow *list_victims(const Reel *reel) {
-    Overflow *overflows = chip_find_overflows(reel), *victims = NULL;
-    for_each (overflow, overflows) {
-        if (overflow->rank >= arrlenu(victims))
-            arrput(victims, *overflow);
-        else
-            victims[overflow->rank].damage = overflow->damage;
-    }
-    arrfree(overflows);
-    return victims;
-}
-
 void chip_story_print_overflows(const Reel *reel) {
     if (!chip_is_described(reel->script))
         return;
-    Overflow *victims = list_victims(reel);
+    Overflow *victims = chip_find_victims(reel);
     puts(victims ? "\nStack overflows" : "\nNo stack runs into anything.");
     for_each (victim, victims) {
         Explanation told = chip_explain_overflow(reel, victim, LANGUAGE_EN);
@@ -59,7 +39,7 @@ void chip_story_print_overflows(const Reel *reel) {
 void chip_story_put_overflows(json_object *root, const Reel *reel) {
     if (!chip_is_described(reel->script))
         return;
-    Overflow *victims = list_victims(reel);
+    Overflow *victims = chip_find_victims(reel);
     json_object *array = json_put_array(root, "stack_overflows");
     for_each (victim, victims) {
         json_object *entry = json_append_object(array);
@@ -71,11 +51,4 @@ void chip_story_put_overflows(json_object *root, const Reel *reel) {
         json_put_number(entry, "bytes", victim->damage.size_bytes);
     }
     arrfree(victims);
-}
-
-bool chip_story_has_overflow(const Reel *reel) {
-    Overflow *overflows = chip_find_overflows(reel);
-    bool found = overflows;
-    arrfree(overflows);
-    return found;
 }

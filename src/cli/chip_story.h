@@ -7,7 +7,6 @@
 /* Every step in words, the stages among them. */
 void chip_story_print_steps(const Reel *reel);
 
-/* These three print nothing, and find nothing, for any other input. */
+/* These two print nothing for any other input. */
 void chip_story_print_overflows(const Reel *reel);
 void chip_story_put_overflows(json_object *root, const Reel *reel);
-bool chip_story_has_overflow(const Reel *reel);

@@ -1,6 +1,7 @@
 /* report.c: `heapreel report`, where the heap went and what went wrong. */
 #include "cli/report.h"
 
+#include "analysis/chip_stack.h"
 #include "base/arrays.h"
 #include "cli/chip_story.h"
 #include "cli/command.h"
@@ -69,7 +70,7 @@ const Block *report_suspect_block(const Timeline *timeline) {
 static bool print_report(const Reel *reel, bool as_json) {
     Report report = {reel};
     owners_update(&report.owners, reel->script);
-    bool trouble = chip_story_has_overflow(reel);
+    bool trouble = chip_has_overflow(reel);
     for (size_t i = 0; i < reel->panel_count; i++) {
         report.heaps[i] = summary_create(reel->panels[i], &report.owners);
         trouble |= summary_has_trouble(&report.heaps[i]);

@@ -95,6 +95,17 @@ static void the_victim_is_named_from_the_overflow_on_and_not_before(void **state
     stage_close(&stage);
 }
 
+static void the_first_still_gives_the_stack_pointer_that_it_draws(void **state) {
+    (void)state;
+    Stage stage = stage_open("stack_meets_heap", "");
+    draw_step(&stage, 0);
+    assert_true(stage_shows(&stage, "SP = 0x200003f8")); /* Below main's 8 bytes. */
+    stage_draw_last(&stage);
+    assert_true(stage_shows(&stage, "rest of packet"));
+    assert_true(stage_shows(&stage, "232 B")); /* 328, less the 96 overwritten. */
+    stage_close(&stage);
+}
+
 static void the_loader_gives_way_to_the_heap(void **state) {
     (void)state;
     Stage stage = stage_open("boot_loader", "");
@@ -116,6 +127,7 @@ int main(void) {
         cmocka_unit_test(a_memory_of_unknown_size_has_no_unused_part),
         cmocka_unit_test(a_heap_from_a_map_gets_a_strip),
         cmocka_unit_test(the_victim_is_named_from_the_overflow_on_and_not_before),
+        cmocka_unit_test(the_first_still_gives_the_stack_pointer_that_it_draws),
         cmocka_unit_test(the_loader_gives_way_to_the_heap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -110,6 +110,17 @@ static void direction_becomes_cues(void **state) {
     assert_refused("highlight b", "no block is named \"b\"");
 }
 
+static void a_tasks_colour_is_that_of_its_stack_and_its_tcb(void **state) {
+    (void)state;
+    Input *input = transcript_load("xTaskCreate(f, \"net\", 64, 0, 1, 0)\ncolour net pink", "");
+    const Script *script = input_script(input);
+    assert_int_equal(arrlen(script->cues), 2);
+    assert_string_equal(script_text(script, script->calls[script->cues[0].value].name),
+                        "net stack");
+    assert_string_equal(script_text(script, script->calls[script->cues[1].value].name), "net TCB");
+    input_destroy(input);
+}
+
 static void a_call_records_its_statement_as_written(void **state) {
     (void)state;
     Input *input = transcript_load("#define N 4\n"
@@ -221,6 +232,7 @@ int main(void) {
         scratch_test(a_constant_is_read_as_people_write_it),
         scratch_test(settings_are_directives_and_flags_beat_them),
         scratch_test(direction_becomes_cues),
+        scratch_test(a_tasks_colour_is_that_of_its_stack_and_its_tcb),
         scratch_test(a_call_records_its_statement_as_written),
         scratch_test(a_line_gives_its_calls_without_waiting_for_the_next),
         scratch_test(deep_nesting_is_refused_and_never_overflows),

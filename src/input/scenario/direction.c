@@ -36,32 +36,42 @@ static Flow run_pause(Program *program, Node *node, const char *text) {
     return FLOW_ON;
 }
 
-/* The latest allocation with this label; of an owner, its first block. */
-static uint32_t find_labelled(Program *program, const char *label) {
+/* The allocations that a name stands for: one twice, or an object's two, as a stack and a TCB. */
+typedef struct {
+    uint32_t first, last; /* NO_CALL if there is none. */
+} Blocks;
+
+static Blocks with_partner(Program *program, uint32_t handle) {
+    return (Blocks){MIN(handle, allocation_at(program, handle)->partner), handle};
+}
+
+/* The latest with this label or owner. */
+static Blocks find_labelled(Program *program, const char *label) {
     const Script *script = program->script;
     for (uint32_t index = script_call_count(script); index-- > 0; program->operations++) {
         const Call *call = &script->calls[index];
         if (call->kind != CALL_ALLOCATE)
             continue;
         if (strcmp(script_text(script, call->name), label) == 0)
-            return index;
+            return (Blocks){index, index};
         if (call->owner && strcmp(script_text(script, call->owner), label) == 0)
-            return MIN(index, allocation_at(program, index)->partner);
+            return with_partner(program, index);
     }
-    return NO_CALL;
+    return (Blocks){NO_CALL, NO_CALL};
 }
 
 /* A pointer, a handle, or a label in the picture such as a task's name. */
-static uint32_t named_block(Program *program, const Node *name) {
+static Blocks named_blocks(Program *program, const Node *name) {
     Value value = evaluate(program, name);
     if (value.kind == VALUE_BLOCK)
-        return MIN(value.id, allocation_at(program, value.id)->partner);
+        return with_partner(program, value.id);
     bool quoted = value.kind == VALUE_STRING && text_of(program, value);
     TextId text = quoted ? intern_scratch(program) : node_name(program, name);
-    uint32_t found = text ? find_labelled(program, script_text(program->script, text)) : NO_CALL;
-    if (found == NO_CALL && value.kind == VALUE_UNKNOWN)
+    Blocks found = text ? find_labelled(program, script_text(program->script, text))
+                        : (Blocks){NO_CALL, NO_CALL};
+    if (found.first == NO_CALL && value.kind == VALUE_UNKNOWN)
         block_argument(program, (Argument){value, name});
-    if (found == NO_CALL)
+    if (found.first == NO_CALL)
         fail_at(program, name, "this names no block");
     return found;
 }
@@ -69,16 +79,19 @@ static uint32_t named_block(Program *program, const Node *name) {
 static Flow run_highlight(Program *program, Node *node, const char *text) {
     const SymbolInfo *name = symbol_at(program, node->first->symbol);
     bool none = node->first->kind == NODE_GLOBAL && strcasecmp(name->key, "none") == 0;
-    add_cue(program, node, CUE_HIGHLIGHT, text, none ? NO_CALL : named_block(program, node->first));
+    add_cue(program, node, CUE_HIGHLIGHT, text,
+            none ? NO_CALL : named_blocks(program, node->first).first);
     return FLOW_ON;
 }
 
 static Flow run_colour(Program *program, Node *node, const char *text) {
-    uint32_t block = named_block(program, node->first);
+    Blocks blocks = named_blocks(program, node->first);
     char choices[128] = "choose from ";
     for (size_t i = 0; i < BLOCK_COLOUR_COUNT; i++) {
         if (strcasecmp(block_colour_names[i], text) == 0) {
-            add_cue(program, node, CUE_COLOUR, block_colour_names[i], block);
+            add_cue(program, node, CUE_COLOUR, block_colour_names[i], blocks.first);
+            if (blocks.last != blocks.first)
+                add_cue(program, node, CUE_COLOUR, block_colour_names[i], blocks.last);
             return FLOW_ON;
         }
         format_append(choices, sizeof choices, "%s%s", i ? ", " : "", block_colour_names[i]);

@@ -108,9 +108,12 @@ static Value run_body(Program *program, Function *function, const Invocation *ca
     Node *statement = program->statement;
     unsigned doubts = program->doubt.reasons;
     Value unknown = value_unknown(function->name, REASON_RESULT);
-    if (caller.depth == MAX_CALL_DEPTH)
-        return fail_at(program, call->node, "calls are nested deeper than the limit of %d",
-                       MAX_CALL_DEPTH);
+    if (caller.depth == MAX_CALL_DEPTH) {
+        fail_at(program, call->node, "calls are nested deeper than the limit of %d",
+                MAX_CALL_DEPTH);
+        hint(program, "give the recursion an end, as in: if (depth < 5) walk(depth + 1);");
+        return unknown;
+    }
     if (!function->body)
         parse_function(program, function);
     if (!within_budget(program, call->node))
