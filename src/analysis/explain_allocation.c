@@ -157,7 +157,7 @@ void explain_failed(Subject *subject) {
             say(subject, words(language, "Needs %s. "), BYTES(failure.needed_bytes));
         if (!subject->timeline->knows_size && subject->index <= subject->timeline->whole_until)
             say(subject, "%s",
-                words(language, "What was free is unknown until --heap gives the heap's size."));
+                words(language, "What was free is unknown until the heap's size is given."));
         else if (failure.free_bytes == UNKNOWN)
             say(subject, "%s",
                 words(language, "The log misses calls, so what was free is unknown."));

@@ -163,8 +163,15 @@ void chrome_draw_legend(const Scene *scene, Rect *area) {
         heap_map_paint_leak(painter, swatch);
     }
     const Colours *colours = &scene->story->colours;
-    for (ptrdiff_t i = 0; with_owners && i < arrlen(colours->groups); i++)
-        if (legend_entry(scene, &row, owners_name(&scene->story->owners, colours->groups[i]),
-                         &swatch))
-            paint_fill(painter, swatch, colours->of_owner[colours->groups[i]]);
+    const Leak *suspect = arrlen(scene->story->suspects) && !(scene->hidden & PART_LEAKS)
+                              ? scene->story->suspects
+                              : NULL;
+    for (ptrdiff_t i = 0; with_owners && i < arrlen(colours->groups); i++) {
+        uint32_t group = colours->groups[i];
+        Phrase label = format_phrase(
+            suspect && suspect->group == group ? scene_words(scene, "%s (leak?)") : "%s",
+            owners_name(&scene->story->owners, group));
+        if (legend_entry(scene, &row, label.text, &swatch))
+            paint_fill(painter, swatch, colours->of_owner[group]);
+    }
 }

@@ -2,6 +2,8 @@
 
 #include "base/arrays.h"
 
+#include <assert.h>
+
 /* In turn, but passing over colours that more live blocks wear. */
 static Colour next_colour(Colours *colours) {
     unsigned best = colours->turn;
@@ -80,6 +82,7 @@ static Weighed *weigh_groups(const Timeline *timeline, const Owners *owners) {
     Weighed *groups = NULL;
     for (uint32_t group = 0; group < owners_count(owners); group++)
         arrput(groups, ((Weighed){group, 0}));
+    assert(groups && "GROUP_NOBODY is always there");
     uint32_t end = timeline_end(timeline);
     for_each (block, timeline->blocks)
         groups[owners_group(owners, block->call)].weight +=

@@ -20,6 +20,8 @@ static int column_count(Rect area, int panel_count) {
 
 void grid_draw(const Scene *scene, Rect area) {
     int count = (int)scene->reel->panel_count, columns = column_count(area, count);
+    if (count == 0)
+        return;
     int rows = (count + columns - 1) / columns;
     int space = px(scene->painter, chrome_is_compact(scene) ? 7 : count > 2 ? 12 : 16);
     int width = (area.width + space) / columns - space,

@@ -90,8 +90,9 @@ static void label_addresses(const Scene *scene, const Axis *axis, Rect gutter) {
 static void label_steps(const Scene *scene, Rect row) {
     Painter *painter = scene->painter;
     uint64_t slots = chart_slot_count(scene->story);
-    int width = px(painter, 76);
-    uint64_t step = round_step(slots * (uint64_t)width * 3 / 2 / (uint64_t)row.width + 1, 1);
+    int width = text_width(painter, (TextStyle){FACE_CODE, 12}, format_count(slots * 10).text);
+    uint64_t step =
+        round_step(slots * (uint64_t)(width + px(painter, 24)) / (uint64_t)row.width + 1, 1);
     for (uint64_t at = step; at < slots; at += step) {
         Rect box = {row.x + (int)(at * (uint64_t)row.width / slots) - width / 2, row.y, width,
                     row.height};
@@ -99,8 +100,8 @@ static void label_steps(const Scene *scene, Rect row) {
             text_draw(painter, (TextStyle){FACE_CODE, 12, COLOUR_QUIET, ALIGN_CENTRE}, box,
                       format_count(at).text);
     }
-    text_draw(painter, (TextStyle){FACE_PROSE, 12, COLOUR_QUIET}, rect_cut_left(&row, width),
-              scene_words(scene, "step"));
+    text_draw(painter, (TextStyle){FACE_PROSE, 12, COLOUR_QUIET},
+              rect_cut_left(&row, width / 2 + px(painter, 22)), scene_words(scene, "step"));
 }
 
 void lifetimes_draw(Lifetimes *lifetimes, const Scene *scene, size_t panel, Rect area) {

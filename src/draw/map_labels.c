@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 /* The longest run of these bytes on any one row, with a margin; of several, one a little way in. */
@@ -66,13 +67,20 @@ static void draw_shortened(Painter *painter, Rect box, Colour ink, const char *n
     text_draw(painter, style, box, name);
 }
 
+/* "addr1 1" would read as one number. */
+static const char *separator_after(const char *name) {
+    if (!*name)
+        return "";
+    return isdigit((unsigned char)name[strlen(name) - 1]) ? "·" : " ";
+}
+
 static void label_data(const HeapMap *map, uint32_t block) {
     Painter *painter = map->scene->painter;
     const Timeline *timeline = map->motion->timeline;
     const Placement *place = &timeline->blocks[block].place;
     const char *name = explain_block_name(timeline, block);
     Figure size = format_tight(place->data_bytes);
-    Phrase full = format_phrase("%.200s%s%s", name, *name ? " " : "", size.text);
+    Phrase full = format_phrase("%.200s%s%s", name, separator_after(name), size.text);
     Phrase leaked = heap_map_is_leaked(map, block)
                         ? format_phrase(scene_words(map->scene, "%s leaked"), full.text)
                         : (Phrase){""};

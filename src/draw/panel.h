@@ -14,13 +14,15 @@ struct Panel {
     Lifetimes lifetimes;
 };
 
+/* `index` is the panel's in the reel. */
+
 /* The whole card. It leaves out what does not fit, the least important first. */
-void panel_draw(const Scene *scene, size_t panel, Rect card);
+void panel_draw(const Scene *scene, size_t index, Rect card);
 
 /* The byte rows alone, with a magnified strip below them if their scale is coarse. */
-void panel_draw_map(const Scene *scene, size_t panel, Rect area);
+void panel_draw_map(const Scene *scene, size_t index, Rect area);
 /* The sentence on the step. Its box needs this many lines at a width. */
 int panel_sentence_lines(const Painter *painter, int width);
-void panel_draw_sentence(const Scene *scene, size_t panel, Rect box);
+void panel_draw_sentence(const Scene *scene, size_t index, Rect box);
 
 void panel_destroy(Panel *panel); /* Leaves it as {0}. */

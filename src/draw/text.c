@@ -186,8 +186,9 @@ bool text_check_glyphs(Painter *painter, const char *text, Error *error) {
                   character);
         return error_hint(error, "install the package %s",
                           utf8_is_wide(character) ? "fonts-noto-cjk"
-                          : character >= 0x1F000  ? "fonts-symbola"
-                                                  : "fonts-noto-core");
+                          : character >= 0x1F000 || (character >= 0x2300 && character < 0x2C00)
+                              ? "fonts-symbola"
+                              : "fonts-noto-core");
     }
     return true;
 }

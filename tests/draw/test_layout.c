@@ -4,6 +4,8 @@
 #include "support/check.h"
 #include "support/stage.h"
 
+#include <unistd.h>
+
 static const int sizes[][2] = {{640, 360},   {800, 600},   {1280, 720}, {1080, 1080},
                                {1080, 1920}, {1920, 1080}, {3840, 2160}};
 
@@ -126,8 +128,8 @@ static void long_words_and_odd_heaps_fit_any_picture(void **state) {
         "define=COUNT=30 define=SIZE=40000000 heap=1024M scheme=heap_2,heap_4",
         "define=COUNT=900 define=SIZE=90 heap=32K",
         "define=COUNT=900 define=SIZE=90 heap=32K,24K scheme=heap_1,heap_3,pool lang=zh",
-        "define=COUNT=30 define=SIZE=90 scheme=heap_5 target=host64 region=0x7e0000001000:300 "
-        "region=0x7e0000002000:300 region=0x7e0000003000:300 region=0x7f0000000000:1M",
+        ("define=COUNT=30 define=SIZE=90 scheme=heap_5 target=host64 region=0x7e0000001000:300 "
+         "region=0x7e0000002000:300 region=0x7e0000003000:300 region=0x7f0000000000:1M"),
     };
     uint32_t seed = 7;
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
@@ -141,10 +143,10 @@ static void long_words_and_odd_heaps_fit_any_picture(void **state) {
 static void maps_and_crowded_chips_fit_any_picture(void **state) {
     (void)state;
     static const char *const inputs[][2] = {
-        {SOURCE_DIR "/tests/data/maps/gnu.map", "theme=dark"},
-        {SOURCE_DIR "/tests/data/maps/keil_6.map", "lang=zh"},
-        {SOURCE_DIR "/tests/data/maps/iar.map", ""},
-        {"heap_2_vs_heap_4", "map=" SOURCE_DIR "/tests/data/maps/gnu.map"},
+        {"tests/data/maps/gnu.map", "theme=dark"},
+        {"tests/data/maps/keil_6.map", "lang=zh"},
+        {"tests/data/maps/iar.map", ""},
+        {"heap_2_vs_heap_4", "map=tests/data/maps/gnu.map"},
         {"memory ROM 0 1M\nmemory RAM 0x20000000 8K\nmemory CCM 0x10000000 1K\nheap 2K\n"
          "void f(int n) { char a[90]; p[n] = malloc(40); q[n] = pvPortMalloc(9); if (n) f(n - 1); "
          "}\n"
@@ -168,5 +170,5 @@ int main(void) {
         cmocka_unit_test(long_words_and_odd_heaps_fit_any_picture),
         cmocka_unit_test(maps_and_crowded_chips_fit_any_picture),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return chdir(SOURCE_DIR) || cmocka_run_group_tests(tests, NULL, NULL);
 }
