@@ -3,7 +3,7 @@
 #include "base/arrays.h"
 
 /* Heights from one band to the next, in layout units. */
-enum { ROOMY_PITCH = 27, TIGHT_PITCH = 19, MOST_PITCH = 60, FOLD_PITCH = 27, DIVIDER_PITCH = 22 };
+enum { ROOMY_PITCH = 25, TIGHT_PITCH = 19, MOST_PITCH = 60, FOLD_PITCH = 27, DIVIDER_PITCH = 22 };
 enum { CLEAR_UNITS_PER_BYTE = 9, MOST_UNITS_PER_BYTE = 20, CLEAR_UNITS_PER_BLOCK = 180 };
 enum { LEAST_ROW_BYTES = 8 };
 
