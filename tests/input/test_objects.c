@@ -217,8 +217,17 @@ static void files_that_disagree_get_a_note(void **state) {
     assert_contains(transcript_notes("heap 1K", "config=d/c.h"), "overrides");
 }
 
+static void the_kernels_state_may_guard_its_start(void **state) {
+    (void)state;
+    assert_does("if (osKernelGetState() == osKernelInactive) osKernelInitialize();\n"
+                "if (osKernelGetState() == osKernelReady) osKernelStart();\n"
+                "if (osKernelGetState() == osKernelRunning) p = pvPortMalloc(1);",
+                "p=1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_kernels_state_may_guard_its_start),
         scratch_test(objects_take_what_the_real_kernel_took),
         scratch_test(blocks_are_labelled_by_object),
         scratch_test(a_creation_that_fails_halfway_gives_back_its_stack),

@@ -78,13 +78,21 @@ static Value start(Program *program, const Invocation *call) {
     return value_integer(0);
 }
 
-static Value succeed(Program *program, const Invocation *call) {
-    (void)program, (void)call;
+static Value initialise_kernel(Program *program, const Invocation *call) {
+    (void)call;
+    program->kernel->initialised = true;
     return value_integer(0);
 }
 
+/* osKernelInactive, osKernelReady or osKernelRunning. */
+static Value kernel_state(Program *program, const Invocation *call) {
+    (void)call;
+    return value_integer(kernel_is_running(program) ? 2 : program->kernel->initialised);
+}
+
 const Builtin cmsis_builtins[] = {
-    {"osKernelInitialize", succeed, 0, BUILTIN_QUIET},
+    {"osKernelInitialize", initialise_kernel, 0, BUILTIN_QUIET},
+    {"osKernelGetState", kernel_state, 0, BUILTIN_QUIET},
     {"osKernelStart", start, 0},
     {"osThreadNew", thread, 3, BUILTIN_ACTS, OBJECT_TASK},
     {"osThreadTerminate", destroy, 1, BUILTIN_ACTS, OBJECT_TASK},

@@ -7,6 +7,7 @@
 #include "input/scenario/object_sizes.h"
 
 typedef struct KernelState {
+    bool initialised; /* By osKernelInitialize. */
     bool running;
     uint32_t timer_queue; /* The latest try at it, or NO_CALL. */
     /* A timer that is deleted before the scheduler starts is freed only then. But a scenario that
