@@ -87,6 +87,7 @@ static void find_answer(const EndlessRun *run, const Timeline *recorded, FitProg
 static bool size_plans(Script *script, const Timeline *recorded, FitProgress progress,
                        Sizing *sizing, Error *error) {
     PanelPlans plans;
+    panels_infer_scheme(script);
     bool ok = panels_plan(script, &plans, error);
     for (size_t i = 0; ok && i < plans.count; i++) {
         EndlessRun run;

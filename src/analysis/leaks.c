@@ -21,8 +21,10 @@ typedef struct {
 /* A group with enough survivors to be worth watching. */
 typedef struct {
     Kind whole;
-    Kind *sizes;                 /* stb_ds, smallest first. */
-    int32_t changes[BEAT_COUNT]; /* In the number of its live blocks. */
+    Kind *sizes;                  /* stb_ds, smallest first. */
+    int32_t changes[BEAT_COUNT];  /* In the number of its live blocks. */
+    uint32_t first_free;          /* The call that first freed one of its blocks, or NO_CALL. */
+    uint32_t first_fill, refills; /* The blocks made before that call, and after it. */
 } Candidate;
 
 typedef struct {
@@ -34,8 +36,8 @@ typedef struct {
     Survivor *survivors;     /* stb_ds, by group and size. */
     Candidate **candidates;  /* By group; NULL for most. */
     uint32_t lifetimes[SLICE_COUNT];
-    uint32_t
-        unseen_frees; /* In the later half of the run. What replaces such blocks is no growth. */
+    /* In the later half of the run. What replaces such blocks is no growth. */
+    uint32_t unseen_frees;
     Leak *leaks;
 } Search;
 
@@ -104,6 +106,7 @@ static Kind make_kind(const Search *search, const Survivor *survivors, uint32_t 
 static Candidate *make_candidate(const Search *search, const Survivor *survivors, uint32_t count) {
     Candidate *candidate = memory_zeroed(1, sizeof *candidate);
     candidate->whole = make_kind(search, survivors, count);
+    candidate->first_free = NO_CALL;
     for (uint32_t i = 0, alike = 0; i < count; i += alike) {
         alike = run_length(survivors + i, survivors + count, true);
         if (alike < LEAST_LEAKED_BLOCKS)
@@ -126,8 +129,12 @@ static Kind *kind_of_size(const Candidate *candidate, uint64_t size_bytes) {
 static void note_block(Search *search, uint32_t birth, uint32_t end) {
     const RunClock *clock = &search->clock;
     Candidate *candidate = search->candidates[owners_group(search->owners, birth)];
-    if (candidate)
+    if (candidate) {
         candidate->changes[run_clock_beat(clock, clock->moments[birth])]++;
+        candidate->first_free = MIN(candidate->first_free, end);
+        candidate->first_fill += birth < candidate->first_free;
+        candidate->refills += birth > candidate->first_free;
+    }
     if (end == NO_CALL)
         return;
     uint32_t lifetime = run_clock_slice(clock, clock->moments[end] - clock->moments[birth]);
@@ -234,6 +241,12 @@ static void accuse_sizes(Search *search, const Kind *whole, const Survivor **gro
     }
 }
 
+/* It freed nothing until it was full, and has only replaced blocks since. */
+static bool is_full_cache(const Candidate *candidate) {
+    enum { LEAST_REFILLS = 2 };
+    return candidate->refills >= LEAST_REFILLS && candidate->whole.count <= candidate->first_fill;
+}
+
 static void judge(Search *search, Candidate *candidate) {
     enum { MOST_SIZES = 4 }; /* More are one leak of varying size. */
     Kind *whole = &candidate->whole;
@@ -279,7 +292,8 @@ static void find_growth(Search *search) {
     for (uint32_t group = 0; group < owners_count(search->owners); group++) {
         Candidate *candidate = search->candidates[group];
         if (candidate) {
-            judge(search, candidate);
+            if (!is_full_cache(candidate))
+                judge(search, candidate);
             arrfree(candidate->sizes);
         }
         free(candidate);

@@ -129,6 +129,9 @@ static void print_faults(const Summary *summary) {
             explanation.sentence.text);
     }
     say_more(summary->fault_count, LISTED_FAULTS);
+    if (timeline->outcome_counts[OUTCOME_DOUBLE_FREE] && timeline->script->survey &&
+        timeline->script->log.from_freertos)
+        say("  A log that lost the line of an allocation between two frees would look the same.\n");
     snapshot_destroy(&after);
 }
 

@@ -70,7 +70,7 @@ bool head_is_readable(Slice head, const char *file, bool encoding_given, Error *
     return error_hint(error, "add --encoding %s, or save it as UTF-8", encoding);
 }
 
-bool bytes_look_binary(Slice bytes) {
+double bytes_binary_share(Slice bytes) {
     size_t controls = 0;
     for (size_t i = 0; i < bytes.length; i++) {
         uint8_t byte = (uint8_t)bytes.start[i];
@@ -78,7 +78,11 @@ bool bytes_look_binary(Slice bytes) {
                        bytes.start[i - 2] == bytes.start[i];
         controls += is_fill || (iscntrl(byte) && !isspace(byte) && byte != '\033');
     }
-    return controls * 16 > bytes.length;
+    return (double)controls / (double)MAX(bytes.length, 1);
+}
+
+bool bytes_look_binary(Slice bytes) {
+    return bytes_binary_share(bytes) > TEXT_BINARY_SHARE;
 }
 
 typedef enum {
@@ -95,9 +99,11 @@ typedef enum {
 
 /* The first that matches decides. They see a line without its comments. */
 static const char *const vote_patterns[VOTE_OTHER] = {
-    [VOTE_STATEMENT] = "(?i)^(?:[a-z_][\\w\\s*\\[\\]().>+%-]*=\\s*(?:\\([\\w\\s*]+\\)\\s*)?)?"
-                       "(?!\\w*free\\w*\\s*\\(\\s*\\d)" HEAP_FUNCTION
-                       "\\s*(\\((?:[^()]++|(?1))*+(?:\\)|$))\\s*(?:;|$)",
+    [VOTE_STATEMENT] =
+        "(?i)(?:^|[;{]\\s*)(?:[a-z_*\\x80-\\xff][\\w\\x80-\\xff\\s*\\[\\]().,=>+%-]*="
+        "\\s*(?:\\([\\w\\s*]+\\)\\s*)?)?"
+        "(?!\\w*free\\w*\\s*\\(\\s*\\d)" HEAP_FUNCTION
+        "\\s*(\\((?:[^()]++|(?1))*+(?:\\)|$))\\s*(?:[;}]|$)",
     [VOTE_DIRECTION] = "(?i)^(?:(?:title|say|ask)\\s*[\"\xe2]|#\\s*(?:define|include|if|endif)|"
                        "(?:for|if|while)\\s*\\(|(?:mark|pause|highlight)\\s+[\\w.]+;?$|"
                        "(?:memory\\s+\\S+\\s+0x|section\\s+\\.)|\\w*printf\\s*\\(\".*;$)",

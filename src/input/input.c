@@ -25,7 +25,8 @@ struct Input {
     size_t first_note_count;
     uint64_t size_bytes;
     char *head; /* stb_ds: the first bytes, held back until they have been looked at. */
-    bool head_checked, looks_binary;
+    bool head_checked;
+    double binary_share; /* Of the first bytes. */
     Lines *lines;
     /* While the verdict may change: all text so far, and how much of it the reader has had. */
     Votes *votes;
@@ -41,7 +42,6 @@ static const Reader *const readers[] = {&scenario_reader, &log_reader, &dump_rea
 static const Reader *find_reader(const char *format, Error *error) {
     char choices[256] = "";
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
-
         if (strcasecmp(format, readers[i]->name) == 0)
             return readers[i];
         format_append(choices, sizeof choices, "%s%s", i ? ", " : "", readers[i]->name);
@@ -73,7 +73,6 @@ static void dismiss_reader(Input *input) {
 }
 
 static bool choose_reader(Input *input, const Reader *reader, Error *error) {
-
     if (reader == input->reader)
         return true;
     dismiss_reader(input);
@@ -149,10 +148,16 @@ static bool read_held_text(Input *input, Error *error) {
     return reader->feed(input->state, input->held + from, length - from, error);
 }
 
-/* A dump may hold a few lines of a log in its buffers, and a log may start with line noise. */
+/* A dump may hold lines of a log in its buffers, and a log may start with line noise. Where the
+ * heap's place is given, as a dump needs it, no number of such lines outweighs much binary. */
 static bool is_binary(const Input *input) {
     uint64_t enough_calls = MIN(2 + input->size_bytes / 1024, 50);
-    return input->looks_binary && script_call_count(input->script) < enough_calls &&
+    const Settings *given = &input->first_settings;
+    bool placed = settings_given(given, SETTING_BASE) || settings_given(given, SETTING_REGION);
+    if (placed && input->binary_share > 4 * TEXT_BINARY_SHARE)
+        return true;
+    return input->binary_share > TEXT_BINARY_SHARE &&
+           script_call_count(input->script) < enough_calls &&
            !votes_include_statement(input->votes);
 }
 
@@ -160,7 +165,9 @@ static bool settle_verdict(Input *input, Error *error) {
     bool ok = read_held_text(input, error);
     if (is_binary(input)) {
         error_set(error, "this is neither text nor an ELF file");
-        return error_hint(error, "if it is a raw dump of a heap, add --from dump and its --base");
+        return error_hint(error,
+                          "if it is a raw dump of a heap, add --from dump, with either --map or "
+                          "the --base of ucHeap; if it is a noisy log, add --from log");
     }
     close_the_vote(input);
     return ok;
@@ -169,9 +176,9 @@ static bool settle_verdict(Input *input, Error *error) {
 static bool pass_on(Input *input, Slice bytes, bool last, Error *error) {
     if (input->reader && input->reader->binary)
         return !bytes.length || input->reader->feed(input->state, bytes.start, bytes.length, error);
-    if (input->votes && !input->held && bytes.length)
-        input->looks_binary =
-            !settings_given(&input->script->settings, SETTING_ENCODING) && bytes_look_binary(bytes);
+    if (input->votes && !input->held && bytes.length &&
+        !settings_given(&input->script->settings, SETTING_ENCODING))
+        input->binary_share = bytes_binary_share(bytes);
     Slice text;
     if (!lines_add(input->lines, bytes, last, &text, error))
         return false;

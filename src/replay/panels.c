@@ -39,6 +39,13 @@ static uint64_t largest_request(const Script *script, uint32_t first_call) {
     return largest;
 }
 
+void panels_infer_scheme(Script *script) {
+    Settings *settings = &script->settings;
+    if (script->kind != SCRIPT_LOG && settings_given(settings, SETTING_REGION) &&
+        !settings_given(settings, SETTING_SCHEME))
+        settings_put(settings, SETTING_SCHEME, SCHEME_HEAP_5, ORIGIN_INFERRED);
+}
+
 void panels_infer_block(Script *script, uint32_t first_call) {
     Settings *settings = &script->settings;
     if (!names_scheme(settings, SCHEME_POOL) || settings_given(settings, SETTING_BLOCK))

@@ -22,6 +22,8 @@ typedef struct {
 bool panels_plan(const Script *script, PanelPlans *plans, Error *error);
 /* The plan of a log as recorded, whether or not the settings ask for it. */
 PanelPlan panels_plan_recorded(const Script *script);
+/* Regions with no scheme can only mean heap_5. */
+void panels_infer_scheme(Script *script);
 /* Raises the pool's default block size to the largest request from `first_call` on. Without it,
  * each panels_plan looks at every call. */
 void panels_infer_block(Script *script, uint32_t first_call);

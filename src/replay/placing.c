@@ -51,7 +51,6 @@ static uint32_t last_block_below(const Timeline *timeline, uint64_t address) {
 
 static void evict(Timeline *timeline, uint32_t call, uint32_t index) {
     Block *block = &timeline->blocks[index];
-
     timeline_lose_line(timeline, call, block->call + 1);
     heap_release(timeline->heap, &block->place, (Sink){0});
     block->freed_by = call;
@@ -117,11 +116,27 @@ static void keep_small_rest(const Timeline *timeline, uint32_t call, Hole hole, 
  * up. But regions that were only inferred may hide a seam, and an allocator that was not recognised
  * may pass over bytes that it has used before. */
 static bool shows_hidden_block(const Timeline *timeline, const Placement *place) {
-    if (!timeline->knows_headers || timeline->overruns ||
-        (!timeline->knows_size && arrlen(timeline->blocks)))
+    const Verdict *verdict = &timeline->script->survey->verdict;
+    if (!timeline->knows_headers || timeline->overruns)
         return false;
-    return timeline->script->survey->verdict.scheme_shown ||
-           recorded_is_unseen(timeline->heap, place->address - 1);
+    if (!timeline->knows_size && arrlen(timeline->blocks))
+        return verdict->scheme_shown && verdict->scheme != SCHEME_HEAP_5;
+    return verdict->scheme_shown || recorded_is_unseen(timeline->heap, place->address - 1);
+}
+
+/* First fit would have taken a lower hole that is large enough, so that hole was not free. Bytes
+ * that were never used prove nothing, since the heap may be smaller than is said. */
+static void check_first_fit(Timeline *timeline, uint32_t call, const Placement *place) {
+    const Verdict *verdict = &timeline->script->survey->verdict;
+    const Heap *heap = timeline->heap;
+    HoleCursor cursor;
+    if (!timeline_knows_free(timeline, call) || timeline->overruns || !verdict->scheme_shown ||
+        schemes[verdict->scheme]->order != ORDER_BY_ADDRESS ||
+        !holes_seek_fit(&heap->holes, place->size_bytes, &cursor))
+        return;
+    uint64_t address = holes_get(&heap->holes, &cursor).address;
+    if (address < place->address && !recorded_is_unseen(heap, address + place->size_bytes - 1))
+        placing_miss_block(timeline, call, address);
 }
 
 bool placing_allocate(Timeline *timeline, uint32_t call, Placement *place) {
@@ -140,6 +155,7 @@ bool placing_allocate(Timeline *timeline, uint32_t call, Placement *place) {
     }
     if (hole.size_bytes && hole.address < place->address && shows_hidden_block(timeline, place))
         placing_miss_block(timeline, call, hole.address);
+    check_first_fit(timeline, call, place);
     if (lies_within(place, hole))
         keep_small_rest(timeline, call, hole, place);
     recorded_take(timeline->heap, place, hole.size_bytes ? &cursor : NULL, (Sink){0});

@@ -115,6 +115,7 @@ bool reel_update(Reel *reel, Error *error) {
     if (script->kind == SCRIPT_DUMP && !script->ended)
         return true;
     survey_update(script);
+    panels_infer_scheme(script);
     if (script->kind == SCRIPT_DUMP && !dump_settle_size(script, error))
         return false;
     panels_infer_block(script, is_current(reel) ? reel->calls_done : 0);

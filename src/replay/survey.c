@@ -175,6 +175,20 @@ bool survey_is_outside(const Script *script, uint64_t pointer) {
            !touches_given_heap(&script->settings, pointer, pointer + 1);
 }
 
+bool survey_misses_first_blocks(const Script *script) {
+    const Survey *survey = script->survey;
+    const Settings *settings = &script->settings;
+    if (!survey->verdict.modelled || !settings_given(settings, SETTING_BASE))
+        return false;
+    uint64_t base = settings_value(settings, SETTING_BASE);
+    for (size_t i = 0; i < survey->stretches.count; i++) {
+        const Stretch *stretch = &survey->stretches.of[i];
+        if (touches_given_heap(settings, stretch->start, stretch->end))
+            return base_of(&survey->verdict, stretch->start) > base + survey->verdict.align_bytes;
+    }
+    return false;
+}
+
 static uint64_t power_of_two_from(uint64_t value) {
     enum { LEAST_BYTES = 256 };
     uint64_t power = LEAST_BYTES;

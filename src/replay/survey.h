@@ -21,5 +21,8 @@ void survey_update(Script *script);
  * smaller than the logged one does not: that is a what-if. */
 bool survey_is_outside(const Script *script, uint64_t pointer);
 
+/* Whether the log's lowest block lies well above the given base, with no word of those below. */
+bool survey_misses_first_blocks(const Script *script);
+
 /* Regions that enclose all blocks of a log. While it grows, they grow by doubling. */
 void survey_enclose(const Script *script, HeapConfig *config);

@@ -49,6 +49,8 @@ Timeline *timeline_create_recorded(const Script *script, const HeapConfig *confi
     timeline->recorded = true;
     timeline->knows_headers = verdict->modelled;
     timeline->knows_size = sized;
+    if (!sized && survey_misses_first_blocks(script))
+        timeline_lose_line(timeline, 0, 0);
     Refusal refusal;
     timeline->heap = recorded_create(verdict->modelled ? schemes[verdict->scheme] : NULL,
                                      &timeline->config, sized, &refusal);

@@ -92,8 +92,8 @@ typedef struct Timeline {
     uint32_t first_mismatch;                        /* A call, or NO_CALL. */
     /* For a model that disagrees with its log: the log as recorded, which knows of lost lines. */
     const struct Timeline *witness;
-    uint32_t
-        overruled_until; /* The position after the last logged failure that the model granted. */
+    /* The position after the last logged failure that the model granted. */
+    uint32_t overruled_until;
     bool mismatch_judged;
     bool overruns; /* A logged block crosses the end of the heap, which was larger than is said. */
 } Timeline;

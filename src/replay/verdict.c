@@ -290,8 +290,8 @@ static bool could_be_regions(const Script *script, const Stretches *stretches) {
     bool apart = true;
     for (const Stretch *at = stretches->of; at < stretches->of + stretches->count; at++)
         apart &= stretches_cluster(stretches, at).start == at->start;
-    return stretches->count > 1 && (apart || settings_given(settings, SETTING_REGION) ||
-                                    settings_value(settings, SETTING_SCHEME) == SCHEME_HEAP_5);
+    return stretches->count > 1 &&
+           (apart || settings_value(settings, SETTING_SCHEME) == SCHEME_HEAP_5);
 }
 
 Verdict verdict_reach(const Script *script, const Stretches *stretches) {
@@ -304,8 +304,10 @@ Verdict verdict_reach(const Script *script, const Stretches *stretches) {
     collect_spacings(&evidence);
     Verdict verdict = race(&evidence);
     arrfree(evidence.spacings);
+    /* Until its first region is full, heap_5 differs from heap_4 only in having regions. */
     if (verdict.modelled && verdict.scheme == SCHEME_HEAP_4 &&
-        could_be_regions(script, stretches) && trial_overflows(script, &verdict, stretches))
+        (settings_given(&script->settings, SETTING_REGION) ||
+         (could_be_regions(script, stretches) && trial_overflows(script, &verdict, stretches))))
         verdict.scheme = SCHEME_HEAP_5;
     return verdict;
 }

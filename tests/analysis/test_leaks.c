@@ -179,6 +179,20 @@ static void a_leak_that_has_filled_the_heap_is_still_one(void **state) {
                         format_phrase("[\"hog\",%u]", blocks).text);
 }
 
+static void a_cache_that_became_full_near_the_end_is_no_leak(void **state) {
+    (void)state;
+    enum { PERIOD = 100, ENTRIES = 12 };
+    Firmware firmware = {SCHEME_HEAP_4, firmware_config(200000)};
+    firmware_boot(&firmware, "run.log");
+    while (firmware.tick < (ENTRIES + 2) * PERIOD + 1) {
+        firmware_run(&firmware, 1);
+        if (firmware.tick % PERIOD == 0)
+            firmware_malloc(&firmware, "cache", 96, ENTRIES * PERIOD);
+    }
+    firmware_halt(&firmware);
+    assert_string_equal(report_of("run.log", ".leaks"), "[]");
+}
+
 static void the_rate_is_that_of_the_leak(void **state) {
     (void)state;
     Firmware firmware = {SCHEME_HEAP_4, firmware_config(200000)};
@@ -242,6 +256,7 @@ int main(void) {
         scratch_test(two_leakers_come_likeliest_first),
         scratch_test(a_backlog_that_keeps_growing_is_a_suspect),
         scratch_test(a_leak_that_has_filled_the_heap_is_still_one),
+        scratch_test(a_cache_that_became_full_near_the_end_is_no_leak),
         scratch_test(the_rate_is_that_of_the_leak),
         scratch_test(a_real_leak_shows_in_a_log_cut_short_or_started_late),
         scratch_test(a_block_that_loses_its_last_name_leaks),

@@ -31,6 +31,18 @@ static void a_scenario_may_quote_log_lines(void **state) {
     assert_int_equal(kind_of("base 0x20000000\nheap 1K\n"), SCRIPT_SCENARIO);
 }
 
+static void a_scenario_s_call_need_not_start_its_line(void **state) {
+    (void)state;
+    static const char *const scenarios[] = {"int main(void){ char *p=malloc(0x100); free(p); }\n",
+                                            "int n=3; p = malloc(n); free(p)\n",
+                                            "heap 0x2800; a = malloc(0x100)\n",
+                                            "a=b=malloc(4)\n",
+                                            "void *a, *b = malloc(0x400);\n",
+                                            "缓冲 = malloc(100000)\n"};
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++)
+        assert_int_equal(kind_of(scenarios[i]), SCRIPT_SCENARIO);
+}
+
 static void a_log_may_echo_its_statements(void **state) {
     (void)state;
     assert_int_equal(kind_of("a = malloc(24);\nheapreel: malloc addr=0x1008 size=24\n"),
@@ -178,6 +190,11 @@ static void a_dump_may_hold_lines_of_a_log(void **state) {
     Error error = {0};
     assert_null(reading_try(dump, sizeof dump, sizeof dump, NULL, &error));
     assert_contains(error.hint, "--from dump");
+    for (size_t at = 0; at < 2000; at += 50)
+        snprintf(dump + at, 50, "\nmalloc addr=0x1008 size=24\nfree addr=0x1008\n");
+    error = (Error){0};
+    assert_null(reading_try(dump, sizeof dump, sizeof dump, "base=0x1000", &error));
+    assert_contains(error.hint, "--from dump");
 }
 
 static void an_endless_line_is_refused(void **state) {
@@ -231,6 +248,7 @@ static void lessons_are_listed_and_printed(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scenario_may_quote_log_lines),
+        cmocka_unit_test(a_scenario_s_call_need_not_start_its_line),
         cmocka_unit_test(a_log_may_echo_its_statements),
         cmocka_unit_test(a_broken_scenario_gets_the_scenarios_error),
         cmocka_unit_test(a_call_is_found_below_any_amount_of_chatter),

@@ -115,6 +115,16 @@ static const Wording wordings[] = {
     {"%O malloc'd %s bytes @%a", "%O free'd @%a"},
     {"malloc of %s bytes at %a succeeded", "free of %a succeeded"},
     {"[+] %a (%s B) [%o]", "[-] %a [%o]"},
+    {"%t;%o;A;%s;%a", "%t;%o;F;%s;%a"},
+    {"%t;%o;A;%s;%a", "%t;%o;F;0;%a"},
+    {"%t,M,%o,%a,%s", "%t,F,%o,%a,0"},
+    {"A %t %a %s", "F %t %a %s"},
+    {"m %s %A", "f %A"},
+    {"%o: +%s @%a tick %t", "%o: -%s @%a tick %t"},
+    {"%a %s alloc %n", "%a 0 free %n"},
+    {"size=%s malloc addr=%a tick=%t", "free addr=%a tick=%t"},
+    {"[%t] %o requested %s bytes, allocated %a", "[%t] %o released %a"},
+    {"M %A %s %n %o", "F %A %s %n %o"},
     {"heapreel: malloc addr=%a size=%s time=%t owner=%o",
      "heapreel: free addr=%a time=%t owner=%o"},
 };
@@ -234,7 +244,7 @@ static const char *find_difference(const Script *script, const Call *call, const
         return "call";
     if (event->frees ? call->target == NO_CALL : call->size_bytes != event->size_bytes)
         return event->frees ? "target" : "size";
-    if (event->frees && !(call->flags & CALL_SIZE_UNKNOWN) && call->size_bytes != event->size_bytes)
+    if (event->frees && call->size_bytes && call->size_bytes != event->size_bytes)
         return "size";
     bool timed = strstr(wording, "%t") || strstr(wording, "%T") || strstr(wording, "%c");
     double ticks = call->time * (script->log.time_in_seconds ? 1000 : 1);

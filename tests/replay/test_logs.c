@@ -252,6 +252,43 @@ static void missing_start_up_blocks_show_only_against_the_base(void **state) {
     shell_ok("sed -i 1,3d run.log");
     assert_not_whole("heap=3000 base=0x20000400");
     assert_not_whole("heap=3000 base=0x20000400 scheme=heap_4");
+    assert_contains(shell_ok("heapreel fit run.log --base 0x20000400"), "the log starts late");
+}
+
+/* The lost block fills its hole exactly, so nothing ever lies on or just above it. */
+static void first_fit_that_passes_over_a_hole_shows_a_lost_allocation(void **state) {
+    (void)state;
+    Firmware firmware = {SCHEME_HEAP_4, firmware_config(20000)};
+    firmware_boot(&firmware, "run.log");
+    firmware_malloc(&firmware, "early", 100, 200);
+    firmware_malloc(&firmware, "main", 100, FOR_EVER);
+    while (firmware.tick < 200)
+        firmware_run(&firmware, 1);
+    while (firmware_blocks_of(&firmware, "early"))
+        firmware_tick(&firmware);
+    firmware.muted = true;
+    firmware_malloc(&firmware, "unheard", 100, FOR_EVER);
+    firmware.muted = false;
+    firmware_run(&firmware, 100);
+    firmware_halt(&firmware);
+    assert_string_equal(report_of("run.log --heap 20000", ".free"), "null");
+    assert_string_equal(
+        report_of("run.log --scheme heap_5 --region 0x20000400:20000 --region 0x21000000:99",
+                  ".free"),
+        "null");
+}
+
+static void fit_notices_a_block_that_the_log_never_shows(void **state) {
+    (void)state;
+    Firmware firmware = {SCHEME_HEAP_4, firmware_config(20000)};
+    firmware_boot(&firmware, "run.log");
+    firmware_run(&firmware, 100);
+    firmware.muted = true;
+    firmware_malloc(&firmware, "unheard", 3000, FOR_EVER);
+    firmware.muted = false;
+    firmware_malloc(&firmware, "next", 3000, FOR_EVER);
+    firmware_halt(&firmware);
+    assert_contains(shell_ok("heapreel fit run.log"), "has lost lines");
 }
 
 static void any_one_lost_line_is_noticed(void **state) {
@@ -408,6 +445,8 @@ int main(void) {
         scratch_test(a_late_start_leaves_free_bytes_unknown),
         scratch_test(after_a_late_start_a_model_leaves_logged_failures_standing),
         scratch_test(missing_start_up_blocks_show_only_against_the_base),
+        scratch_test(first_fit_that_passes_over_a_hole_shows_a_lost_allocation),
+        scratch_test(fit_notices_a_block_that_the_log_never_shows),
         scratch_test(any_one_lost_line_is_noticed),
         scratch_test(only_a_wrapper_can_log_a_bad_free),
         scratch_test(a_hole_that_the_log_s_own_scheme_passes_over_shows_a_lost_allocation),

@@ -38,13 +38,26 @@ static void settings_that_the_kernel_cannot_run_with_say_why(void **state) {
     assert_flags_refused(cases, COUNT_OF(cases));
 }
 
+static void regions_with_no_scheme_mean_heap_5(void **state) {
+    (void)state;
+    write_file("a.heap", "a = malloc(100)\n");
+    assert_string_equal(
+        report_of("a.heap --region 0x1000:256 --region 0x2000:128", "[.scheme, .size]"),
+        "[\"heap_5\",384]");
+    write_file("a.log", "malloc addr=0x1008 size=24\nmalloc addr=0x1028 size=24\n");
+    for (int is_log = 0; is_log < 2; is_log++)
+        assert_contains(shell_ok("heapreel fit %s --region 0x1000:256 --region 0x2000:128",
+                                 is_log ? "a.log" : "a.heap"),
+                        "heap_5 (");
+}
+
 static void a_setting_that_cannot_apply_is_an_error(void **state) {
     (void)state;
     static const Refused cases[] = {
         {"--scheme heap_5 --region 0x1000:256 --heap 1K", "a heap size cannot apply"},
         {"--scheme heap_5 --region 0x1000:256 --base 0x1000", "a base cannot apply"},
         {"--block 32", "only a pool has one"},
-        {"--region 0x1000:256", "only heap_5 has them"},
+        {"--scheme heap_4 --region 0x1000:256", "only heap_5 has them"},
         {"--scheme recorded", "only a log with addresses"},
         {"--sizes block", "this input is not a log"},
         {"--scheme heap_2,heap_4 --heap 1K,2K --align 4,8", "more than the 6 panels"},
@@ -107,6 +120,7 @@ static void a_pool_s_block_is_the_largest_request(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(settings_that_the_kernel_cannot_run_with_say_why),
+        scratch_test(regions_with_no_scheme_mean_heap_5),
         scratch_test(a_setting_that_cannot_apply_is_an_error),
         scratch_test(a_directive_that_cannot_apply_is_bad_input_at_its_line),
         scratch_test(a_flag_may_leave_a_scenario_s_own_settings_idle),

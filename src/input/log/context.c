@@ -4,7 +4,7 @@
 
 typedef struct {
     const Tokens *tokens;
-    int verb;
+    int verb;        /* NO_TOKEN where a sign stands for it. */
     int first, last; /* The tokens that the call itself takes. */
     const Guess *guess;
 } Context;
@@ -37,7 +37,7 @@ static TimeStyle time_style(const Context *context, int index, int last) {
                      tokens->at[index - 1].field.length > 1 && gap.length == 1;
     if (token->before == '@' && !token->prefixed && !token->lettered)
         return TIME_BARE;
-    if (index > MAX(context->verb, context->last) || subscript)
+    if (index > context->last || subscript)
         return TIME_STYLE_COUNT;
     if (is_one_of(token->before, "[(<{") && is_one_of(tokens->at[last].after, "])>}"))
         return TIME_BRACKETED;
@@ -81,8 +81,7 @@ static bool is_file_name(const Tokens *tokens, int index) {
 static bool may_be_name(const Context *context, int index) {
     const Tokens *tokens = context->tokens;
     return index >= 0 && index < tokens->count && !belongs_to_call(context, index) &&
-           (uint8_t)*token_text(tokens, index).start > '9' &&
-           (index != context->verb || verb_at(tokens, index).meaning == SAYS_NOTHING);
+           (uint8_t)*token_text(tokens, index).start > '9' && index != context->verb;
 }
 
 static bool is_somebody(const Context *context, int first, int last) {
@@ -149,7 +148,8 @@ static Field leading_owner(const Context *context) {
 /* A column between the verb and the values. */
 static Field column_owner(const Context *context) {
     const Tokens *tokens = context->tokens;
-    for (int i = context->verb + 1; i < context->last; i++) {
+    for (int i = context->verb == NO_TOKEN ? context->first : context->verb + 1; i < context->last;
+         i++) {
         int last = name_end(context, i, " -");
         if (is_one_of(tokens->at[i].before, ",;|") &&
             tokens->at[last].after == tokens->at[i].before && is_somebody(context, i, last))
@@ -162,6 +162,7 @@ static Field trailing_owner(const Context *context) {
     const Tokens *tokens = context->tokens;
     int first = context->last + 1;
     first += token_among(tokens, first, WORDS_FOR_BYTES);
+    first += token_is(tokens, first, TOKEN_NUMBER) && !may_be_name(context, first);
     first += token_among(tokens, first, "in from for");
     if (!may_be_name(context, first))
         return (Field){0};
@@ -230,7 +231,8 @@ static void find_owners(const Context *context, Layout *layout) {
 void context_find(const Clause *clause, Layout *layout) {
     const Guess *guess = &clause->guesses[0];
     bool has_verb = verb_at(clause->tokens, clause->verb).meaning != SAYS_NOTHING;
-    Context context = {clause->tokens, clause->verb, clause->verb + !has_verb, clause->verb, guess};
+    Context context = {clause->tokens, has_verb ? clause->verb : NO_TOKEN, clause->verb + !has_verb,
+                       clause->verb, guess};
     for (int i = 0; i < clause->tokens->count; i++) {
         if (belongs_to_call(&context, i)) {
             context.first = MIN(context.first, i);

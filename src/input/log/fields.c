@@ -64,7 +64,16 @@ static int score_address(const Clause *clause, int index) {
     else if (token->digit_count < (named || label == LABEL_PLACE || token->lettered ? 3 : 4))
         return IMPOSSIBLE;
     score += named ? LABELLED : label == LABEL_PLACE ? LABELLED / 2 : 0;
-    return index <= clause->verb ? score - 12 : score;
+    return index <= clause->verb ? score - 9 : score;
+}
+
+/* In "malloc 0, 0x5c0" and "m 5120 0" the 0 is no size, and the other number no address. */
+static bool may_be_null_result(const Clause *clause, int zero, int address) {
+    if (address == NO_TOKEN)
+        return false;
+    const Token *other = &clause->tokens->at[address];
+    return !other->zero &&
+           (zero < address || !(other->lettered || token_looks_like_address(other)));
 }
 
 static int score_size(const Clause *clause, int index, int address) {
@@ -78,8 +87,9 @@ static int score_size(const Clause *clause, int index, int address) {
         return IMPOSSIBLE;
     /* Before the verb, numbers belong to other text, unless the call itself starts there. */
     bool call_starts_early = address != NO_TOKEN && address <= clause->verb && index >= address - 3;
-    bool ends_in_verb = label == LABEL_SIZE && index + 2 == clause->verb &&
-                        token_among(clause->tokens, index + 1, WORDS_FOR_BYTES);
+    bool has_unit = token_among(clause->tokens, index + 1, WORDS_FOR_BYTES);
+    bool ends_in_verb = label == LABEL_SIZE && index + 1 + has_unit == clause->verb &&
+                        (has_unit || clause->meaning == SAYS_ALLOCATE);
     if (index <= clause->verb && !call_starts_early && !ends_in_verb)
         return IMPOSSIBLE;
     int score = index <= clause->verb ? -5 : 0;
@@ -89,11 +99,14 @@ static int score_size(const Clause *clause, int index, int address) {
     if (address == NO_TOKEN && index != clause->verb + 1)
         return IMPOSSIBLE;
     bool beside_address = index == address + 1 || index == address - 1;
+    /* "F,24,0x20000100" is a row of a table, but "free 3820 0x20000100" may start with a total. */
+    bool in_row =
+        index > clause->verb && verb_at(clause->tokens, clause->verb).looks == LOOKS_TERSE;
     if (clause->meaning == SAYS_FREE &&
-        (label == LABEL_UNKNOWN || !beside_address || index < address))
+        (label == LABEL_UNKNOWN || !beside_address || (index < address && !in_row)))
         return IMPOSSIBLE;
-    if (token->zero && index < address)
-        score -= 6; /* In "malloc 0, 0x5c0" it is the result. */
+    if (token->zero && clause->meaning != SAYS_FREE && may_be_null_result(clause, index, address))
+        score -= 6;
     if (index > address + 2 && token_is(clause->tokens, index - 1, TOKEN_WORD))
         score -= 4; /* In "0x20000100,132|scan,218" it is a line's number. */
     bool padded = !token->zero && clause->tokens->text[token->field.offset + 2] == '0';

@@ -90,7 +90,8 @@ static int rate_time_style(const Ruling *ruling, const SampleLine *sample, TimeS
     double previous = NAN, least = INFINITY, most = 0;
     bool in_seconds = false;
     for_each (line, sample) {
-        if (!is_call(ruling, line))
+        /* On a free, a bare number may as well be the size. */
+        if (!is_call(ruling, line) || (style == TIME_BARE && line->layout.meaning == SAYS_FREE))
             continue;
         calls++;
         double time = layout_read_time(line->text, line->layout.times[style], &in_seconds);

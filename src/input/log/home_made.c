@@ -36,14 +36,27 @@ static int score_position(const Clause *clause) {
     return score;
 }
 
-/* Whether nothing but labels stands between the verb and its first field. */
+/* "M,net,120,0x20000100,24": a row of a table, whose time and task may come before the fields. */
+static bool is_row(const Clause *clause, int first) {
+    enum { MOST_TOKENS_BETWEEN = 3 };
+    const Tokens *tokens = clause->tokens;
+    if (clause->verb < 0 || first - clause->verb - 1 > MOST_TOKENS_BETWEEN)
+        return false;
+    char separator = tokens->at[clause->verb].after;
+    if (separator && strchr(",;|", separator))
+        return tokens->at[first].before == separator;
+    return first == clause->verb + 2 && token_is(tokens, first - 1, TOKEN_NUMBER) &&
+           verb_at(tokens, clause->verb).looks == LOOKS_TERSE;
+}
+
+/* Whether nothing but labels or columns stands between the verb and its first field. */
 static bool is_direct(const Clause *clause) {
     const Guess *guess = &clause->guesses[0];
     int first = guess->size == NO_TOKEN ? guess->address : MIN(guess->address, guess->size);
     if (guess->address == NO_TOKEN || clause->labels[guess->address] == LABEL_ADDRESS ||
         clause->meaning == SAYS_REALLOC || guess->count != NO_TOKEN)
         return true;
-    return first <= clause->verb + 1 ||
+    return first <= clause->verb + 1 || is_row(clause, first) ||
            (first == clause->verb + 2 && clause->labels[first] > LABEL_OTHER);
 }
 
@@ -222,7 +235,6 @@ static bool resembles_call(const Tokens *tokens, int index) {
         return true;
     bool allocates = verb.meaning != SAYS_FREE;
     for (int i = index + 1; i < MIN(tokens->count, index + 4); i++) {
-
         Label label = token_is(tokens, i, TOKEN_NUMBER) ? label_of(tokens, i, index) : LABEL_OTHER;
         if (allocates && (label == LABEL_SIZE || label >= LABEL_ADDRESS || label == LABEL_NONE))
             return true;

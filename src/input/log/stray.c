@@ -22,7 +22,6 @@ static bool covers(const Call *allocation, uint64_t address) {
 
 /* Had the block really been free between the two frees, the allocator would have used it. */
 static bool was_taken_meanwhile(const Script *script, const Call *block, uint32_t earlier_free) {
-
     uint32_t count = script_call_count(script), passed_over = 0;
     if (count - earlier_free > CALLS_LOOKED_BACK)
         return true;

@@ -118,7 +118,8 @@ Label label_of(const Tokens *tokens, int index, int verb) {
         return label;
     if (token_among(tokens, index + 1, "k kb kib mb mib") && tokens->at[index].digit_count < 6)
         return LABEL_OTHER; /* It has been rounded. */
-    if (token_among(tokens, index + 1, WORDS_FOR_SECONDS) && label < LABEL_SIZE)
+    if (token_among(tokens, index + 1, WORDS_FOR_SECONDS) &&
+        (label < LABEL_SIZE || label == LABEL_PLACE))
         return LABEL_TIME;
     if (!token_among(tokens, index + 1, WORDS_FOR_BYTES) || label == LABEL_ADDRESS ||
         tokens->at[index].digit_count >= 8)

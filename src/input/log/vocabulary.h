@@ -34,5 +34,6 @@ Label label_of(const Tokens *tokens, int index, int verb);
 #define WORDS_FOR_BOOT "*boot* reset rst restart* startup"
 /* Log levels and tags, which stand where a task's name might. */
 #define WORDS_FOR_NOBODY                                                                           \
-    "trace debug dbg info inf warn warning wrn error err verbose notice log ok d i w e v "         \
+    "requested requests trace debug dbg info inf warn warning wrn error err verbose notice log "   \
+    "ok d i w e v "                                                                                \
     "heap heap_* heaptrace mem memory memtrace mm freertos rtos shell success bytes byte b h"
