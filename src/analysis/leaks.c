@@ -36,7 +36,7 @@ typedef struct {
     Survivor *survivors;     /* stb_ds, by group and size. */
     Candidate **candidates;  /* By group; NULL for most. */
     uint32_t lifetimes[SLICE_COUNT];
-    /* In the later half of the run. What replaces such blocks is no growth. */
+    /* Of blocks older than the log, in its later half. What replaces those is no growth. */
     uint32_t unseen_frees;
     Leak *leaks;
 } Search;
@@ -148,6 +148,17 @@ static void note_block(Search *search, uint32_t birth, uint32_t end) {
         alike->history.lifetimes[lifetime]++;
 }
 
+/* A block that is older than the log lies where the log has shown no other. One whose line was
+ * merely lost reuses recent bytes. */
+static bool frees_old_block(const Script *script, uint32_t call) {
+    enum { CALLS_LOOKED_BACK = 1000 };
+    const Call *release = &script->calls[call];
+    for (const Call *at = release; at > release - MIN(call, CALLS_LOOKED_BACK); at--)
+        if (at[-1].kind == CALL_ALLOCATE && release->address - at[-1].address < at[-1].size_bytes)
+            return false;
+    return true;
+}
+
 static void follow_run(Search *search) {
     const Timeline *timeline = search->timeline;
     for (uint32_t i = 0; i < arrlenu(timeline->blocks); i++)
@@ -160,8 +171,9 @@ static void follow_run(Search *search) {
                                  : NULL;
         if (failing)
             failing->whole.history.failing_slices |= 1ULL << slice_of(search, call);
-        search->unseen_frees +=
-            outcome == OUTCOME_FREED_UNSEEN && slice_of(search, call) >= SLICE_COUNT / 2;
+        search->unseen_frees += outcome == OUTCOME_FREED_UNSEEN &&
+                                slice_of(search, call) >= SLICE_COUNT / 2 &&
+                                frees_old_block(timeline->script, call);
     }
 }
 

@@ -10,7 +10,6 @@
 #include "input/map/map.h"
 #include "input/reader.h"
 
-#include <assert.h>
 #include <strings.h>
 
 #define MAX_INPUT_BYTES (UINT64_C(2) << 30)
@@ -184,10 +183,8 @@ static bool pass_on(Input *input, Slice bytes, bool last, Error *error) {
         return false;
     if (!text.length)
         return true;
-    if (!input->votes) {
-        assert(input->reader && "the vote closes on a reader");
+    if (input->reader && !input->votes)
         return input->reader->feed(input->state, text.start, text.length, error);
-    }
     memcpy(arraddnptr(input->held, text.length), text.start, text.length);
     votes_add(input->votes, text);
     return arrlen(input->held) < EVIDENCE_BYTES || settle_verdict(input, error);

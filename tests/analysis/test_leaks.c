@@ -212,10 +212,10 @@ static void the_rate_is_that_of_the_leak(void **state) {
 
 #define REAL_LOG "\"$SOURCE/tests/data/firmware/v1043_heap2_hook.log\""
 
-static void a_real_leak_shows_in_a_log_cut_short_or_started_late(void **state) {
+static void a_real_leak_shows_in_a_log_with_parts_missing(void **state) {
     (void)state;
     static const char *const cuts[] = {"head -n 700", "head -n 1100", "tail -n +400",
-                                       "tail -n +900"};
+                                       "tail -n +900", "awk 'NR % 17'"};
     for (size_t i = 0; i < COUNT_OF(cuts); i++) {
         shell_ok("%s " REAL_LOG " > cut.log", cuts[i]);
         assert_string_equal(report_of("cut.log", "[.leaks[].owner]"), "[\"mqtt\"]");
@@ -258,7 +258,7 @@ int main(void) {
         scratch_test(a_leak_that_has_filled_the_heap_is_still_one),
         scratch_test(a_cache_that_became_full_near_the_end_is_no_leak),
         scratch_test(the_rate_is_that_of_the_leak),
-        scratch_test(a_real_leak_shows_in_a_log_cut_short_or_started_late),
+        scratch_test(a_real_leak_shows_in_a_log_with_parts_missing),
         scratch_test(a_block_that_loses_its_last_name_leaks),
         scratch_test(a_name_whose_blocks_keep_growing_leaks_but_a_table_does_not),
     };

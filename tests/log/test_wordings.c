@@ -119,6 +119,8 @@ static const Wording wordings[] = {
     {"%t;%o;A;%s;%a", "%t;%o;F;0;%a"},
     {"%t,M,%o,%a,%s", "%t,F,%o,%a,0"},
     {"A %t %a %s", "F %t %a %s"},
+    {"A;%o;%s;%a;%n", "F;%o;%s;%a;%n"},
+    {"MEM+ p=%a n=%s by %O at %T s", "MEM- p=%a by %O at %T s"},
     {"m %s %A", "f %A"},
     {"%o: +%s @%a tick %t", "%o: -%s @%a tick %t"},
     {"%a %s alloc %n", "%a 0 free %n"},

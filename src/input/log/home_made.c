@@ -103,18 +103,27 @@ static bool consider(const Tokens *tokens, int index, Verb verb, Candidate *cand
     return verb.looks >= LOOKS_PROSE || is_direct(clause);
 }
 
-/* "+ 0x20000100 24" and "- 0x20000100". */
-static bool consider_sign(const Tokens *tokens, Candidate *candidate) {
-    for (int i = 0; i < tokens->count; i++) {
-        bool plus = token_gap_has(tokens, i, "+"), minus = token_gap_has(tokens, i, "-");
-        Verb verb = {plus ? SAYS_ALLOCATE : SAYS_FREE, LOOKS_TERSE, 0};
-        if (plus != minus && !token_gap_has(tokens, i, ">") &&
-            (plus || i == 0 || tokens->at[i - 1].digit_count < 6 ||
-             token_gap(tokens, i).length > 1) &&
-            consider(tokens, i - 1, verb, candidate) && candidate->clause.guesses[0].address >= i)
-            return true;
+static bool consider_sign_before(const Tokens *tokens, int index, Candidate *candidate) {
+    bool plus = token_gap_has(tokens, index, "+"), minus = token_gap_has(tokens, index, "-");
+    Verb verb = {plus ? SAYS_ALLOCATE : SAYS_FREE, LOOKS_TERSE, 0};
+    return plus != minus && !token_gap_has(tokens, index, ">") &&
+           (plus || index == 0 || tokens->at[index - 1].digit_count < 6 ||
+            token_gap(tokens, index).length > 1) &&
+           consider(tokens, index - 1, verb, candidate) &&
+           candidate->clause.guesses[0].address >= index;
+}
+
+/* "+ 0x20000100 24" and "- 0x20000100". Of several signs before the address, the last counts. */
+static bool consider_sign(const Tokens *tokens, Candidate *best) {
+    bool found = false;
+    for (int i = 0; i < tokens->count && (!found || i <= best->clause.guesses[0].address); i++) {
+        Candidate candidate;
+        if (consider_sign_before(tokens, i, &candidate)) {
+            *best = candidate;
+            found = true;
+        }
     }
-    return false;
+    return found;
 }
 
 /* "[heap_4.c:231] 0x20000100 24", or a call whose word was garbled. */

@@ -122,6 +122,15 @@ static inline const Reading *layout_reading(const Layout *layout, uint16_t choic
     return &layout->readings[0];
 }
 
+/* What was taken for a bare time may have turned out to be the size. */
+static inline Field layout_time(const Layout *layout, uint16_t choice, TimeStyle style) {
+    Field time = layout->times[style];
+    bool is_size = style == TIME_BARE &&
+                   time.offset == layout_reading(layout, choice)->size.offset &&
+                   layout_reading(layout, choice)->size.length;
+    return is_size ? (Field){0} : time;
+}
+
 /* Fills the meaning, the addresses and the size. False if one is no number under these habits. */
 bool layout_read(const Layout *layout, uint16_t choice, Habits habits, Slice line, Entry *entry);
 /* NAN if the field is empty or no time. Sets *in_seconds; otherwise it is in ticks. */

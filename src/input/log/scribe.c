@@ -96,7 +96,6 @@ static bool take_half(Scribe *scribe, const LogLine *line, Entry *entry, Error *
 static bool take_call(Scribe *scribe, const LogLine *line, uint16_t choice, Error *error) {
     const Layout *layout = line->layout;
     const Habits *habits = &scribe->ruling->habits;
-
     LogFacts *facts = &scribe->script->log;
     Entry entry;
     if (!layout_read(layout, choice, *habits, line->text, &entry))
@@ -108,15 +107,14 @@ static bool take_call(Scribe *scribe, const LogLine *line, uint16_t choice, Erro
     complete(scribe, &layout->readings[0], &entry);
     entry.line = line->number;
     entry.after_banner = line->after_banner;
-    entry.time =
-        layout_read_time(line->text, layout->times[habits->time_style], &facts->time_in_seconds);
+    entry.time = layout_read_time(line->text, layout_time(layout, choice, habits->time_style),
+                                  &facts->time_in_seconds);
     entry.owner = owner_id(scribe, line->text, layout->owners[habits->owner_style]);
     facts->call_line_count++;
     if (entry.meaning == SAYS_FIRST_HALF || entry.meaning == SAYS_SECOND_HALF)
         return take_half(scribe, line, &entry, error);
     if (entry.meaning != SAYS_FREE)
         scribe->latest_address = entry.address;
-
     return runs_add(scribe->runs, &entry, error);
 }
 
