@@ -152,9 +152,9 @@ static void note_block(Search *search, uint32_t birth, uint32_t end) {
  * merely lost reuses recent bytes. */
 static bool frees_old_block(const Script *script, uint32_t call) {
     enum { CALLS_LOOKED_BACK = 1000 };
-    const Call *release = &script->calls[call];
-    for (const Call *at = release; at > release - MIN(call, CALLS_LOOKED_BACK); at--)
-        if (at[-1].kind == CALL_ALLOCATE && release->address - at[-1].address < at[-1].size_bytes)
+    const Call *calls = script->calls;
+    for (uint32_t i = call; i-- > call - MIN(call, CALLS_LOOKED_BACK);)
+        if (calls[i].kind == CALL_ALLOCATE && call_covers(&calls[i], calls[call].address))
             return false;
     return true;
 }

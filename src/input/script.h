@@ -61,6 +61,11 @@ typedef struct {
     uint8_t kind, condition, role, flags;
 } Call;
 
+/* Whether an address lies in the bytes that a logged allocation was given. */
+static inline bool call_covers(const Call *allocation, uint64_t address) {
+    return address - allocation->address < allocation->size_bytes;
+}
+
 /* Before release `until`, the call asks for this size instead. Of several, the oldest is first. */
 typedef struct {
     uint32_t call;

@@ -46,6 +46,13 @@ static void note_panel(Script *script, const Timeline *panel) {
         script_note(script,
                     "the blocks do not lie as heap_1, heap_2, heap_4 or heap_5 would put them, "
                     "so as recorded their overhead and the free bytes are unknown");
+    const Verdict *verdict = &script->survey->verdict;
+    if (panel->recorded && timeline_knows_free(panel, timeline_end(panel)) &&
+        !verdict->scheme_shown && panel->outcome_counts[OUTCOME_FREED])
+        script_note(script,
+                    "the addresses do not show which scheme wrote the log, so its holes are "
+                    "counted as %s would; --scheme names another",
+                    schemes[verdict->scheme]->name);
     note_gap(script, panel);
 }
 

@@ -1,7 +1,7 @@
 #include "replay/verdict.h"
 
 #include "base/arrays.h"
-#include "replay/trial.h"
+#include "replay/rehearsal.h"
 
 enum { SAMPLED_BLOCKS = 512, FARTHEST_NEIGHBOUR_BYTES = 1024, HEAP_3_POINTER_PLAY = 4 };
 
@@ -247,7 +247,7 @@ static Runner run(const Evidence *evidence, Candidate candidate) {
     enum { TELLING_CALLS = 8, TELLING_FREES = 12 };
     const Script *script = evidence->script;
     Verdict *verdict = &candidate.verdict;
-    Followed followed = trial_follow(script, verdict, stretches_busiest(evidence->stretches));
+    Followed followed = rehearsal_follow(script, verdict, stretches_busiest(evidence->stretches));
     bool finished = followed.calls == script_call_count(script);
     verdict->modelled = verdict->scheme != SCHEME_HEAP_3;
     verdict->sizes_shown = candidate.exact > 0;
@@ -307,7 +307,7 @@ Verdict verdict_reach(const Script *script, const Stretches *stretches) {
     /* Until its first region is full, heap_5 differs from heap_4 only in having regions. */
     if (verdict.modelled && verdict.scheme == SCHEME_HEAP_4 &&
         (settings_given(&script->settings, SETTING_REGION) ||
-         (could_be_regions(script, stretches) && trial_overflows(script, &verdict, stretches))))
+         (could_be_regions(script, stretches) && rehearsal_overflows(script, &verdict, stretches))))
         verdict.scheme = SCHEME_HEAP_5;
     return verdict;
 }

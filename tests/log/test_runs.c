@@ -177,8 +177,19 @@ static void random_lines_pair_soundly(void **state) {
     }
 }
 
+static void a_boot_banner_parts_runs_that_free_everything(void **state) {
+    (void)state;
+#define TIDY_RUN                                                                                   \
+    "malloc addr=0x1008 size=24\nmalloc addr=0x1028 size=8\nfree addr=0x1008\nfree addr=0x1028\n"
+    assert_calls("booting\n" TIDY_RUN "booting\n" TIDY_RUN, "run=2",
+                 "+1008:24 +1028:8 -1008 -1028");
+    assert_contains(reading_error("next job\n" TIDY_RUN "next job\n" TIDY_RUN, "run=2").message,
+                    "only one");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_boot_banner_parts_runs_that_free_everything),
         cmocka_unit_test(a_failure_is_given_back_where_it_fits),
         cmocka_unit_test(a_failure_of_size_zero_hides_its_size),
         cmocka_unit_test(a_realloc_frees_first_only_where_the_blocks_overlap),

@@ -107,7 +107,9 @@ typedef struct {
     uint32_t line;
     TextId owner;
     Meaning meaning;
-    bool after_banner; /* Since the last call, the log has said what it says when it boots. */
+    /* Since the last call: 1 for a line that the log began with, or one with a word such as
+     * "reset"; 2 for a line that is both. */
+    uint8_t banner_signs;
 } Entry;
 
 static inline Slice field_text(Slice line, Field field) {

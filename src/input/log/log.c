@@ -23,7 +23,7 @@ typedef struct {
     /* The first lines of chatter, if they come before the first call. */
     uint64_t banner_keys[BANNER_LINES];
     size_t banner_length;
-    bool after_banner;
+    uint8_t banner_signs;
     Likeliest likeliest;
 } Log;
 
@@ -75,7 +75,7 @@ static void reconsider(Log *log) {
 static bool scribe_sample(Log *log, Error *error) {
     while (log->scribed_count < arrlenu(log->sample)) {
         const SampleLine *kept = &log->sample[log->scribed_count++];
-        LogLine line = {kept->text, &kept->layout, kept->number, kept->after_banner};
+        LogLine line = {kept->text, &kept->layout, kept->number, kept->banner_signs};
         if (!scribe_take(&log->scribe, &line, error))
             return false;
     }
@@ -90,7 +90,7 @@ static bool add_to_sample(Log *log, const LogLine *line, Error *error) {
     SampleLine kept = {*line->layout,
                        {memory_copy_text(line->text.start, line->text.length), line->text.length},
                        line->number,
-                       line->after_banner};
+                       line->banner_signs};
     arrput(log->sample, kept);
     if (arrlen(log->sample) < SAMPLE_LINES)
         return true;
@@ -104,9 +104,10 @@ static bool add_to_sample(Log *log, const LogLine *line, Error *error) {
 
 static void take_chatter(Log *log, Slice text, const Layout *layout) {
     uint64_t key = text_key(text);
+    bool repeats = false;
     for (size_t i = 0; i < log->banner_length; i++)
-        log->after_banner |= key == log->banner_keys[i];
-    log->after_banner |= layout->meaning == SAYS_BOOT;
+        repeats |= key == log->banner_keys[i];
+    log->banner_signs = MAX(log->banner_signs, repeats + (layout->meaning == SAYS_BOOT));
     if (!log->sample && log->banner_length < BANNER_LINES)
         log->banner_keys[log->banner_length++] = key;
 }
@@ -121,8 +122,9 @@ static bool take_line(Log *log, Slice text, const char *buffer_end, Error *error
         take_chatter(log, text, layout);
         return true;
     }
-    LogLine line = {text, layout, log->line_count, log->after_banner};
-    log->after_banner &= layout->looks < LOOKS_TERSE;
+    LogLine line = {text, layout, log->line_count, log->banner_signs};
+    if (layout->looks >= LOOKS_TERSE)
+        log->banner_signs = 0;
     return log->settled ? scribe_take(&log->scribe, &line, error)
                         : add_to_sample(log, &line, error);
 }

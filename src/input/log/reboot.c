@@ -33,7 +33,7 @@ bool reboot_check_at_end(const RebootWatch *watch) {
     const Suspicion *suspicion = &watch->suspicion;
     if (arrlen(suspicion->entries) < OPENING_LENGTH)
         return arrlen(suspicion->entries) && suspicion->time_fell && suspicion->at_start;
-    return suspicion->time_fell || (suspicion->after_banner && suspicion->below_all);
+    return suspicion->time_fell || (suspicion->banner_signs && suspicion->below_all);
 }
 
 static void follow(RebootWatch *watch, const Entry *entry) {
@@ -48,20 +48,20 @@ static void suspect(RebootWatch *watch, const Ledger *ledger, const Entry *entry
     const Entry *first = &watch->opening[0];
     bool below_all = is_allocation(entry) && entry->address < watch->lowest_address;
     bool first_again = entry->address == first->address && is_allocation(entry) &&
-                       (time_fell || entry->after_banner || same_call(entry, first)) &&
+                       (time_fell || entry->banner_signs || same_call(entry, first)) &&
                        !ledger->script->log.starts_late;
     if (!time_fell && !below_all && !first_again)
         return;
     Suspicion *held = &watch->suspicion;
     bool has_grounds =
-        held->conflicts || held->time_fell || held->after_banner || repeats_opening(held);
-    if (arrlen(held->entries) && has_grounds && !time_fell && !entry->after_banner)
+        held->conflicts || held->time_fell || held->banner_signs || repeats_opening(held);
+    if (arrlen(held->entries) && has_grounds && !time_fell && !entry->banner_signs)
         return;
     arrclear(held->entries);
     *held = (Suspicion){.entries = held->entries,
                         .mark = ledger_mark(ledger),
                         .time_fell = time_fell,
-                        .after_banner = entry->after_banner,
+                        .banner_signs = entry->banner_signs,
                         .at_start = below_all || first_again,
                         .below_all = below_all};
     follow(watch, entry);
@@ -105,10 +105,10 @@ bool reboot_check_after(RebootWatch *watch, const Ledger *ledger) {
         return false;
     }
     /* A log that prints no frees hands out live addresses all the time. */
-    bool telling = watch->has_frees || suspicion->time_fell || suspicion->after_banner ||
+    bool telling = watch->has_frees || suspicion->time_fell || suspicion->banner_signs ||
                    repeats_opening(suspicion);
     suspicion->conflicts += telling && ledger->displaced < suspicion->mark.call_count;
-    unsigned signs = 2U * suspicion->time_fell + suspicion->after_banner + suspicion->at_start +
+    unsigned signs = 2U * suspicion->time_fell + suspicion->banner_signs + suspicion->at_start +
                      (suspicion->repeated > 1) + suspicion->conflicts;
     return signs >= ENOUGH_SIGNS;
 }

@@ -11,7 +11,8 @@ enum { OPENING_LENGTH = 8 };
 typedef struct {
     Entry *entries;  /* stb_ds: since the suspicion arose; empty while there is none. */
     LedgerMark mark; /* From just before them. */
-    bool time_fell, after_banner;
+    bool time_fell;
+    uint8_t banner_signs;
     bool at_start; /* It begins with the run's first block again, or below all others. */
     bool below_all;
     size_t repeated; /* How many of the entries are the run's opening again. */

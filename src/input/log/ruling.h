@@ -26,7 +26,7 @@ typedef struct {
     Layout layout;
     Slice text; /* Owned. */
     uint32_t number;
-    bool after_banner;
+    uint8_t banner_signs;
 } SampleLine;
 
 typedef struct {

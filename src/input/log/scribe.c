@@ -106,7 +106,7 @@ static bool take_call(Scribe *scribe, const LogLine *line, uint16_t choice, Erro
         take_puzzle(scribe, line);
     complete(scribe, &layout->readings[0], &entry);
     entry.line = line->number;
-    entry.after_banner = line->after_banner;
+    entry.banner_signs = line->banner_signs;
     entry.time = layout_read_time(line->text, layout_time(layout, choice, habits->time_style),
                                   &facts->time_in_seconds);
     entry.owner = owner_id(scribe, line->text, layout->owners[habits->owner_style]);

@@ -9,7 +9,7 @@ typedef struct {
     Slice text;
     const Layout *layout;
     uint32_t number;
-    bool after_banner;
+    uint8_t banner_signs;
 } LogLine;
 
 typedef struct {

@@ -16,10 +16,6 @@ static bool is_success(const Call *call) {
     return call->kind == CALL_ALLOCATE && call->address;
 }
 
-static bool covers(const Call *allocation, uint64_t address) {
-    return address - allocation->address < allocation->size_bytes;
-}
-
 /* Had the block really been free between the two frees, the allocator would have used it. */
 static bool was_taken_meanwhile(const Script *script, const Call *block, uint32_t earlier_free) {
     uint32_t count = script_call_count(script), passed_over = 0;
@@ -28,7 +24,7 @@ static bool was_taken_meanwhile(const Script *script, const Call *block, uint32_
     for (const Call *call = script->calls + earlier_free; call < script->calls + count; call++) {
         if (!is_success(call))
             continue;
-        if (covers(call, block->address) || covers(block, call->address))
+        if (call_covers(call, block->address) || call_covers(block, call->address))
             return true;
         passed_over += call->address > block->address && call->size_bytes <= block->size_bytes;
     }
@@ -88,7 +84,7 @@ static Stray explain_unknown_address(const Script *script, uint64_t address, boo
         if (!is_success(call))
             continue;
         distance = MIN(distance, MAX(address, call->address) - MIN(address, call->address));
-        latest_cover = covers(call, address) ? (uint32_t)(call - script->calls) : latest_cover;
+        latest_cover = call_covers(call, address) ? (uint32_t)(call - script->calls) : latest_cover;
     }
     if (latest_cover != NO_CALL)
         return is_freed(script, latest_cover) ? STRAY_LOST_LINE : STRAY_BAD_POINTER;
