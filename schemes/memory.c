@@ -6,6 +6,7 @@
 
 void *memory_checked(void *memory) {
     if (!memory) {
+        flockfile(stderr); /* Never released, so that only one thread gets as far as exit. */
         fputs("heapreel: error: out of memory\n", stderr);
         exit(1);
     }

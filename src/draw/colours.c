@@ -2,8 +2,6 @@
 
 #include "base/arrays.h"
 
-#include <assert.h>
-
 /* In turn, but passing over colours that more live blocks wear. */
 static Colour next_colour(Colours *colours) {
     unsigned best = colours->turn;
@@ -77,51 +75,48 @@ static int heavier_first(const void *a, const void *b) {
                                          : COMPARE(left->group, right->group);
 }
 
-/* By the area that each group covers in the chart of address against time. */
+/* All groups, by the area that each covers in the chart of address against time. */
 static Weighed *weigh_groups(const Timeline *timeline, const Owners *owners) {
-    Weighed *groups = NULL;
-    for (uint32_t group = 0; group < owners_count(owners); group++)
-        arrput(groups, ((Weighed){group, 0}));
-    assert(groups && "GROUP_NOBODY is always there");
+    size_t count = owners_count(owners);
+    Weighed *groups = memory_zeroed(count, sizeof *groups);
+    for (uint32_t group = 0; group < count; group++)
+        groups[group].group = group;
     uint32_t end = timeline_end(timeline);
     for_each (block, timeline->blocks)
         groups[owners_group(owners, block->call)].weight +=
             (double)block->place.size_bytes * (MIN(block->freed_by, end) - block->call);
-    arrsort(groups, heavier_first);
+    qsort(groups, count, sizeof *groups, heavier_first);
     return groups;
 }
 
+static bool is_given(const Colours *colours, Colour colour) {
+    return memchr(colours->of_owner, colour, arrlenu(colours->of_owner));
+}
+
 static void give_colour(Colours *colours, uint32_t group) {
-    if (!colours->of_owner[group] && group != GROUP_NOBODY && colours->turn < BLOCK_COLOUR_COUNT) {
-        Colour colour = by_weight[colours->turn++];
-        for_each (earlier, colours->groups)
-            if (colours->of_owner[*earlier] == colour)
-                return;
+    if (colours->of_owner[group] || group == GROUP_NOBODY || colours->turn == BLOCK_COLOUR_COUNT)
+        return;
+    Colour colour = by_weight[colours->turn++];
+    if (!is_given(colours, colour))
         colours->of_owner[group] = colour;
-    }
 }
 
 static void colour_groups(Colours *colours, const Reel *reel, const Owners *owners,
                           const Leak *suspects) {
-    bool first_time = arrlen(colours->of_call) == 0;
     while (arrlenu(colours->of_owner) < owners_count(owners))
         arrput(colours->of_owner, 0);
-    for_each (suspect, suspects) {
-        if (first_time && suspect == suspects && suspect->group != GROUP_NOBODY) {
-            colours->of_owner[suspect->group] = by_weight[SUSPECT];
-            arrput(colours->groups, suspect->group);
-        } else {
-            give_colour(colours, suspect->group);
-        }
-    }
-    Weighed *weighed = weigh_groups(reel->panels[0], owners);
-    for_each (entry, weighed)
-        give_colour(colours, entry->group);
+    if (arrlen(suspects) && suspects->group != GROUP_NOBODY && arrlen(colours->of_call) == 0)
+        colours->of_owner[suspects->group] = by_weight[SUSPECT];
+    for_each (suspect, suspects)
+        give_colour(colours, suspect->group);
     arrclear(colours->groups);
-    for_each (entry, weighed)
+    Weighed *weighed = weigh_groups(reel->panels[0], owners);
+    for (const Weighed *entry = weighed; entry < weighed + owners_count(owners); entry++) {
+        give_colour(colours, entry->group);
         if (colours->of_owner[entry->group])
             arrput(colours->groups, entry->group);
-    arrfree(weighed);
+    }
+    free(weighed);
 }
 
 void colours_update_by_owner(Colours *colours, const Reel *reel, const Owners *owners,

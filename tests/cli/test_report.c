@@ -13,10 +13,10 @@ static void every_byte_is_accounted_for(void **state) {
     assert_string_equal(
         report_of("a.heap", "[.size, .data, .headers, .gaps, .spare, .free, .unusable]"),
         "[512,221,24,19,8,232,8]");
-    assert_string_equal(
-        report_of("a.heap", "[.steps, .allocations, .frees, .failures, .min_ever_free, "
-                            ".largest_free, .free_blocks, .live_blocks]"),
-        "[7,5,2,0,120,120,2,3]");
+    assert_string_equal(report_of("a.heap",
+                                  "[.steps, .allocations, .frees, .failures, .min_ever_free, "
+                                  ".largest_free, .free_blocks, .live_blocks]"),
+                        "[7,5,2,0,120,120,2,3]");
     assert_string_equal(
         report_of("a.heap", "[.first_failure, .leaks, .agreement, .peak.bytes, .peak.line]"),
         "[null,[],null,384,5]");

@@ -49,11 +49,12 @@ static Node *parse_string(Parser *parser) {
     Program *program = parser->program;
     Node *node = node_here(parser, NODE_STRING);
     arrclear(program->scratch);
-    for (;; parser->at++) {
+    for (bool first = true;; parser->at++, first = false) {
         const SymbolInfo *info = info_ahead(parser, 0);
         if (info->kind == SYMBOL_STRING) {
             text_append(&program->scratch, info->key, strlen(info->key));
-        } else if (info->kind == SYMBOL_NAME && parser->brackets && !starts_line(parser, 0)) {
+        } else if (info->kind == SYMBOL_NAME && parser->brackets &&
+                   (first || !starts_line(parser, 0))) {
             node->kind = NODE_UNKNOWN;
             node->symbol = ahead(parser, 0);
         } else {
