@@ -4,6 +4,7 @@
 
 #include "schemes/memory.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 void *arrays_resize(void *memory, size_t size_bytes);
@@ -18,6 +19,13 @@ void *arrays_resize(void *memory, size_t size_bytes);
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
 /* -1, 0 or 1, for qsort. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* `least`, doubled until it holds `needed`, which must be below 2^63. */
+static inline uint64_t doubled_until(uint64_t least, uint64_t needed) {
+    while (least < needed)
+        least *= 2;
+    return least;
+}
 
 /* Visits a pointer to each element of an stb_ds array, which must not grow meanwhile. */
 #define for_each(item, array)                                                                      \

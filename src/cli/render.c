@@ -86,7 +86,7 @@ static bool find_step(const Reel *reel, const char *name, bool before, uint32_t 
 }
 
 static bool choose_moment(const Arguments *arguments, Export *export, Error *error) {
-    const Reel *reel = story_reel(export->story);
+    const Reel *reel = export->story->reel;
     const char *name = arguments->flags[FLAG_STEP] ? arguments->flags[FLAG_STEP] : "last";
     bool before = arguments->flags[FLAG_BEFORE];
     uint32_t step = 0;
@@ -134,7 +134,7 @@ static bool run_export(Export export, Error *error) {
 
 static bool render_story(const Arguments *arguments, const Story *story, ExportKind kind,
                          Error *error) {
-    const Script *script = story_reel(story)->script;
+    const Script *script = story->reel->script;
     ExportName fallback = export_default_name(script);
     format_append(fallback.text, sizeof fallback.text, "%s", endings[kind]);
     const char *output = arguments->flags[FLAG_OUTPUT];

@@ -4,7 +4,7 @@
 
 uint64_t chart_slot_count(const Story *story) {
     uint64_t slots = reel_step_count(story->reel) + 1ULL;
-    return story->live ? story_doubled(16, slots) : slots;
+    return story->live ? doubled_until(16, slots) : slots;
 }
 
 static uint32_t steps_counted(const Scene *scene, const Motion *motion) {

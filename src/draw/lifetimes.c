@@ -21,7 +21,7 @@ static Axis make_axis(const Scene *scene, size_t panel) {
         axis.size_bytes = MAX(axis.size_bytes, total_bytes);
     }
     if (scene->story->live)
-        axis.size_bytes = story_doubled(1, axis.size_bytes);
+        axis.size_bytes = doubled_until(1, axis.size_bytes);
     return axis;
 }
 
@@ -78,7 +78,7 @@ static void label_addresses(const Scene *scene, const Axis *axis, Rect gutter) {
     TextStyle style = {FACE_CODE, 12, COLOUR_QUIET, ALIGN_RIGHT};
     int line = text_line_height(painter, style);
     uint64_t least = axis->size_bytes * (uint64_t)(2 * line) / (uint64_t)gutter.height + 1;
-    uint64_t step = story_doubled(16, least);
+    uint64_t step = doubled_until(16, least);
     for (uint64_t offset = 0; offset <= axis->size_bytes; offset += step) {
         int y = rect_bottom(gutter) - (int)(offset * (uint64_t)gutter.height / axis->size_bytes);
         y = CLAMP(y - line / 2, gutter.y, rect_bottom(gutter) - line);

@@ -59,7 +59,7 @@ static Touched touched_part(const Wish *wish, size_t panel, size_t region) {
     }
     uint64_t size_bytes = config->regions[region].size_bytes;
     if (story->live && (all.to || region == 0)) {
-        all = (Touched){0, story_doubled(1024, all.to)};
+        all = (Touched){0, doubled_until(1024, all.to)};
     } else if (!all.to) {
         return (Touched){0, any_block ? 0 : size_bytes};
     }

@@ -28,10 +28,6 @@ void story_destroy(Story *story) {
     free(story);
 }
 
-const Reel *story_reel(const Story *story) {
-    return story->reel;
-}
-
 static void note_block(Story *story, size_t panel, const Placement *place) {
     const HeapConfig *config = &story->reel->panels[panel]->config;
     size_t region = heap_region_of(config, place->address);

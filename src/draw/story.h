@@ -50,7 +50,6 @@ Story *story_create(const Reel *reel, bool live);
 /* Call after each reel_update; the cost follows what is new. */
 void story_update(Story *story);
 void story_destroy(Story *story); /* Accepts NULL. */
-const Reel *story_reel(const Story *story);
 
 /* Appends to an stb_ds array the shots of one step at normal speed: a question if there is one,
  * the step itself, then any captions and pauses that follow it. An unseen step has none. */
@@ -59,13 +58,6 @@ void story_shots(const Story *story, uint32_t step, Shot **shots);
 Moment story_still(const Story *story, uint32_t step);
 /* The step's call without its result, and the question about it if there is one. */
 Moment story_before(const Story *story, uint32_t step);
-
-/* How a live scale grows: `least`, doubled until it holds `needed`. */
-static inline uint64_t story_doubled(uint64_t least, uint64_t needed) {
-    while (least < needed)
-        least *= 2;
-    return least;
-}
 
 /* The share of a step's motion that goes to the search, and how many holes that has time for. */
 float story_search_share(const Story *story, uint32_t step, uint32_t *visits);

@@ -14,7 +14,7 @@ static const struct {
 };
 
 static const Settings *settings_of(const Story *story) {
-    return &story_reel(story)->script->settings;
+    return &story->reel->script->settings;
 }
 
 Export export_from_settings(const Story *story, ExportKind kind, const char *path) {
@@ -84,7 +84,7 @@ static bool write_film(const Export *export, const Film *film, Picture *picture,
 
 /* Boxes would spoil a slide, and its author can choose other words. Nobody can for a log. */
 static bool check_glyphs(const Export *export, Picture *picture, Error *warning, Error *error) {
-    bool is_authored = story_reel(export->story)->script->kind == SCRIPT_SCENARIO;
+    bool is_authored = export->story->reel->script->kind == SCRIPT_SCENARIO;
     return picture_check_glyphs(picture, is_authored ? error : warning) || !is_authored;
 }
 

@@ -168,7 +168,7 @@ static bool check_count(uint64_t frame_count, const char *hint, Error *error) {
 }
 
 bool schedule_animation(const Story *story, unsigned fps, Frame **frames, Error *error) {
-    const Reel *reel = story_reel(story);
+    const Reel *reel = story->reel;
     Planner planner = {.story = story, .fps = fps, .frames = frames};
     if (!schedule_range(reel, &planner.range, error))
         return false;
@@ -191,7 +191,7 @@ bool schedule_animation(const Story *story, unsigned fps, Frame **frames, Error 
 
 bool schedule_stills(const Story *story, Frame **frames, Error *error) {
     StepRange range;
-    if (!schedule_range(story_reel(story), &range, error) ||
+    if (!schedule_range(story->reel, &range, error) ||
         !check_count(range.last - range.first + 1, "choose some with --steps FIRST..LAST", error))
         return false;
     for (uint32_t step = range.first; step <= range.last; step++) {

@@ -189,13 +189,7 @@ bool survey_misses_first_blocks(const Script *script) {
     return false;
 }
 
-static uint64_t power_of_two_from(uint64_t value) {
-    enum { LEAST_BYTES = 256 };
-    uint64_t power = LEAST_BYTES;
-    while (power < value && power <= MAX_HEAP_BYTES)
-        power *= 2;
-    return power;
-}
+enum { LEAST_ENCLOSED_BYTES = 256 };
 
 static Region enclose_stretch(const Script *script, Stretch stretch) {
     const Verdict *verdict = &script->survey->verdict;
@@ -203,7 +197,7 @@ static Region enclose_stretch(const Script *script, Stretch stretch) {
     uint64_t start = stretch.start - MIN(stretch.start, header_bytes);
     uint64_t size_bytes = stretch.end - start + (verdict->modelled ? verdict->align_bytes : 0);
     if (!script->ended) {
-        size_bytes = power_of_two_from(size_bytes);
+        size_bytes = doubled_until(LEAST_ENCLOSED_BYTES, MIN(size_bytes, MAX_HEAP_BYTES));
         /* Only where blocks may yet turn up below the lowest so far. */
         if (!verdict->modelled || script->log.first_gap != NO_CALL) {
             start &= ~(size_bytes - 1);
@@ -235,5 +229,5 @@ void survey_enclose(const Script *script, HeapConfig *config) {
             config->regions[config->region_count++] = region;
     }
     if (!config->region_count) /* Nothing has been allocated yet. */
-        config->regions[config->region_count++] = (Region){0, power_of_two_from(0)};
+        config->regions[config->region_count++] = (Region){0, LEAST_ENCLOSED_BYTES};
 }

@@ -47,8 +47,6 @@ bool description_has_room(size_t count, const char *parts, Error *error);
 uint32_t description_find_section(const Chip *chip, const char *name);
 uint32_t description_first_memory(const Chip *chip, MemoryKind kind);
 
-/* Adds a section. Where it or the wish has no memory, its name decides. */
-bool description_add_section(Script *script, Section section, Wish wish, Error *error);
 /* The section of this name, added empty if it is new. NO_INDEX on an error. */
 uint32_t description_need_section(Script *script, const char *name, uint32_t line, Error *error);
 

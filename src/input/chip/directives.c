@@ -78,7 +78,8 @@ static bool run_memory(const Line *line, const Directive *directive) {
     return true;
 }
 
-bool description_add_section(Script *script, Section section, Wish wish, Error *error) {
+/* Where the section or the wish has no memory, its name decides. */
+static bool add_section(Script *script, Section section, Wish wish, Error *error) {
     Chip *chip = script->chip;
     bool copied = wish.image_memory != NO_INDEX;
     bool in_ram = section.memory != NO_INDEX && chip->memories[section.memory].kind == MEMORY_RAM;
@@ -128,7 +129,7 @@ static bool run_section(const Line *line, const Directive *directive) {
     }
     if (section.memory == NO_INDEX && section.address != UNKNOWN)
         section.memory = chip_memory_at(chip, section.address);
-    return ok && description_add_section(line->script, section, wish, line->error);
+    return ok && add_section(line->script, section, wish, line->error);
 }
 
 static bool run_stack(const Line *line, const Directive *directive) {
@@ -180,7 +181,7 @@ static bool run_stage(const Line *line, const Directive *directive) {
 uint32_t description_need_section(Script *script, const char *name, uint32_t line, Error *error) {
     Section section = {.name = name, .address = UNKNOWN, .memory = NO_INDEX};
     if (description_find_section(script->chip, name) == NO_INDEX)
-        description_add_section(script, section, (Wish){NO_INDEX, line}, error);
+        add_section(script, section, (Wish){NO_INDEX, line}, error);
     return description_find_section(script->chip, name);
 }
 
