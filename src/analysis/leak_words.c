@@ -3,10 +3,6 @@
 
 #include <math.h>
 
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 uint64_t leak_roughly(double value) {
     double unit = value < 100 ? 1 : pow(10, floor(log10(value)) - 1);
     return (uint64_t)fmin(round(value / unit) * unit, 1e18);
@@ -41,7 +37,7 @@ LeakSentence leak_describe(const Leak *leak) {
         format_append(
             text, sizeof sentence.text,
             "%.120s lost %s block%s (%s) that can never be freed, as no pointer to %s is left.",
-            owner, blocks.text, plural(leak->blocks), bytes.text,
+            owner, blocks.text, format_plural(leak->blocks), bytes.text,
             leak->blocks == 1 ? "it" : "them");
         return sentence;
     }

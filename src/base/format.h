@@ -19,6 +19,11 @@ Figure format_bytes(uint64_t size_bytes); /* 12,345 B */
 Figure format_brief(uint64_t size_bytes); /* 12 K; 1.5 M; 300 B */
 Figure format_address(uint64_t address);  /* 0x20000008 */
 
+/* What an English noun ends in after this count. */
+static inline const char *format_plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 typedef struct {
     char text[320];
 } Phrase;

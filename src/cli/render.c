@@ -115,7 +115,7 @@ static void print_result(const Export *export, const ExportResult *result) {
         printf(", %s)\n", format_brief(stamp.size_bytes).text);
     else
         printf(", %s file%s)\n", format_count(result->frame_count).text,
-               result->frame_count == 1 ? "" : "s");
+               format_plural(result->frame_count));
 }
 
 static bool run_export(Export export, Error *error) {

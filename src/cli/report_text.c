@@ -16,7 +16,7 @@ enum { LISTED_LEAKS = 10, LISTED_FAULTS = 5, LISTED_HOLDERS = 8 };
 #define ADDRESS(address) format_address(address).text
 
 static Phrase counted(uint64_t count, const char *noun) {
-    return format_phrase("%s %s%s", COUNT(count), noun, count == 1 ? "" : "s");
+    return format_phrase("%s %s%s", COUNT(count), noun, format_plural(count));
 }
 
 /* "line 3325, step 2,918, tick 65182" */

@@ -11,7 +11,7 @@ Phrase headings_title(const Scene *scene) {
     const char *title = settings_text(&script->settings, SETTING_TITLE);
     if (title)
         return format_phrase("%s", title);
-    const char *slash = strrchr(script->file, '/'), *name = slash ? slash + 1 : script->file;
+    const char *name = basename(script->file);
     if (script->kind == SCRIPT_MAP)
         return format_phrase(scene_words(scene, "%s: from reset to main()"), name);
     const Timeline *log = script->kind == SCRIPT_LOG ? scene->reel->panels[0] : NULL;

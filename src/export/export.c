@@ -110,7 +110,7 @@ bool export_run(const Export *export, ExportResult *result, Error *error) {
 
 ExportName export_default_name(const Script *script) {
     enum { LONGEST_STEM_BYTES = 150 }; /* Leaves room for six schemes in a file name. */
-    const char *slash = strrchr(script->file, '/'), *stem = slash ? slash + 1 : script->file;
+    const char *stem = basename(script->file);
     stem += strspn(stem, "<-");
     const char *dot = strrchr(stem, '.');
     size_t length = dot && dot > stem ? (size_t)(dot - stem) : strcspn(stem, ">");

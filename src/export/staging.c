@@ -69,9 +69,9 @@ Staging *staging_open_folder(const char *folder, const char *const *inputs, Erro
 Staging *staging_open_file(const char *path, const char *const *inputs, Error *error) {
     char *behind_links = os_stamp(path).kind == OS_FILE ? os_real_path(path) : NULL;
     path = behind_links ? behind_links : path;
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = basename(path);
     char *folder = memory_copy_text(path, (size_t)(name - path));
-    Staging *staging = staging_open_folder(slash ? folder : ".", inputs, error);
+    Staging *staging = staging_open_folder(*folder ? folder : ".", inputs, error);
     if (staging)
         staging->only_name = memory_copy_text(name, strlen(name));
     free(folder);

@@ -174,7 +174,7 @@ void viewer_advance(Viewer *viewer, double elapsed_s) {
 
 Phrase viewer_title(const Viewer *viewer) {
     const Source *source = viewer->source;
-    const char *slash = strrchr(source->name, '/'), *at = slash ? slash + 1 : source->name;
+    const char *at = basename(source->name);
     char name[200] = "", *out = name;
     for (const char *end = at + strlen(at); at < end && out + 4 < name + sizeof name;)
         out += utf8_put(utf8_harmless(utf8_next(&at, end)), out);

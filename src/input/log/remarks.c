@@ -30,10 +30,6 @@ void likeliest_offer(Likeliest *likeliest, Slice line, uint32_t number, const La
         *likeliest = (Likeliest){excerpt_of(line, number), likeness};
 }
 
-static const char *plural(uint32_t count) {
-    return count == 1 ? "" : "s";
-}
-
 static void remark_on_leftovers(Script *script, const Leftovers *leftovers) {
     for (size_t i = 0; i < MIN(leftovers->puzzle_count, PUZZLES_SHOWN); i++)
         script_note(script, "%s:%u: looks like a call, but was not understood: %s", script->file,
@@ -43,7 +39,7 @@ static void remark_on_leftovers(Script *script, const Leftovers *leftovers) {
                     format_count(leftovers->puzzle_count).text);
     if (leftovers->echo_count)
         script_note(script, "skipped %s line%s that repeated a call in other words",
-                    format_count(leftovers->echo_count).text, plural(leftovers->echo_count));
+                    format_count(leftovers->echo_count).text, format_plural(leftovers->echo_count));
 }
 
 static void remark_on_rival(Script *script, const Ruling *ruling, const SampleLine *line) {
@@ -133,7 +129,7 @@ void remarks_on_reading(Script *script, const Ruling *ruling, const SampleLine *
     const LogFacts *facts = &script->log;
     script_note(script, "read %s of %s line%s as calls (%s)",
                 format_count(facts->call_line_count).text, format_count(facts->line_count).text,
-                plural(facts->line_count), facts->format);
+                format_plural(facts->line_count), facts->format);
     remark_on_leftovers(script, leftovers);
     remark_on_doubts(script, ruling, sample);
     remark_on_encoding(script, ruling, sample);

@@ -81,7 +81,7 @@ static Value dispatch(Program *program, Invocation *call) {
     if (fits)
         return builtin->run(program, call);
     return fail_at(program, call->node, "%s takes %u argument%s, not %zu", builtin->name,
-                   builtin->argument_count, builtin->argument_count == 1 ? "" : "s", call->count);
+                   builtin->argument_count, format_plural(builtin->argument_count), call->count);
 }
 
 Value evaluate_call(Program *program, const Node *node) {

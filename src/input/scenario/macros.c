@@ -199,7 +199,7 @@ static void check_arguments(Program *program, const Macro *macro, Token ***argum
         arrput(*arguments, NULL);
     else if (given != wanted && (wanted || given > 1 || **arguments))
         fail(program, use->start, "the macro %s takes %td argument%s, not %td",
-             spelling(program, use->symbol), wanted, wanted == 1 ? "" : "s", given);
+             spelling(program, use->symbol), wanted, format_plural(wanted), given);
 }
 
 /* Puts the expansion back, to be read again. */
