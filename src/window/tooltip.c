@@ -37,18 +37,20 @@ Tooltip tooltip_describe(const Viewer *viewer, const Timeline *timeline, const B
     const Placement *place = &block->place;
     const char *name = explain_block_name(timeline, (uint32_t)(block - timeline->blocks));
     const char *unknown = viewer_words(viewer, "unknown");
-    bool knows = timeline->knows_requests;
+    bool requests = timeline->knows_requests, headers = timeline->knows_headers;
     Tooltip tooltip = {format_phrase("%s", *name ? name : viewer_words(viewer, "block"))};
     add_row(&tooltip, viewer_words(viewer, "address"),
             format_address(placement_pointer(place)).text);
     add_row(&tooltip, viewer_words(viewer, "request"),
-            knows ? format_bytes(place->data_bytes).text : unknown);
-    add_row(&tooltip, viewer_words(viewer, "header"), format_bytes(place->header_bytes).text);
+            requests ? format_bytes(place->data_bytes).text : unknown);
+    add_row(&tooltip, viewer_words(viewer, "header"),
+            headers ? format_bytes(place->header_bytes).text : unknown);
     add_row(&tooltip, viewer_words(viewer, "gap"),
-            knows ? format_bytes(placement_gap_bytes(place)).text : unknown);
-    if (knows && place->spare_bytes)
+            requests && headers ? format_bytes(placement_gap_bytes(place)).text : unknown);
+    if (requests && place->spare_bytes)
         add_row(&tooltip, viewer_words(viewer, "spare"), format_bytes(place->spare_bytes).text);
-    add_row(&tooltip, viewer_words(viewer, "in all"), format_bytes(place->size_bytes).text);
+    add_row(&tooltip, viewer_words(viewer, "in all"),
+            headers ? format_bytes(place->size_bytes).text : unknown);
     add_row(&tooltip, viewer_words(viewer, "made"), step_of(viewer, block->call, unknown).text);
     add_row(&tooltip, viewer_words(viewer, "freed"),
             step_of(viewer, block->freed_by, fate_of_live_block(viewer, timeline, block)).text);

@@ -197,6 +197,16 @@ static void hover_guesses_no_request_from_a_block_size(void **state) {
     assert_contains(shown(), "|request|unknown|header|8 B|gap|unknown|in all|24 B|");
 }
 
+static void hover_guesses_no_header_for_another_allocator(void **state) {
+    (void)state;
+    write_file("a.log", "= Start\n@ ./app:[0x11d7] + 0x55ab53fc1000 0x200\n"
+                        "@ ./app:[0x11d7] + 0x55ab53fc1210 0x180\n");
+    view("a.log", true);
+    keys_press(viewer, KEY_END);
+    point_at_block(0, 0);
+    assert_contains(shown(), "|request|512 B|header|unknown|gap|unknown|in all|unknown|");
+}
+
 static void dropped_file_replaces_the_input_unless_it_is_bad(void **state) {
     (void)state;
     view(NULL, false);
@@ -475,6 +485,7 @@ int main(void) {
         viewer_test(faults_and_overflows_count_as_trouble),
         viewer_test(hover_tells_a_block_and_lights_it_everywhere),
         viewer_test(hover_guesses_no_request_from_a_block_size),
+        viewer_test(hover_guesses_no_header_for_another_allocator),
         viewer_test(dropped_file_replaces_the_input_unless_it_is_bad),
         viewer_test(error_in_a_saved_scenario_shows_over_the_last_picture),
         viewer_test(growing_scenario_is_followed_unless_paused),
