@@ -3,9 +3,9 @@
  *
  * Usage: heapreel_scrub INPUT [SETTING=VALUE...]     prints "median 2.1 ms, p99 3.4 ms" */
 #include "base/arrays.h"
-#include "window/compose.h"
-#include "window/pointer.h"
-#include "window/screen.h"
+#include "window/controls/compose.h"
+#include "window/controls/pointer.h"
+#include "window/sdl/screen.h"
 
 enum { FRAME_COUNT = 1000 };
 

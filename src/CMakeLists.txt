@@ -1,6 +1,6 @@
 # Everything but the commands is one library, which the tests link too.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.c)
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(REMOVE_ITEM core_sources ${cli_sources})
 
 add_library(heapreel_core STATIC ${core_sources})

@@ -58,7 +58,7 @@ const char *cause_name(Cause cause) {
 typedef struct {
     size_t first, end;
     Pins pins;
-} Window;
+} SpanRun;
 
 static bool opens_piece(const Snapshot *snapshot, size_t index) {
     const Span *spans = snapshot->spans;
@@ -85,11 +85,11 @@ static bool is_looser(const Pins *pins, const Pins *than) {
 }
 
 Pins failure_pins(const Snapshot *snapshot, uint64_t needed_bytes) {
-    Window window = {0}, best = {0};
+    SpanRun window = {0}, best = {0};
     while (needed_bytes && window.end < arrlenu(snapshot->spans)) {
         const Span *span = &snapshot->spans[window.end];
         if (span->kind == SPAN_UNUSABLE || span->kind == SPAN_UNKNOWN) {
-            window = (Window){window.end + 1, window.end + 1};
+            window = (SpanRun){window.end + 1, window.end + 1};
             continue;
         }
         tally(snapshot, &window.end, 1, &window.pins);

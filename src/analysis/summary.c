@@ -1,7 +1,7 @@
 #include "analysis/summary.h"
 
 #include "base/arrays.h"
-#include "replay/bisect.h"
+#include "base/bisect.h"
 
 static void count_calls(Summary *summary) {
     const Timeline *timeline = summary->timeline;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/failure.h"
-#include "analysis/leaks.h"
+#include "analysis/leaks/leaks.h"
 
 enum { MAX_LISTED_FAULTS = 100 };
 

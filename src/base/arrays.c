@@ -1,7 +1,7 @@
 #define STB_DS_IMPLEMENTATION
 #include "base/arrays.h"
 
-#include "base/os.h"
+#include "base/os/os.h"
 
 /* Page faults would be a quarter of the time that a million calls take. */
 void *arrays_resize(void *memory, size_t size_bytes) {

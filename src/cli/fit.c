@@ -1,10 +1,10 @@
 /* fit.c: `heapreel fit`, the smallest heap that works. */
-#include "analysis/fit_sizing.h"
+#include "analysis/fit/sizing.h"
 #include "base/arrays.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "cli/command.h"
-#include "cli/json.h"
-#include "cli/progress.h"
+#include "cli/print/json.h"
+#include "cli/print/progress.h"
 
 #include <inttypes.h>
 

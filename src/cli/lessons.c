@@ -1,7 +1,7 @@
 /* lessons.c: lists the built-in scenarios, or prints one. */
 #include "input/lessons.h"
 #include "base/arrays.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "cli/command.h"
 
 static bool print_title(const EmbeddedFile *lesson, int name_width, const Settings *settings,

@@ -1,6 +1,6 @@
 /* load.c: the first step of every command that takes an INPUT. */
 #include "base/arrays.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "cli/command.h"
 
 void command_print_notes(const Script *script) {

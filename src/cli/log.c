@@ -1,17 +1,17 @@
 /* log.c: one line for each call in each panel, as text or as CSV. */
-#include "analysis/explain.h"
+#include "analysis/explain/explain.h"
 #include "base/arrays.h"
-#include "cli/chip_story.h"
+#include "chip/chip.h"
 #include "cli/command.h"
-#include "cli/log_row.h"
-#include "input/chip/chip.h"
+#include "cli/print/chip_story.h"
+#include "cli/print/log_row.h"
 
 enum { FLAG_CSV };
 
 typedef struct {
     const Reel *reel;
     PanelName names[MAX_PANELS];
-} Log;
+} CallTable;
 
 typedef enum {
     COLUMN_STEP,
@@ -33,7 +33,7 @@ typedef enum {
     COLUMN_COUNT
 } ColumnId;
 
-static const Column columns[COLUMN_COUNT] = {
+static const TableColumn columns[COLUMN_COUNT] = {
     {"step", "step", CELL_NUMBER},
     {"scheme", NULL, CELL_TEXT},
     {"line", "line", CELL_NUMBER},
@@ -62,10 +62,10 @@ static const ColumnId text_order[] = {
 typedef struct {
     const Timeline *timeline;
     uint32_t call;
-    Cell cells[COLUMN_COUNT];
-} Row;
+    TableCell cells[COLUMN_COUNT];
+} CallRow;
 
-static void fill_figures(Row *row) {
+static void fill_figures(CallRow *row) {
     bool known = timeline_knows_free(row->timeline, row->call + 1);
     HeapFigures figures = heap_figures_as_kernel(row->timeline->results[row->call].figures);
     row->cells[COLUMN_FREE].number = known ? figures.free_bytes : UNKNOWN;
@@ -74,7 +74,7 @@ static void fill_figures(Row *row) {
     row->cells[COLUMN_HOLES].number = known ? figures.hole_count : UNKNOWN;
 }
 
-static void fill_call(Row *row) {
+static void fill_call(CallRow *row) {
     const Timeline *timeline = row->timeline;
     const Script *script = timeline->script;
     const Call *call = &script->calls[row->call];
@@ -82,7 +82,7 @@ static void fill_call(Row *row) {
     bool allocates = call->kind == CALL_ALLOCATE;
     bool tells_request = allocates && (timeline->knows_requests || call->flags & CALL_SIZE_GIVEN);
     bool tells_block = result->block != NO_BLOCK && timeline->knows_headers;
-    Cell *cells = row->cells;
+    TableCell *cells = row->cells;
     cells[COLUMN_LINE].number = call->line;
     cells[COLUMN_TIME].time = call->time;
     cells[COLUMN_OWNER].text = script_text(script, call->owner);
@@ -97,12 +97,12 @@ static void fill_call(Row *row) {
     cells[COLUMN_SIZE].certain = tells_request && !(call->flags & CALL_SIZE_UNKNOWN);
 }
 
-typedef void RowVisitor(const Row *row, void *context);
+typedef void RowVisitor(const CallRow *row, void *context);
 
-static void visit_rows(const Log *log, RowVisitor *visit, void *context) {
+static void visit_rows(const CallTable *log, RowVisitor *visit, void *context) {
     const Reel *reel = log->reel;
     uint32_t steps[MAX_PANELS] = {0};
-    Row row = {0};
+    CallRow row = {0};
     for (row.call = 0; row.call < reel->calls_done && !ferror_unlocked(stdout); row.call++) {
         for (size_t i = 0; i < reel->panel_count; i++) {
             row.timeline = reel->panels[i];
@@ -118,15 +118,15 @@ static void visit_rows(const Log *log, RowVisitor *visit, void *context) {
     }
 }
 
-static void print_csv_row(const Row *row, void *context) {
-    Lines *lines = context;
+static void print_csv_row(const CallRow *row, void *context) {
+    TableLines *lines = context;
     for (ColumnId id = 0; id < COLUMN_COUNT; id++) {
         lines_put_csv(lines, columns[id].kind, &row->cells[id]);
         lines_put(lines, id + 1 < COLUMN_COUNT ? "," : "\n");
     }
 }
 
-static void print_csv(const Log *log, Lines *lines) {
+static void print_csv(const CallTable *log, TableLines *lines) {
     for (ColumnId id = 0; id < COLUMN_COUNT; id++) {
         lines_put(lines, columns[id].key);
         lines_put(lines, id + 1 < COLUMN_COUNT ? "," : "\n");
@@ -135,20 +135,20 @@ static void print_csv(const Log *log, Lines *lines) {
 }
 
 typedef struct {
-    Lines *lines;
+    TableLines *lines;
     unsigned widths[COLUMN_COUNT]; /* In terminal cells; 0 leaves the column out. */
-} Table;
+} TableLayout;
 
-static void measure_row(const Row *row, void *context) {
+static void measure_row(const CallRow *row, void *context) {
     enum { WIDEST = 28 }; /* A longer name pushes its own line, and not every line. */
-    Table *table = context;
+    TableLayout *table = context;
     for (ColumnId id = 0; id < COLUMN_COUNT; id++) {
         unsigned width = columns[id].title ? cell_width(columns[id].kind, &row->cells[id]) : 0;
         table->widths[id] = MAX(table->widths[id], MIN(width, WIDEST));
     }
 }
 
-static void print_remark(const Row *row, Lines *lines) {
+static void print_remark(const CallRow *row, TableLines *lines) {
     Outcome outcome = row->timeline->results[row->call].outcome;
     if (outcome == OUTCOME_ALLOCATED || outcome == OUTCOME_FREED || outcome == OUTCOME_FREED_NULL)
         return;
@@ -158,8 +158,8 @@ static void print_remark(const Row *row, Lines *lines) {
     lines_put(lines, explain_call(row->timeline, row->call, NULL, LANGUAGE_EN).sentence.text);
 }
 
-static void print_text_row(const Row *row, void *context) {
-    Table *table = context;
+static void print_text_row(const CallRow *row, void *context) {
+    TableLayout *table = context;
     for (const ColumnId *id = text_order; id < text_order + COUNT_OF(text_order); id++)
         if (table->widths[*id])
             lines_put_padded(table->lines, columns[*id].kind, &row->cells[*id], table->widths[*id]);
@@ -167,8 +167,8 @@ static void print_text_row(const Row *row, void *context) {
     lines_end(table->lines);
 }
 
-static void print_text(const Log *log, Lines *lines) {
-    Table table = {lines, {[COLUMN_STEP] = 1, [COLUMN_CALL] = 1}};
+static void print_text(const CallTable *log, TableLines *lines) {
+    TableLayout table = {lines, {[COLUMN_STEP] = 1, [COLUMN_CALL] = 1}};
     visit_rows(log, measure_row, &table);
     if (log->reel->panel_count < 2)
         table.widths[COLUMN_PANEL] = 0;
@@ -194,10 +194,10 @@ static Status run(const Arguments *arguments, Error *error) {
     if (ok && !arguments->flags[FLAG_CSV] && chip_is_described(loaded.script)) {
         chip_story_print_steps(loaded.reel);
     } else if (ok) {
-        Log log = {loaded.reel};
+        CallTable log = {loaded.reel};
         for (size_t i = 0; i < loaded.reel->panel_count; i++)
             log.names[i] = reel_panel_name(loaded.reel, i);
-        Lines lines = {0};
+        TableLines lines = {0};
         (arguments->flags[FLAG_CSV] ? print_csv : print_text)(&log, &lines);
         lines_flush(&lines);
     }

@@ -1,12 +1,12 @@
 /* map.c: what fills Flash and RAM, from a linker map or an ELF file. */
 #include "cli/map.h"
 
-#include "analysis/chip_facts.h"
+#include "analysis/chip/facts.h"
 #include "base/arrays.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "cli/command.h"
-#include "cli/json.h"
-#include "input/map/map.h"
+#include "cli/print/json.h"
+#include "firmware/map/map.h"
 
 enum { FLAG_JSON };
 enum { LARGEST_COUNT = 10 };

@@ -2,9 +2,9 @@
 #include "cli/command.h"
 
 #include "base/arrays.h"
-#include "base/os.h"
-#include "base/utf8.h"
-#include "cli/progress.h"
+#include "base/os/os.h"
+#include "base/text/utf8.h"
+#include "cli/print/progress.h"
 #include "export/export.h"
 #include "export/schedule.h"
 

@@ -1,8 +1,8 @@
 /* watch.c: heapreel watch. */
 #include "cli/command.h"
 
-#include "base/os.h"
-#include "window/window.h"
+#include "base/os/os.h"
+#include "window/sdl/window.h"
 
 enum { FLAG_PAUSED };
 

@@ -2,8 +2,8 @@
 
 #include "base/arrays.h"
 #include "draw/headings.h"
-#include "draw/heap_map.h"
-#include "draw/overview.h"
+#include "draw/rows/charts/overview.h"
+#include "draw/rows/heap_map.h"
 
 bool chrome_is_compact(const Scene *scene) {
     return scene->painter->canvas->height < px(scene->painter, 620);

@@ -1,12 +1,12 @@
 #include "draw/picture.h"
 
 #include "base/arrays.h"
-#include "draw/chip_picture.h"
+#include "draw/chip/picture.h"
 #include "draw/chrome.h"
-#include "draw/grid.h"
 #include "draw/headings.h"
-#include "draw/overview.h"
-#include "draw/panel.h"
+#include "draw/rows/charts/overview.h"
+#include "draw/rows/grid.h"
+#include "draw/rows/panel.h"
 #include "draw/zoom.h"
 
 #include <math.h>

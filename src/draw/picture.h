@@ -2,8 +2,8 @@
  * arguments always give the same pixels. */
 #pragma once
 
-#include "draw/painter.h"
-#include "draw/story.h"
+#include "draw/paint/painter.h"
+#include "draw/story/story.h"
 
 typedef struct {
     /* The addresses shown in every panel; 0 and 0 fit what the run touches. */

@@ -1,9 +1,9 @@
 /* scene.h: what every part of a picture needs to know about the frame being drawn. */
 #pragma once
 
-#include "analysis/explain.h"
+#include "analysis/explain/explain.h"
+#include "draw/paint/text.h"
 #include "draw/picture.h"
-#include "draw/text.h"
 
 typedef struct Panel Panel;
 

@@ -1,7 +1,7 @@
 #include "draw/zoom.h"
 
 #include "base/arrays.h"
-#include "draw/panel.h"
+#include "draw/rows/panel.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 /* encoder.h: what each kind of output offers. Any thread encodes; one thread writes, in order. */
 #pragma once
 
-#include "draw/canvas.h"
+#include "draw/paint/canvas.h"
 #include "export/schedule.h"
 #include "export/staging.h"
 

@@ -1,7 +1,7 @@
 #include "export/export.h"
 
 #include "base/arrays.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "export/pipeline.h"
 
 static const struct {

@@ -52,7 +52,7 @@ typedef struct {
     FILE *file;
     GifFileType *gif;
     uint32_t ticks_done;
-} Writer;
+} GifWriter;
 
 /* A failed write stays on the FILE, because EGifCloseFile would hide it. */
 static int put_in_file(GifFileType *gif, const GifByteType *bytes, int length) {
@@ -73,13 +73,13 @@ static void *open_writer(const Film *film, Error *error) {
     FILE *file = staging_create(film->staging, NULL, error);
     if (!file)
         return NULL;
-    Writer *writer = memory_zeroed(1, sizeof *writer);
-    *writer = (Writer){film, file, start_gif(film, file, put_in_file)};
+    GifWriter *writer = memory_zeroed(1, sizeof *writer);
+    *writer = (GifWriter){film, file, start_gif(film, file, put_in_file)};
     put_endless_loop(writer->gif);
     return writer;
 }
 
-static void put_image(Writer *writer, const Encoded *picture, int delay_cs) {
+static void put_image(GifWriter *writer, const Encoded *picture, int delay_cs) {
     GraphicsControlBlock control = {DISPOSE_DO_NOT, false, delay_cs, COLOUR_TRANSPARENT};
     GifByteType extension[4];
     int length = (int)EGifGCBToExtension(&control, extension);
@@ -88,13 +88,13 @@ static void put_image(Writer *writer, const Encoded *picture, int delay_cs) {
 }
 
 /* Delays are whole centiseconds, so they are taken from the running total and never drift. */
-static int elapsed_cs(const Writer *writer) {
+static int elapsed_cs(const GifWriter *writer) {
     return (int)(writer->ticks_done * 100 / writer->film->fps);
 }
 
 static bool write_picture(void *context, const Encoded *picture, const Frame *frames,
                           size_t frame_count, Error *error) {
-    Writer *writer = context;
+    GifWriter *writer = context;
     int start_cs = elapsed_cs(writer);
     writer->ticks_done += frames_ticks(frames, frame_count);
     int delay_cs = elapsed_cs(writer) - start_cs;
@@ -105,7 +105,7 @@ static bool write_picture(void *context, const Encoded *picture, const Frame *fr
 }
 
 static bool close_writer(void *context, bool complete, Error *error) {
-    Writer *writer = context;
+    GifWriter *writer = context;
     EGifCloseFile(writer->gif, NULL);
     bool ok = staging_finish(writer->film->staging, writer->file, complete ? error : &(Error){0});
     free(writer);

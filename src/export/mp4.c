@@ -2,7 +2,7 @@
 #include "export/encoder.h"
 
 #include "base/arrays.h"
-#include "base/os.h"
+#include "base/os/os.h"
 
 #include <math.h>
 
@@ -72,7 +72,7 @@ static OsChild *start_ffmpeg(const Film *film, const char *path, Error *error) {
 typedef struct {
     OsChild *ffmpeg; /* NULL once it has ended. */
     const char *path;
-} Writer;
+} Mp4Writer;
 
 static bool suggest_ffmpeg(Error *error) {
     return error_hint(error, "MP4 needs ffmpeg with libx264 (apt install ffmpeg); a GIF does not");
@@ -91,12 +91,12 @@ static void *open_writer(const Film *film, Error *error) {
         suggest_ffmpeg(error);
         return NULL;
     }
-    Writer *writer = memory_zeroed(1, sizeof *writer);
-    *writer = (Writer){ffmpeg, path};
+    Mp4Writer *writer = memory_zeroed(1, sizeof *writer);
+    *writer = (Mp4Writer){ffmpeg, path};
     return writer;
 }
 
-static bool finish_ffmpeg(Writer *writer, Error *error) {
+static bool finish_ffmpeg(Mp4Writer *writer, Error *error) {
     bool ok = os_child_finish(writer->ffmpeg, error);
     writer->ffmpeg = NULL;
     return ok;
@@ -104,7 +104,7 @@ static bool finish_ffmpeg(Writer *writer, Error *error) {
 
 static bool write_picture(void *context, const Encoded *picture, const Frame *frames,
                           size_t frame_count, Error *error) {
-    Writer *writer = context;
+    Mp4Writer *writer = context;
     for (uint32_t ticks = frames_ticks(frames, frame_count); ticks; ticks--)
         if (!os_child_write(writer->ffmpeg, picture->bytes, arrlenu(picture->bytes)))
             return finish_ffmpeg(writer, error) &&
@@ -113,7 +113,7 @@ static bool write_picture(void *context, const Encoded *picture, const Frame *fr
 }
 
 static bool close_writer(void *context, bool complete, Error *error) {
-    Writer *writer = context;
+    Mp4Writer *writer = context;
     bool ok = complete && finish_ffmpeg(writer, error) &&
               (os_stamp(writer->path).size_bytes || error_set(error, "ffmpeg wrote no video"));
     os_child_kill(writer->ffmpeg);

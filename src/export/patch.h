@@ -1,7 +1,7 @@
 /* patch.h: what changed from one canvas to the next, in the form that a GIF stores best. */
 #pragma once
 
-#include "draw/canvas.h"
+#include "draw/paint/canvas.h"
 
 typedef struct {
     Rect rect;      /* The least that holds every change. */

@@ -1,7 +1,7 @@
 #include "export/pipeline.h"
 
 #include "base/arrays.h"
-#include "base/os.h"
+#include "base/os/os.h"
 
 #include <SDL.h>
 

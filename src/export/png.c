@@ -76,7 +76,7 @@ static void encode(const Film *film, const Canvas *previous, const Canvas *canva
 typedef struct {
     const Film *film;
     uint32_t ticks_done;
-} Writer;
+} PngWriter;
 
 static void *open_writer(const Film *film, Error *error) {
     (void)error;
@@ -84,7 +84,7 @@ static void *open_writer(const Film *film, Error *error) {
     libdeflate_set_memory_allocator(allocate, free);
     stbi_write_force_png_filter = 0;
     stbi_write_png_compression_level = COMPRESSION_LEVEL;
-    Writer *writer = memory_zeroed(1, sizeof *writer);
+    PngWriter *writer = memory_zeroed(1, sizeof *writer);
     writer->film = film;
     return writer;
 }
@@ -95,7 +95,7 @@ static bool close_writer(void *writer, bool complete, Error *error) {
     return complete;
 }
 
-static bool write_named(Writer *writer, const char *name, const Encoded *picture, Error *error) {
+static bool write_named(PngWriter *writer, const char *name, const Encoded *picture, Error *error) {
     return staging_write(writer->film->staging, name, picture->bytes, arrlenu(picture->bytes),
                          error);
 }
@@ -108,7 +108,7 @@ static bool write_single(void *writer, const Encoded *picture, const Frame *fram
 
 static bool write_frames(void *context, const Encoded *picture, const Frame *frames,
                          size_t frame_count, Error *error) {
-    Writer *writer = context;
+    PngWriter *writer = context;
     for (uint32_t ticks = frames_ticks(frames, frame_count); ticks; ticks--) {
         char name[32];
         snprintf(name, sizeof name, "frame_%05u.png", writer->ticks_done++);
@@ -122,7 +122,7 @@ static bool write_frames(void *context, const Encoded *picture, const Frame *fra
  * in every locale and file manager. */
 static bool write_stills(void *context, const Encoded *picture, const Frame *frames,
                          size_t frame_count, Error *error) {
-    Writer *writer = context;
+    PngWriter *writer = context;
     int digits = MAX(5, snprintf(NULL, 0, "%u", arrlast(writer->film->frames).moment.step));
     for (const Frame *frame = frames; frame < frames + frame_count; frame++) {
         char name[48];

@@ -4,7 +4,7 @@
  * the steps that lead to it, and the last step keep their time. */
 #pragma once
 
-#include "draw/story.h"
+#include "draw/story/story.h"
 
 enum { MAX_FRAMES = 100000 }; /* Five digits number them all. */
 

@@ -1,7 +1,7 @@
 #include "export/staging.h"
 
 #include "base/arrays.h"
-#include "base/os.h"
+#include "base/os/os.h"
 
 #include <errno.h>
 

@@ -1,8 +1,8 @@
 #include "input/detect.h"
 
 #include "base/arrays.h"
-#include "input/lines.h"
-#include "input/settings.h"
+#include "base/text/lines.h"
+#include "script/settings.h"
 
 #include <ctype.h>
 

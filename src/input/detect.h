@@ -1,7 +1,7 @@
 /* detect.h: tells from an input's content what it is. */
 #pragma once
 
-#include "input/regex.h"
+#include "base/text/regex.h"
 
 /* The first bytes. */
 

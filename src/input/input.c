@@ -1,14 +1,14 @@
 #include "input/input.h"
 
 #include "base/arrays.h"
-#include "base/os.h"
-#include "input/config.h"
+#include "base/os/os.h"
+#include "base/text/lines.h"
+#include "firmware/map/map.h"
 #include "input/detect.h"
 #include "input/lessons.h"
-#include "input/lines.h"
-#include "input/log/log.h"
-#include "input/map/map.h"
-#include "input/reader.h"
+#include "log/read/log.h"
+#include "scenario/config.h"
+#include "script/reader.h"
 
 #include <strings.h>
 

@@ -1,7 +1,7 @@
 /* input.h: turns a file, a stream or a lesson into a Script. The content decides the reader. */
 #pragma once
 
-#include "input/script.h"
+#include "script/script.h"
 
 typedef struct Input Input;
 

@@ -1,6 +1,6 @@
 #include "input/lessons.h"
 
-#include "input/spelling.h"
+#include "base/text/spelling.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "replay/dump.h"
 
 #include "base/arrays.h"
-#include "input/chip/chip.h"
-#include "replay/headers.h"
+#include "chip/chip.h"
+#include "firmware/dump/headers.h"
 
 bool dump_settle_size(Script *script, Error *error) {
     Settings *settings = &script->settings;

@@ -1,7 +1,7 @@
 #include "replay/notes.h"
 
 #include "base/arrays.h"
-#include "replay/survey.h"
+#include "log/infer/heap_extent.h"
 
 static void note_sizes(Script *script) {
     const Verdict *verdict = &script->survey->verdict;

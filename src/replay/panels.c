@@ -1,8 +1,8 @@
 #include "replay/panels.h"
 
 #include "base/arrays.h"
-#include "input/chip/chip.h"
-#include "replay/survey.h"
+#include "chip/chip.h"
+#include "log/infer/heap_extent.h"
 
 bool panels_blame(const Script *script, Error *error) {
     static const SettingId suspects[] = {SETTING_REGION, SETTING_BLOCK,  SETTING_HEAP,

@@ -1,7 +1,7 @@
 /* panels.h: from settings to the heaps that they ask for. */
 #pragma once
 
-#include "input/script.h"
+#include "script/script.h"
 
 typedef struct {
     uint64_t scheme; /* A SchemeId, or SCHEME_RECORDED. */

@@ -1,8 +1,8 @@
 #include "replay/placing.h"
 
 #include "base/arrays.h"
-#include "replay/bisect.h"
-#include "replay/survey.h"
+#include "base/bisect.h"
+#include "log/infer/heap_extent.h"
 #include "schemes/recorded.h"
 
 static uint64_t end_of(const Placement *place) {

@@ -1,12 +1,12 @@
 #include "replay/reel.h"
 
 #include "base/arrays.h"
-#include "replay/bisect.h"
+#include "base/bisect.h"
+#include "log/infer/heap_extent.h"
+#include "log/infer/lost_lines.h"
 #include "replay/dump.h"
 #include "replay/notes.h"
 #include "replay/panels.h"
-#include "replay/survey.h"
-#include "replay/witness.h"
 
 static void drop_panels(Reel *reel) {
     while (reel->panel_count)

@@ -1,7 +1,7 @@
 #include "replay/snapshot.h"
 
 #include "base/arrays.h"
-#include "replay/bisect.h"
+#include "base/bisect.h"
 
 static void record_event(void *context, BlockEvent event) {
     Snapshot *snapshot = context;

@@ -1,8 +1,8 @@
 #include "replay/timeline.h"
 
 #include "base/arrays.h"
+#include "log/infer/heap_extent.h"
 #include "replay/placing.h"
-#include "replay/survey.h"
 #include "schemes/recorded.h"
 
 /* Checkpoints are this far apart, or further while copying the holes and listing the live blocks

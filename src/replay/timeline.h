@@ -5,7 +5,7 @@
  * number of calls done, so call i leads from position i to position i + 1. */
 #pragma once
 
-#include "input/script.h"
+#include "script/script.h"
 
 #define NO_BLOCK UINT32_MAX
 

@@ -1,7 +1,7 @@
 /* timeline_queries.c: the functions of timeline.h that only read. */
 #include "base/arrays.h"
-#include "replay/bisect.h"
-#include "replay/survey.h"
+#include "base/bisect.h"
+#include "log/infer/heap_extent.h"
 #include "replay/timeline.h"
 
 uint32_t timeline_end(const Timeline *timeline) {

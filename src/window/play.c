@@ -2,17 +2,17 @@
 
 #include "base/arrays.h"
 
-Source *play_read(const Playground *playground, Error *error) {
+Watched *play_read(const Playground *playground, Error *error) {
     char *text = playground_text(playground);
-    Source *source = source_from_text("playground", text, &playground->settings, error);
+    Watched *source = source_from_text("playground", text, &playground->settings, error);
     arrfree(text);
     return source;
 }
 
 /* NULL, once the window has been told why. */
-static Source *read_or_refuse(Viewer *viewer) {
+static Watched *read_or_refuse(Viewer *viewer) {
     Error error;
-    Source *source = play_read(viewer->playground, &error);
+    Watched *source = play_read(viewer->playground, &error);
     if (!source) {
         error_place(&error, "", 0); /* The user has seen no file. */
         viewer_refuse(viewer, &error);
@@ -20,7 +20,7 @@ static Source *read_or_refuse(Viewer *viewer) {
     return source;
 }
 
-static void show_new_steps(Viewer *viewer, Source *source) {
+static void show_new_steps(Viewer *viewer, Watched *source) {
     uint32_t old_count = reel_step_count(viewer->source->take.reel);
     size_t old_note_count = arrlenu(viewer_script(viewer)->notes);
     viewer_replace_source(viewer, source);
@@ -36,7 +36,7 @@ static void show_new_steps(Viewer *viewer, Source *source) {
 void play_run_line(Viewer *viewer) {
     Playground *playground = viewer->playground;
     playground_add(playground, playground->line);
-    Source *source = read_or_refuse(viewer);
+    Watched *source = read_or_refuse(viewer);
     if (!source) {
         playground_undo(playground);
         return;
@@ -45,7 +45,7 @@ void play_run_line(Viewer *viewer) {
     show_new_steps(viewer, source);
 }
 
-static bool ends_by_freeing(const Source *source, uint32_t allocation) {
+static bool ends_by_freeing(const Watched *source, uint32_t allocation) {
     const Call *last = &arrlast(source->take.reel->script->calls);
     return last->kind == CALL_FREE && last->target == allocation;
 }
@@ -58,7 +58,7 @@ void play_free_block(Viewer *viewer, uint32_t allocation) {
                    format_phrase("%s(%s)", call->flags & CALL_C_LIBRARY ? "free" : "vPortFree",
                                  script_text(script, call->name))
                        .text);
-    Source *source = play_read(viewer->playground, &(Error){0});
+    Watched *source = play_read(viewer->playground, &(Error){0});
     if (source && ends_by_freeing(source, allocation)) {
         show_new_steps(viewer, source);
         return;
@@ -70,7 +70,7 @@ void play_free_block(Viewer *viewer, uint32_t allocation) {
 }
 
 void play_undo(Viewer *viewer) {
-    Source *source = playground_undo(viewer->playground) ? read_or_refuse(viewer) : NULL;
+    Watched *source = playground_undo(viewer->playground) ? read_or_refuse(viewer) : NULL;
     if (!source)
         return;
     viewer_replace_source(viewer, source);
@@ -81,7 +81,7 @@ void play_toggle_scheme(Viewer *viewer, SchemeId scheme) {
     Playground *playground = viewer->playground;
     unsigned before = playground->schemes;
     playground->schemes ^= 1U << scheme;
-    Source *source = playground->schemes ? read_or_refuse(viewer) : NULL;
+    Watched *source = playground->schemes ? read_or_refuse(viewer) : NULL;
     if (source)
         viewer_replace_source(viewer, source);
     else

@@ -4,7 +4,7 @@
 
 #include "window/viewer.h"
 
-Source *play_read(const Playground *playground, Error *error);
+Watched *play_read(const Playground *playground, Error *error);
 
 void play_run_line(Viewer *viewer);
 void play_free_block(Viewer *viewer, uint32_t allocation);

@@ -1,8 +1,8 @@
 #include "window/playground.h"
 
 #include "base/arrays.h"
-#include "base/format.h"
-#include "base/utf8.h"
+#include "base/text/format.h"
+#include "base/text/utf8.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * it anew after each change, and takes the change back if that fails. */
 #pragma once
 
-#include "input/settings.h"
+#include "script/settings.h"
 
 typedef struct {
     Settings settings; /* The command line's, without the schemes. */

@@ -1,7 +1,7 @@
 #include "window/save.h"
 
 #include "base/arrays.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "export/staging.h"
 
 static ExportName unused_name(const Viewer *viewer, const char *detail, const char *extension) {

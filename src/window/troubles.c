@@ -1,8 +1,8 @@
 #include "window/troubles.h"
 
-#include "analysis/chip_stack.h"
+#include "analysis/chip/stack.h"
 #include "base/arrays.h"
-#include "replay/bisect.h"
+#include "base/bisect.h"
 
 static size_t count_before(const Troubles *troubles, uint32_t step) {
     size_t count = 0;

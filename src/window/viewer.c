@@ -1,7 +1,7 @@
 #include "window/viewer.h"
 
 #include "base/arrays.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "window/play.h"
 
 static const double MESSAGE_S = 6;
@@ -57,14 +57,14 @@ static void catch_up(Viewer *viewer) {
     troubles_update(&viewer->troubles, take->reel);
 }
 
-void viewer_replace_source(Viewer *viewer, Source *source) {
+void viewer_replace_source(Viewer *viewer, Watched *source) {
     source_close(viewer->source);
     viewer->source = source;
     viewer->player.story = NULL;
     catch_up(viewer);
 }
 
-static void start(Viewer *viewer, Source *source, bool paused) {
+static void start(Viewer *viewer, Watched *source, bool paused) {
     viewer->player.step = 0;
     viewer->player.playing = !paused;
     viewer->notes_printed = 0;
@@ -77,7 +77,7 @@ static void start(Viewer *viewer, Source *source, bool paused) {
         player_play_from(&viewer->player, source->is_open ? UINT32_MAX : 0);
 }
 
-static bool check_steps(const Source *source, Error *error) {
+static bool check_steps(const Watched *source, Error *error) {
     return source->is_open || schedule_range(source->take.reel, &(StepRange){0}, error);
 }
 
@@ -86,7 +86,7 @@ Viewer *viewer_create(const char *path, const Settings *given, bool paused, Erro
     *viewer = (Viewer){given, .playground = path ? NULL : playground_create(given)};
     viewer->spare_painter = painter_create(settings_value(given, SETTING_THEME),
                                            settings_value(given, SETTING_LANG), error);
-    Source *source = NULL;
+    Watched *source = NULL;
     if (viewer->spare_painter)
         source = path ? source_open(path, given, error) : play_read(viewer->playground, error);
     if (source && check_steps(source, error)) {
@@ -111,7 +111,7 @@ void viewer_destroy(Viewer *viewer) {
 
 void viewer_open(Viewer *viewer, const char *path) {
     Error error;
-    Source *source = source_open(path, viewer->given, &error);
+    Watched *source = source_open(path, viewer->given, &error);
     if (!source) {
         viewer_refuse(viewer, &error);
         return;
@@ -123,7 +123,7 @@ void viewer_open(Viewer *viewer, const char *path) {
 }
 
 static void announce(Viewer *viewer, News news) {
-    const Source *source = viewer->source;
+    const Watched *source = viewer->source;
     if (news == NEWS_ERROR)
         error_print(&source->error, stderr);
     if (news == NEWS_REWRITTEN && !source->has_error)
@@ -146,7 +146,7 @@ static void announce_restart(Viewer *viewer, uint32_t old_run_count) {
 
 void viewer_take_news(Viewer *viewer) {
     Player *player = &viewer->player;
-    const Source *source = viewer->source;
+    const Watched *source = viewer->source;
     bool was_open = source->is_open, was_at_end = !player->story || player_is_at_end(player);
     uint32_t run_count = viewer_script(viewer)->log.run_count;
     News news = source_poll(viewer->source);
@@ -173,7 +173,7 @@ void viewer_advance(Viewer *viewer, double elapsed_s) {
 }
 
 Phrase viewer_title(const Viewer *viewer) {
-    const Source *source = viewer->source;
+    const Watched *source = viewer->source;
     const char *at = basename(source->name);
     char name[200] = "", *out = name;
     for (const char *end = at + strlen(at); at < end && out + 4 < name + sizeof name;)

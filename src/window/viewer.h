@@ -4,7 +4,7 @@
 
 #include "window/player.h"
 #include "window/playground.h"
-#include "window/source.h"
+#include "window/source/source.h"
 #include "window/troubles.h"
 
 typedef enum { DRAG_NONE, DRAG_PRESSED, DRAG_PAN, DRAG_TIMELINE } Drag;
@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     const Settings *given; /* Borrowed. */
-    Source *source;
+    Watched *source;
     Playground *playground; /* Or NULL. */
     Player player;          /* Its story is NULL while there is no picture. */
     View view;
@@ -53,7 +53,7 @@ void viewer_destroy(Viewer *viewer); /* Accepts NULL. */
 /* Shows another input; if that cannot be read, says why and stays with this one. */
 void viewer_open(Viewer *viewer, const char *path);
 /* Takes over a new reading of the same input, and keeps the position. */
-void viewer_replace_source(Viewer *viewer, Source *source);
+void viewer_replace_source(Viewer *viewer, Watched *source);
 
 void viewer_advance(Viewer *viewer, double elapsed_s);
 /* Takes in what the input has gained, or reads it again if it was rewritten. */

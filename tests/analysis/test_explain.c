@@ -1,5 +1,5 @@
 /* The sentence on the last step of a scenario. Headers are 8 bytes, as is the alignment. */
-#include "analysis/explain.h"
+#include "analysis/explain/explain.h"
 #include "base/arrays.h"
 #include "support/check.h"
 #include "support/stage.h"

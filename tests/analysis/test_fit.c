@@ -1,5 +1,5 @@
 /* The searches, against replaying the same Script at every size. */
-#include "analysis/fit.h"
+#include "analysis/fit/fit.h"
 #include "base/arrays.h"
 #include "support/check.h"
 

@@ -1,6 +1,6 @@
 /* Made-up firmware with and without leaks, each run from several seeds and in every style of log.
  */
-#include "analysis/leaks.h"
+#include "analysis/leaks/leaks.h"
 #include "base/arrays.h"
 #include "support/check.h"
 #include "support/firmware.h"

@@ -1,7 +1,7 @@
 /* Numbers, characters and error messages. */
 #include "base/arrays.h"
-#include "base/format.h"
-#include "base/utf8.h"
+#include "base/text/format.h"
+#include "base/text/utf8.h"
 #include "support/check.h"
 
 static void numbers_are_grouped_and_abbreviated(void **state) {

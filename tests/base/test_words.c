@@ -1,6 +1,6 @@
 /* The table of translations against the phrases in the source. */
 #include "base/arrays.h"
-#include "base/words.h"
+#include "base/text/words.h"
 #include "schemes/scheme.h"
 #include "support/check.h"
 #include "support/shell.h"
@@ -41,10 +41,11 @@ static void no_translation_is_left_over(void **state) {
         "%s",
         JOINED(
             "$(find \"$SOURCE/src\" \"$SOURCE/schemes\" -name '*.c' ! -name words.c)") " >source");
-    assert_string_equal(shell_ok("%s", "grep -oP '^ +\\{\\K\"[^\"]+\"' "
-                                       "\"$SOURCE/src/base/words.c\" >table && test -s table && "
-                                       "while IFS= read -r phrase; do grep -qF -- \"$phrase\" "
-                                       "source || echo \"$phrase\"; done <table"),
+    assert_string_equal(shell_ok("%s",
+                                 "grep -oP '^ +\\{\\K\"[^\"]+\"' "
+                                 "\"$SOURCE/src/base/text/words.c\" >table && test -s table && "
+                                 "while IFS= read -r phrase; do grep -qF -- \"$phrase\" "
+                                 "source || echo \"$phrase\"; done <table"),
                         "");
 }
 

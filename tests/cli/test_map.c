@@ -1,6 +1,6 @@
 /* heapreel map and --map, on maps written for these tests and on real links by the host's tools. */
 #include "base/arrays.h"
-#include "base/format.h"
+#include "base/text/format.h"
 #include "support/check.h"
 #include "support/shell.h"
 

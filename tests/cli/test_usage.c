@@ -1,6 +1,6 @@
 /* Help, the version, and mistakes on the command line. */
 #include "base/arrays.h"
-#include "base/format.h"
+#include "base/text/format.h"
 #include "support/check.h"
 #include "support/shell.h"
 

@@ -1,6 +1,6 @@
 /* The picture of a chip. Its layout is checked with every other picture's, in test_layout.c. */
 #include "base/arrays.h"
-#include "draw/chip_pieces.h"
+#include "draw/chip/pieces.h"
 #include "support/check.h"
 #include "support/stage.h"
 

@@ -1,6 +1,6 @@
 /* What the pixels say about the bytes. */
 #include "base/arrays.h"
-#include "draw/text.h"
+#include "draw/paint/text.h"
 #include "support/check.h"
 #include "support/stage.h"
 

@@ -1,8 +1,8 @@
 #undef NDEBUG
 #include "fuzz/targets.h"
 
-#include "analysis/explain.h"
-#include "analysis/fit_sizing.h"
+#include "analysis/explain/explain.h"
+#include "analysis/fit/sizing.h"
 #include "analysis/summary.h"
 #include "base/arrays.h"
 #include "input/input.h"

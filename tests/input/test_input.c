@@ -1,6 +1,6 @@
 /* Which reader an input gets, and the forms in which files are saved. */
 #include "base/arrays.h"
-#include "input/lines.h"
+#include "base/text/lines.h"
 #include "support/check.h"
 #include "support/reading.h"
 #include "support/shell.h"

@@ -1,6 +1,6 @@
 /* Logs of a model heap, read with few settings or none. */
 #include "base/arrays.h"
-#include "replay/survey.h"
+#include "log/infer/heap_extent.h"
 #include "support/check.h"
 #include "support/firmware.h"
 #include "support/reports.h"

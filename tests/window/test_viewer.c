@@ -2,9 +2,9 @@
 #include "base/arrays.h"
 #include "support/check.h"
 #include "support/shell.h"
-#include "window/compose.h"
-#include "window/keys.h"
-#include "window/pointer.h"
+#include "window/controls/compose.h"
+#include "window/controls/keys.h"
+#include "window/controls/pointer.h"
 
 #define QUIZ SOURCE_DIR "/tests/data/export/quiz.heap"
 #define MALLOC_LINE(address) "heapreel: malloc addr=" #address " size=24\n"

@@ -1,0 +1,25 @@
+/* explain.h: what a call did to one heap and why, in a sentence with its numbers. */
+#pragma once
+
+#include "base/text/words.h"
+#include "replay/snapshot.h"
+
+typedef enum { TONE_NEUTRAL, TONE_SUCCESS, TONE_CAUTION, TONE_FAILURE } Tone;
+
+typedef struct {
+    Tone tone;
+    Phrase headline; /* "frame = NULL" */
+    Phrase sentence;
+} Explanation;
+
+/* `after` stands just after the call. It may be NULL, and the sentence then leaves out what only
+ * the holes and neighbours can tell. */
+Explanation explain_call(const Timeline *timeline, uint32_t call, const Snapshot *after,
+                         Language language);
+/* The heap before any call. */
+Explanation explain_start(const Timeline *timeline, const Snapshot *start, Language language);
+/* A call whose result is not shown yet. */
+Explanation explain_pending(const Timeline *timeline, uint32_t call, Language language);
+
+/* What a block is called: its name, else its owner's, else "". */
+const char *explain_block_name(const Timeline *timeline, uint32_t block);

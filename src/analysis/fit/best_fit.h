@@ -1,0 +1,9 @@
+/* best_fit.h: the search for best fit without merging (heap_2), where a larger heap can fail. */
+#pragma once
+
+#include "analysis/fit/fit.h"
+#include "analysis/fit/workload.h"
+
+/* `empty` is an unused heap of any size. Sizes above most_bytes are not considered. */
+Fit fit_best_search(const Workload *workload, const Heap *empty, uint64_t most_bytes,
+                    FitProgress progress);

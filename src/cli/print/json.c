@@ -1,0 +1,37 @@
+#include "cli/print/json.h"
+
+void json_put_number(json_object *object, const char *key, uint64_t number) {
+    json_object_object_add(object, key, number == UNKNOWN ? NULL : json_object_new_uint64(number));
+}
+
+void json_put_address(json_object *object, const char *key, uint64_t address) {
+    json_put_text(object, key, address == UNKNOWN ? NULL : format_address(address).text);
+}
+
+void json_put_text(json_object *object, const char *key, const char *text) {
+    json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
+}
+
+json_object *json_put_object(json_object *object, const char *key) {
+    json_object *member = json_object_new_object();
+    json_object_object_add(object, key, member);
+    return member;
+}
+
+json_object *json_put_array(json_object *object, const char *key) {
+    json_object *member = json_object_new_array();
+    json_object_object_add(object, key, member);
+    return member;
+}
+
+json_object *json_append_object(json_object *array) {
+    json_object *member = json_object_new_object();
+    json_object_array_add(array, member);
+    return member;
+}
+
+void json_print(json_object *root) {
+    puts(json_object_to_json_string_ext(root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+                                                  JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(root);
+}

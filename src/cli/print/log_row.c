@@ -1,0 +1,126 @@
+#include "cli/print/log_row.h"
+
+#include "base/arrays.h"
+#include "base/text/format.h"
+#include "base/text/utf8.h"
+
+#include <math.h>
+
+enum { COLUMN_GAP = 2 };
+
+typedef struct {
+    const char *start;
+    size_t length;
+} CellText;
+
+static inline CellText spell_digits(uint64_t number, unsigned radix, Figure *room) {
+    char *end = room->text + sizeof room->text, *at = end;
+    do
+        *--at = "0123456789abcdef"[number % radix];
+    while (number /= radix);
+    if (radix == 16) {
+        *--at = 'x';
+        *--at = '0';
+    }
+    return (CellText){at, (size_t)(end - at)};
+}
+
+static CellText spell_time(double time, Figure *room) {
+    if (isnan(time))
+        return (CellText){"", 0};
+    if (time >= 0 && time < 0x1p63 && time == (double)(int64_t)time)
+        return spell_digits((uint64_t)time, 10, room);
+    return (CellText){room->text, (size_t)snprintf(room->text, sizeof room->text, "%.15g", time)};
+}
+
+static CellText spell(CellKind kind, const TableCell *cell, Figure *room) {
+    if (kind == CELL_TEXT)
+        return (CellText){cell->text, strlen(cell->text)};
+    if (kind == CELL_TIME)
+        return spell_time(cell->time, room);
+    if (kind == CELL_ADDRESS)
+        return spell_digits(cell->number, 16, room);
+    return cell->number == UNKNOWN && !cell->certain ? (CellText){"", 0}
+                                                     : spell_digits(cell->number, 10, room);
+}
+
+static unsigned width_of(CellKind kind, CellText spelling) {
+    unsigned width = kind == CELL_TEXT ? 0 : (unsigned)spelling.length;
+    const char *at = spelling.start, *end = at + spelling.length;
+    while (kind == CELL_TEXT && at < end)
+        width += 1 + ((unsigned char)*at < 0x80 ? (at++, 0) : utf8_is_wide(utf8_next(&at, end)));
+    return width;
+}
+
+unsigned cell_width(CellKind kind, const TableCell *cell) {
+    Figure room;
+    return width_of(kind, spell(kind, cell, &room));
+}
+
+void lines_flush(TableLines *lines) {
+    fwrite(lines->bytes, 1, lines->length, stdout);
+    lines->length = 0;
+}
+
+static inline void put_byte(TableLines *lines, char byte) {
+    if (lines->length == sizeof lines->bytes)
+        lines_flush(lines);
+    lines->bytes[lines->length++] = byte;
+}
+
+static void put_spelling(TableLines *lines, CellText spelling) {
+    for (; spelling.length && lines->spaces_owed; lines->spaces_owed--)
+        put_byte(lines, ' ');
+    for (size_t i = 0; i < spelling.length; i++)
+        put_byte(lines, spelling.start[i]);
+}
+
+void lines_put(TableLines *lines, const char *text) {
+    lines->spaces_owed = 0;
+    while (*text)
+        put_byte(lines, *text++);
+}
+
+void lines_end(TableLines *lines) {
+    lines_put(lines, "\n");
+}
+
+static void put_csv_text(TableLines *lines, const char *text) {
+    char lead = text[strspn(text, " ")];
+    bool formula = lead == '=' || lead == '+' || lead == '-' || lead == '@';
+    bool quoted = formula || strpbrk(text, ",\";");
+    lines_put(lines, formula ? "\"'" : quoted ? "\"" : "");
+    for (; *text; text++) {
+        if (*text == '"')
+            put_byte(lines, '"');
+        put_byte(lines, *text);
+    }
+    lines_put(lines, quoted ? "\"" : "");
+}
+
+void lines_put_csv(TableLines *lines, CellKind kind, const TableCell *cell) {
+    Figure room;
+    if (kind == CELL_TEXT)
+        put_csv_text(lines, cell->text);
+    else
+        put_spelling(lines, spell(kind, cell, &room));
+}
+
+static void put_aligned(TableLines *lines, CellKind kind, CellText spelling, unsigned width) {
+    unsigned used = width_of(kind, spelling), padding = width - MIN(used, width);
+    bool left = kind == CELL_TEXT || kind == CELL_ADDRESS;
+    lines->spaces_owed += left ? 0 : padding;
+    put_spelling(lines, spelling);
+    lines->spaces_owed += (left ? padding : 0) + COLUMN_GAP;
+}
+
+void lines_put_padded(TableLines *lines, CellKind kind, const TableCell *cell, unsigned width) {
+    Figure room;
+    put_aligned(lines, kind, spell(kind, cell, &room), width);
+}
+
+void lines_put_title(TableLines *lines, const TableColumn *column, unsigned *width) {
+    CellText title = {column->title, strlen(column->title)};
+    *width = MAX(*width, (unsigned)title.length);
+    put_aligned(lines, column->kind, title, *width);
+}

@@ -1,0 +1,44 @@
+/* log_row.h: cells of a table, written to standard output as CSV or in aligned columns. A log can
+ * have millions of rows, so numbers do not go through printf. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum { CELL_NUMBER, CELL_ADDRESS, CELL_TIME, CELL_TEXT } CellKind;
+
+/* UNKNOWN, NAN and "" are empty cells. */
+typedef struct {
+    union {
+        uint64_t number;
+        double time;
+        const char *text; /* Free of control characters, as a Script's texts are. */
+    };
+    bool certain; /* Print the number even if it equals UNKNOWN. */
+} TableCell;
+
+typedef struct {
+    const char *key;   /* In CSV. */
+    const char *title; /* In text; NULL if it is not shown there. */
+    CellKind kind;
+} TableColumn;
+
+/* Start from {0}, and flush at the end. */
+typedef struct {
+    char bytes[1 << 16];
+    size_t length;
+    unsigned spaces_owed; /* Written only if something follows, so that no line ends in spaces. */
+} TableLines;
+
+unsigned cell_width(CellKind kind, const TableCell *cell); /* In terminal cells. */
+
+void lines_put(TableLines *lines, const char *text);
+/* Text that a spreadsheet would take for a formula gets an apostrophe before it. */
+void lines_put_csv(TableLines *lines, CellKind kind, const TableCell *cell);
+/* Numbers stand to the right and text to the left, with two spaces after either. */
+void lines_put_padded(TableLines *lines, CellKind kind, const TableCell *cell, unsigned width);
+/* Widens the column if its title needs that. */
+void lines_put_title(TableLines *lines, const TableColumn *column, unsigned *width);
+void lines_end(TableLines *lines);
+void lines_flush(TableLines *lines);

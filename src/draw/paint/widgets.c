@@ -1,0 +1,104 @@
+#include "draw/paint/widgets.h"
+
+#include "base/arrays.h"
+
+static const struct {
+    Colour ink, tint;
+} tones[] = {
+    [TONE_NEUTRAL] = {COLOUR_TEXT, COLOUR_PAGE},
+    [TONE_SUCCESS] = {COLOUR_SUCCESS, COLOUR_SUCCESS_TINT},
+    [TONE_CAUTION] = {COLOUR_CAUTION, COLOUR_CAUTION_TINT},
+    [TONE_FAILURE] = {COLOUR_FAILURE, COLOUR_FAILURE_TINT},
+};
+
+Colour tone_ink(Tone tone) {
+    return tones[tone].ink;
+}
+
+Rect widget_card(Painter *painter, Rect rect) {
+    bool low = rect.height < px(painter, 300);
+    bool narrow = rect.width < px(painter, rect.height < px(painter, 400) ? 420 : 340);
+    paint_rounded(painter, rect, px(painter, 9), COLOUR_CARD, COLOUR_LINE);
+    return rect_inset(rect, px(painter, narrow ? 10 : 16), px(painter, low ? 7 : 11));
+}
+
+void widget_heading(Painter *painter, Rect *area, const char *text) {
+    text_draw(painter, (TextStyle){FACE_PROSE_BOLD, 17, COLOUR_TEXT},
+              rect_cut_top(area, px(painter, 24)), text);
+    rect_cut_top(area, px(painter, 8));
+}
+
+int widget_note_height(const Painter *painter, int sentence_lines) {
+    if (sentence_lines == 0)
+        return px(painter, 26);
+    return px(painter, 32) + sentence_lines * text_line_height(painter, (TextStyle){.size = 14});
+}
+
+void widget_note(Painter *painter, Rect rect, Tone tone, Face headline_face, const char *headline,
+                 const char *sentence) {
+    Colour ink = tones[tone].ink, tint = tones[tone].tint;
+    paint_rounded(painter, rect, px(painter, 6), tint, painter_blend(painter, tint, ink)[1]);
+    Rect inside = rect_inset(rect, px(painter, 11), px(painter, 3));
+    TextStyle top = {headline_face, 15, ink}, body = {FACE_PROSE, 14, COLOUR_TEXT};
+    int top_height = px(painter, 21), body_height = 0;
+    for (;; body.size--) {
+        body_height = text_line_count(painter, body, inside.width, sentence) *
+                      text_line_height(painter, body);
+        if (top_height + body_height <= inside.height || body.size == 12)
+            break;
+    }
+    if (inside.height - top_height < text_line_height(painter, body))
+        body_height = 0;
+    rect_cut_top(&inside, (inside.height - top_height - body_height) / 2);
+    Rect top_box = rect_cut_top(&inside, top_height);
+    if (!text_fits(painter, top, top_box, headline))
+        top.size = 12;
+    text_draw(painter, top, top_box, headline);
+    text_draw_wrapped(painter, body, inside, sentence);
+}
+
+void widget_statistics(Painter *painter, Rect row, const Statistic *statistics, int count) {
+    TextStyle value = {FACE_PROSE_BOLD, 18}, label = {FACE_PROSE, 12, COLOUR_QUIET};
+    int column_width = row.width / MAX(count, 1);
+    if (column_width < px(painter, 88))
+        value.size = 15;
+    for (const Statistic *statistic = statistics; statistic < statistics + count; statistic++) {
+        Rect column = rect_cut_left(&row, column_width);
+        column.width -= px(painter, 3);
+        Rect top = rect_cut_top(&column, px(painter, 24));
+        top.width -= px(painter, column_width < px(painter, 88) ? 4 : 10);
+        TextStyle fitted = value;
+        fitted.colour = statistic->colour;
+        while (fitted.size > 12 && !text_fits(painter, fitted, top, statistic->value.text))
+            fitted.size--;
+        text_draw(painter, fitted, top, statistic->value.text);
+        text_draw(painter, label, column, statistic->label);
+    }
+}
+
+Rect widget_bar(Painter *painter, Rect row, const char *name, const char *detail, double share,
+                Colour colour) {
+    Rect line = rect_cut_top(&row, px(painter, 20));
+    int detail_width =
+        text_draw(painter, (TextStyle){FACE_PROSE, 13, COLOUR_QUIET, ALIGN_RIGHT}, line, detail);
+    rect_cut_right(&line, detail_width + px(painter, 8));
+    text_draw(painter, (TextStyle){FACE_CODE, 14, COLOUR_TEXT}, line, name);
+    Rect bar = rect_cut_top(&row, px(painter, 10));
+    bar.width = MAX((int)(share * bar.width), px(painter, 3)); /* It is the colour's key, too. */
+    paint_fill(painter, bar, colour);
+    return bar;
+}
+
+void widget_break(Painter *painter, Rect rect, bool upright) {
+    int length = upright ? rect.height : rect.width, swing = px(painter, 4), gap = px(painter, 5);
+    int middle = upright ? rect.x + rect.width / 2 : rect.y + rect.height / 2;
+    for (int along = 0; along < length; along++) {
+        int across = middle - (swing + gap) / 2 + abs(along % (2 * swing) - swing);
+        Rect dash = upright ? (Rect){across, rect.y + along, gap, 1}
+                            : (Rect){rect.x + along, across, 1, gap};
+        Rect edges =
+            upright ? rect_inset(dash, -px(painter, 1), 0) : rect_inset(dash, 0, -px(painter, 1));
+        paint_fill(painter, rect_intersect(edges, rect), COLOUR_HOLE_HEADER);
+        paint_fill(painter, rect_intersect(dash, rect), COLOUR_CARD);
+    }
+}

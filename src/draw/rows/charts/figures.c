@@ -1,0 +1,104 @@
+#include "draw/rows/charts/figures.h"
+
+#include "base/arrays.h"
+
+static void draw_chip(Painter *painter, Rect chip, const char *text, bool focused, Tone tone) {
+    Colour ink = focused ? tone_ink(tone) : COLOUR_TEXT;
+    paint_rounded(painter, chip, px(painter, 5), focused ? COLOUR_CARD : COLOUR_FREE,
+                  focused ? ink : COLOUR_LINE);
+    text_draw(painter, (TextStyle){FACE_CODE, 13, ink, ALIGN_CENTRE}, chip, text);
+}
+
+static void draw_chips(const Scene *scene, const Motion *motion, Rect row) {
+    Painter *painter = scene->painter;
+    const HoleList *holes = &motion->counted->heap->holes;
+    TextStyle quiet = {FACE_PROSE, 13, COLOUR_QUIET, ALIGN_CENTRE};
+    int arrow_width = px(painter, 22), rest_width = px(painter, holes->count > 99 ? 96 : 66);
+    HoleCursor cursor;
+    holes_seek_fit(holes, 0, &cursor);
+    for (uint32_t shown = 0; shown < holes->count; shown++, holes_next(holes, &cursor)) {
+        Hole hole = holes_get(holes, &cursor);
+        Phrase size = format_phrase("%s", format_tight(hole.size_bytes).text);
+        int width = text_width(painter, (TextStyle){FACE_CODE, 13}, size.text) + px(painter, 15);
+        if (shown)
+            text_draw(painter, quiet, rect_cut_left(&row, arrow_width), "→");
+        if (width + (shown + 1 < holes->count ? arrow_width + rest_width : 0) > row.width) {
+            quiet.align = ALIGN_LEFT;
+            text_draw(painter, quiet, row,
+                      format_phrase(scene_words(scene, "%s more"),
+                                    format_count(holes->count - shown).text)
+                          .text);
+            return;
+        }
+        bool focused =
+            motion->focus.address == hole.address && motion->focus.size_bytes == hole.size_bytes;
+        draw_chip(painter, rect_cut_left(&row, width), size.text, focused, motion->focus_tone);
+    }
+}
+
+void figures_draw_free_list(const Scene *scene, const Motion *motion, Rect row) {
+    static const char *const titles[] = {
+        [ORDER_BY_ADDRESS] = WORDS("free list, by address"),
+        [ORDER_BY_SIZE] = WORDS("free list, by size"),
+        [ORDER_NEWEST_FIRST] = WORDS("free list, newest first"),
+    };
+    Painter *painter = scene->painter;
+    const Heap *heap = motion->counted->heap;
+    const char *title = titles[heap->scheme->order];
+    if (!heap->scheme->release || motion->timeline->recorded)
+        title = WORDS("holes");
+    else if (row.width < px(painter, 420))
+        title = WORDS("free list");
+    TextStyle quiet = {FACE_PROSE, 13, COLOUR_QUIET};
+    rect_cut_left(&row,
+                  text_draw(painter, quiet, row, scene_words(scene, title)) + px(painter, 10));
+    quiet.colour = COLOUR_TEXT;
+    if (!timeline_knows_free(motion->timeline, motion->counted->position))
+        text_draw(painter, quiet, row, scene_words(scene, "unknown"));
+    else if (heap->holes.count == 0)
+        text_draw(painter, quiet, row, scene_words(scene, "none"));
+    else
+        draw_chips(scene, motion, row);
+}
+
+void figures_draw_free_bytes(const Scene *scene, const Motion *motion, Rect *row) {
+    if (!timeline_knows_free(motion->timeline, motion->counted->position))
+        return;
+    Phrase text = format_phrase(scene_words(scene, "%s free"),
+                                format_bytes(motion->counted->totals[SPAN_FREE]).text);
+    TextStyle style = {FACE_PROSE_BOLD, 13, COLOUR_TEXT, ALIGN_RIGHT};
+    rect_cut_right(row, text_draw(scene->painter, style, *row, text.text) + px(scene->painter, 8));
+}
+
+int figures_list(const Scene *scene, const Motion *motion, Statistic *statistics, int most) {
+    const Timeline *timeline = motion->timeline;
+    const uint64_t *totals = motion->counted->totals;
+    HeapFigures figures = heap_figures(motion->counted->heap);
+    bool padding = timeline->knows_requests && timeline->knows_headers;
+    bool holes = timeline_knows_free(timeline, motion->counted->position);
+
+    /* Spare bytes without a column of their own join the gaps, so that the figures add up. */
+    bool spares = scene->story->has_kind[SPAN_SPARE], apart = spares && most >= 6;
+    uint64_t gap_bytes = totals[SPAN_GAP] + (apart ? 0 : totals[SPAN_SPARE]);
+    const struct {
+        const char *label;
+        uint64_t size_bytes;
+        bool known, shown, alarms;
+    } all[] = {
+        {WORDS("data"), totals[SPAN_DATA], true, most >= 3},
+        {WORDS("headers"), totals[SPAN_HEADER], timeline->knows_headers, most >= 4},
+        {spares && !apart ? WORDS("gaps+spare") : WORDS("gaps"), gap_bytes, padding, most >= 5},
+        {WORDS("spare"), totals[SPAN_SPARE], padding, apart},
+        {WORDS("free"), figures.free_bytes, holes, most >= 1},
+        {WORDS("largest hole"), figures.largest_bytes, holes, most >= 2, motion_lacks_room(motion)},
+        {WORDS("lowest free"), figures.min_free_bytes, holes && scene->script->kind != SCRIPT_DUMP,
+         most >= 6 + apart},
+    };
+    int count = 0;
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (all[i].shown)
+            statistics[count++] = (Statistic){
+                all[i].known ? format_bytes(all[i].size_bytes) : (Figure){"?"},
+                scene_words(scene, all[i].label), all[i].alarms ? COLOUR_FAILURE : COLOUR_TEXT};
+    return count;
+}

@@ -1,0 +1,253 @@
+#include "draw/rows/heap_map.h"
+
+#include "base/arrays.h"
+#include "draw/paint/widgets.h"
+#include "draw/rows/dense.h"
+#include "draw/rows/map_labels.h"
+
+enum { DIMMED = 5 };
+
+const char *heap_map_kind_name(const Scene *scene, SpanKind kind) {
+    static const char *const names[SPAN_KIND_COUNT] = {
+        [SPAN_DATA] = WORDS("data"),         [SPAN_HEADER] = WORDS("header"),
+        [SPAN_GAP] = WORDS("alignment gap"), [SPAN_SPARE] = WORDS("spare"),
+        [SPAN_FREE] = WORDS("free"),         [SPAN_UNUSABLE] = WORDS("never usable"),
+        [SPAN_UNKNOWN] = WORDS("unknown"),
+    };
+    return scene_words(scene, names[kind]);
+}
+
+void heap_map_paint_kind(Painter *painter, Rect rect, SpanKind kind, Colour colour, int fade) {
+    Colour faded = painter_blend(painter, colour, COLOUR_FREE)[fade];
+    Colour paper = painter_blend(painter, COLOUR_CARD, COLOUR_FREE)[fade];
+    /* A pattern needs a few pixels to show; below that its average colour stands for it. */
+    bool narrow = rect.width < px(painter, 3);
+    switch (kind) {
+    case SPAN_DATA:
+        return paint_fill(painter, rect, faded);
+    case SPAN_HEADER:
+        return paint_fill(painter, rect,
+                          painter_blend(painter, COLOUR_HEADER, COLOUR_HOLE_HEADER)[fade]);
+    case SPAN_GAP:
+        if (narrow)
+            return paint_fill(painter, rect, painter_blend(painter, faded, COLOUR_FREE)[4]);
+        return paint_pattern(painter, rect, PATTERN_RISING, faded, paper);
+    case SPAN_SPARE:
+        return paint_pattern(painter, rect, PATTERN_DOTS, faded,
+                             painter_blend(painter, faded, COLOUR_FREE)[5]);
+    case SPAN_UNUSABLE:
+        return paint_pattern(painter, rect, PATTERN_FALLING, COLOUR_CHART, COLOUR_LINE);
+    case SPAN_UNKNOWN:
+        return paint_pattern(painter, rect, PATTERN_CROSSED, COLOUR_LINE, COLOUR_CARD);
+    default:
+        return paint_fill(painter, rect, COLOUR_FREE);
+    }
+}
+
+void heap_map_paint_leak(Painter *painter, Rect rect) {
+    paint_fill(painter, rect_cut_bottom(&rect, MIN(px(painter, 4), rect.height / 5 + 1)),
+               COLOUR_FAILURE);
+}
+
+static uint32_t block_of_call(const HeapMap *map, uint32_t call) {
+    const Timeline *timeline = map->motion->timeline;
+    uint32_t block = call < timeline_end(timeline) ? timeline->results[call].block : NO_BLOCK;
+    bool shown =
+        block != NO_BLOCK && block_is_live(&timeline->blocks[block], map->motion->shown->position);
+    return shown ? block : NO_BLOCK;
+}
+
+int heap_map_fade(const HeapMap *map, uint32_t block) {
+    const Motion *motion = map->motion;
+    if (block == motion->block && motion->phase == PHASE_MERGE)
+        return BLEND_STEPS;
+    if (block == motion->block && motion->phase == PHASE_FADE)
+        return (int)(motion->share * BLEND_STEPS + 0.5F);
+    uint32_t highlighted = block_of_call(map, map->scene->moment.highlight);
+    return highlighted != NO_BLOCK && block != highlighted && block != motion->block ? DIMMED : 0;
+}
+
+bool heap_map_is_leaked(const HeapMap *map, uint32_t block) {
+    return !(map->scene->hidden & PART_LEAKS) &&
+           map->motion->timeline->blocks[block].lost_by < map->motion->counted->position;
+}
+
+static void fill_bytes(const HeapMap *map, uint64_t address, uint64_t size_bytes, Colour colour) {
+    Rect piece;
+    for_each (band, map->rows->bands)
+        if (band->kind == BAND_ROW && rows_piece(map->rows, band, address, size_bytes, &piece))
+            paint_fill(map->scene->painter, piece, colour);
+}
+
+static void paint_span(const HeapMap *map, const Band *band, const Span *span, Rect piece) {
+    Painter *painter = map->scene->painter;
+    const Timeline *timeline = map->motion->timeline;
+    if (span->block == NO_BLOCK) {
+        heap_map_paint_kind(painter, piece, span->kind, COLOUR_FREE, 0);
+        uint32_t header_bytes = MIN(timeline->heap->header_bytes, span->size_bytes);
+        bool above_break = span->address == map->motion->shown->heap->break_address;
+        Rect header;
+        if (span->kind == SPAN_FREE && !above_break &&
+            rows_piece(map->rows, band, span->address, header_bytes, &header))
+            paint_fill(painter, header, COLOUR_HOLE_HEADER);
+        /* Holes that touch and stay apart are the whole story of heap_2, and of a pool. */
+        if (span->kind == SPAN_FREE && piece.width > 3 && span->address >= band->address &&
+            span > map->motion->shown->spans && span[-1].kind == SPAN_FREE)
+            paint_fill(painter, rect_cut_left(&piece, px(painter, piece.width > 12 ? 2 : 1)),
+                       COLOUR_CHART);
+        return;
+    }
+    Colour colour = colours_of_block(&map->scene->story->colours, timeline, span->block);
+    heap_map_paint_kind(painter, piece, span->kind, colour, heap_map_fade(map, span->block));
+    if (span->kind != SPAN_HEADER && heap_map_is_leaked(map, span->block))
+        heap_map_paint_leak(painter, piece);
+    /* Blocks with no header would run into each other. */
+    if (span->kind == SPAN_DATA && piece.width > 3 && span->address > band->address &&
+        span[-1].kind == SPAN_DATA)
+        paint_fill(painter, rect_cut_left(&piece, px(painter, 1)), COLOUR_CARD);
+}
+
+/* What rounds to no pixel at all is still drawn, one pixel wide: a header as the line between two
+ * blocks, and a whole block or hole as a sliver. A hole's is short, so that both can show. */
+static void paint_sliver(const HeapMap *map, const Band *band, const Span *span, Rect piece,
+                         int *last_x) {
+    const Rows *rows = map->rows;
+    piece.width = px(map->scene->painter, 1);
+    if (span->kind == SPAN_HEADER) {
+        uint64_t block_bytes = map->motion->timeline->blocks[span->block].place.size_bytes;
+        if (block_bytes * (uint64_t)rows->width >= 4 * rows->row_bytes)
+            paint_fill(map->scene->painter, piece, COLOUR_HEADER);
+    } else if (span->kind == SPAN_DATA && piece.x != last_x[0]) {
+        last_x[0] = piece.x;
+        paint_span(map, band, span, piece);
+    } else if (span->kind == SPAN_FREE && piece.x != last_x[1]) {
+        last_x[1] = piece.x;
+        paint_fill(map->scene->painter, rect_cut_top(&piece, piece.height * 2 / 5), COLOUR_FREE);
+    }
+}
+
+static void paint_row(const HeapMap *map, const Band *band) {
+    enum { WIDE_SPANS, HEADER_SLIVERS, OTHER_SLIVERS };
+    const Snapshot *shown = map->motion->shown;
+    const Span *first = shown->spans + snapshot_span_from(shown, band->address);
+    const Span *end = shown->spans + arrlen(shown->spans);
+    int last_x[2] = {-1, -1}, top_layer = WIDE_SPANS;
+    Rect piece;
+    for (int layer = WIDE_SPANS; layer <= top_layer; layer++) {
+        for (const Span *span = first;
+             span < end && rows_piece(map->rows, band, span->address, span->size_bytes, &piece);
+             span++) {
+            int own_layer = piece.width                 ? WIDE_SPANS
+                            : span->kind == SPAN_HEADER ? HEADER_SLIVERS
+                                                        : OTHER_SLIVERS;
+            top_layer = MAX(top_layer, own_layer);
+            piece.x = MIN(piece.x, rect_right(band->rect) - 1);
+            if (own_layer == layer && layer == WIDE_SPANS)
+                paint_span(map, band, span, piece);
+            else if (own_layer == layer)
+                paint_sliver(map, band, span, piece, last_x);
+        }
+    }
+}
+
+static void paint_byte_ticks(const HeapMap *map, const Band *band) {
+    Painter *painter = map->scene->painter;
+    if ((uint64_t)map->rows->width < map->rows->row_bytes * (uint64_t)px(painter, 14))
+        return;
+    Rect tick = {0, rect_bottom(band->rect) - px(painter, 4), px(painter, 1), px(painter, 4)};
+    for (uint64_t offset = 1; offset < band->size_bytes; offset++) {
+        tick.x = rows_x(map->rows, band, band->address + offset);
+        paint_fill(painter, tick, COLOUR_CARD);
+    }
+}
+
+SpanKind heap_map_fold_kind(const HeapMap *map, const Band *fold) {
+    const Snapshot *shown = map->motion->shown;
+    return shown->spans[snapshot_span_from(shown, fold->address + fold->size_bytes / 2)].kind;
+}
+
+/* No block ever lies in a fold, so it ends as its region does. */
+static void paint_fold(const HeapMap *map, const Band *band) {
+    Painter *painter = map->scene->painter;
+    const Snapshot *shown = map->motion->shown;
+
+    const Span *last =
+        &shown->spans[snapshot_span_from(shown, band->address + band->size_bytes - 1)];
+    Rect rect = band->rect;
+    if (last->kind == SPAN_UNUSABLE) {
+        uint64_t width = last->size_bytes * (uint64_t)map->rows->width / map->rows->row_bytes;
+        heap_map_paint_kind(painter,
+                            rect_cut_right(&rect, (int)MIN(width, (uint64_t)rect.width / 8)),
+                            SPAN_UNUSABLE, COLOUR_FREE, 0);
+    }
+    heap_map_paint_kind(painter, rect, heap_map_fold_kind(map, band), COLOUR_FREE, 0);
+    widget_break(painter, rect_cut_left(&rect, band->rect.width / 6), true);
+}
+
+/* Takes back what the step has not done yet. */
+static void paint_motion(const HeapMap *map) {
+    const Motion *motion = map->motion;
+    Painter *painter = map->scene->painter;
+    uint32_t header_bytes = motion->timeline->heap->header_bytes;
+    if (motion->phase == PHASE_SPLIT || motion->phase == PHASE_FILL) {
+        Hole block = motion->focus;
+        uint32_t done =
+            motion->phase == PHASE_FILL ? (uint32_t)(block.size_bytes * (double)motion->share) : 0;
+        fill_bytes(map, block.address + done, block.size_bytes - done, COLOUR_FREE);
+        if (done < header_bytes)
+            fill_bytes(map, block.address + done, header_bytes - done, COLOUR_HOLE_HEADER);
+    }
+    if (motion->phase == PHASE_MERGE) {
+        const Placement *place = &motion->timeline->blocks[motion->block].place;
+        uint64_t end = place->address + place->size_bytes;
+        Colour fading = painter_blend(painter, COLOUR_HOLE_HEADER,
+                                      COLOUR_FREE)[(int)(motion->share * BLEND_STEPS)];
+        if (place->address > motion->result.address)
+            fill_bytes(map, place->address, header_bytes, fading);
+        if (end < motion->result.address + motion->result.size_bytes)
+            fill_bytes(map, end, header_bytes, fading);
+    }
+}
+
+/* A bold outline has a light line inside it, to stand out on any colour. */
+static void outline_bytes(const HeapMap *map, Hole bytes, Colour colour, bool bold) {
+    Painter *painter = map->scene->painter;
+    int thickness = px(painter, bold ? 3 : 2);
+    Rect piece;
+    for_each (band, map->rows->bands) {
+        if (!rows_piece(map->rows, band, bytes.address, bytes.size_bytes, &piece))
+            continue;
+        /* Around something narrow the line stays outside, or it would hide it. */
+        bool narrow = piece.width < 6 * thickness;
+        piece.width = MAX(piece.width, 1);
+        piece = rect_inset(piece, narrow ? -thickness : -(thickness + 1) / 2, -(thickness + 1) / 2);
+        if (bold && !narrow)
+            paint_outline(painter, piece, thickness + px(painter, 1), COLOUR_CARD);
+        paint_outline(painter, piece, thickness, colour);
+    }
+}
+
+static void outline_block(const HeapMap *map, uint32_t call) {
+    uint32_t block = block_of_call(map, call);
+    if (block != NO_BLOCK) {
+        const Placement *place = &map->motion->timeline->blocks[block].place;
+        outline_bytes(map, (Hole){place->address, place->size_bytes}, COLOUR_TEXT, true);
+    }
+}
+
+void heap_map_draw(const HeapMap *map) {
+    for_each (band, map->rows->bands) {
+        if (band->kind == BAND_ROW && !dense_paint_row(map, band))
+            paint_row(map, band);
+        else if (band->kind == BAND_FOLD)
+            paint_fold(map, band);
+    }
+    paint_motion(map);
+    for_each (band, map->rows->bands)
+        if (band->kind == BAND_ROW)
+            paint_byte_ticks(map, band);
+    map_labels_draw(map);
+    outline_bytes(map, map->motion->focus, tone_ink(map->motion->focus_tone), false);
+    outline_block(map, map->scene->moment.highlight);
+    outline_block(map, map->scene->view->lit);
+}

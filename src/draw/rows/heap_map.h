@@ -1,0 +1,27 @@
+/* heap_map.h: the bytes of one heap, drawn to scale on its Rows. */
+#pragma once
+
+#include "draw/rows/motion.h"
+#include "draw/rows/rows.h"
+
+typedef struct {
+    const Scene *scene;
+    const Motion *motion;
+    const Rows *rows;
+    bool continues; /* What starts before the rows has had its label elsewhere. */
+} HeapMap;
+
+/* Bytes, labels and outlines. */
+void heap_map_draw(const HeapMap *map);
+
+const char *heap_map_kind_name(const Scene *scene, SpanKind kind);
+/* One kind of byte, in a block's colour where the kind has one. `fade` runs from 0 to
+ * BLEND_STEPS, where the bytes look free. */
+void heap_map_paint_kind(Painter *painter, Rect rect, SpanKind kind, Colour colour, int fade);
+/* The mark along the foot of a leaked block. */
+void heap_map_paint_leak(Painter *painter, Rect rect);
+
+/* What the map's labels need to know of its paint. */
+SpanKind heap_map_fold_kind(const HeapMap *map, const Band *fold);
+int heap_map_fade(const HeapMap *map, uint32_t block);
+bool heap_map_is_leaked(const HeapMap *map, uint32_t block);

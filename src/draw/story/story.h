@@ -1,0 +1,63 @@
+/* story.h: how a Reel is told: what stays fixed while it plays (colours, the scale), and the
+ * shots that each step is shown in. Threads may share a Story while nobody updates it. */
+#pragma once
+
+#include "draw/story/colours.h"
+#include "replay/snapshot.h"
+
+/* Everything that varies from frame to frame. */
+typedef struct {
+    uint32_t step;      /* 0 is the empty heap. */
+    float progress;     /* Of the step's motion; 0 is the call without its result, 1 is settled. */
+    TextId caption;     /* Or 0. */
+    bool asks;          /* The caption is a question. */
+    uint32_t highlight; /* The allocation that the scenario points at, or NO_CALL. */
+} Moment;
+
+/* Progress runs from 0 to moment.progress in move_s, and then the picture holds for hold_s. */
+typedef struct {
+    Moment moment;
+    double move_s, hold_s;
+} Shot;
+
+/* The part of a region that blocks ever lie in, from the region's start; 0 and 0 if none do. */
+typedef struct {
+    uint64_t from, to;
+} Touched;
+
+/* Read freely. */
+typedef struct {
+    const Reel *reel;
+    bool live;
+    bool is_long; /* Too many steps to follow one by one: shown by owner and against time. */
+    Colours colours;
+    Owners owners;  /* These two are kept only for a long run. */
+    Leak *suspects; /* stb_ds; the first panel's. */
+    Touched touched[MAX_PANELS][MAX_REGIONS];
+    bool has_kind[SPAN_KIND_COUNT];
+    bool has_leaks;
+    uint32_t smallest_block_bytes;
+    uint32_t most_free_bytes, least_largest_bytes; /* Over all panels and steps. */
+    struct Direction *directions;                  /* stb_ds: one for each Cue. */
+    unsigned revision;                             /* Changes with every update. */
+
+    unsigned reel_generation;
+    uint32_t calls_done, calls_searched_for_leaks;
+} Story;
+
+/* Borrows the reel. On `live` input the scale only widens, by doubling. */
+Story *story_create(const Reel *reel, bool live);
+/* Call after each reel_update; the cost follows what is new. */
+void story_update(Story *story);
+void story_destroy(Story *story); /* Accepts NULL. */
+
+/* Appends to an stb_ds array the shots of one step at normal speed: a question if there is one,
+ * the step itself, then any captions and pauses that follow it. An unseen step has none. */
+void story_shots(const Story *story, uint32_t step, Shot **shots);
+/* The settled picture of a step. That of the last step carries the closing caption. */
+Moment story_still(const Story *story, uint32_t step);
+/* The step's call without its result, and the question about it if there is one. */
+Moment story_before(const Story *story, uint32_t step);
+
+/* The share of a step's motion that goes to the search, and how many holes that has time for. */
+float story_search_share(const Story *story, uint32_t step, uint32_t *visits);

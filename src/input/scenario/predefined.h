@@ -1,8 +1,0 @@
-/* predefined.h: what the headers of C, FreeRTOS and CMSIS would have declared. */
-#pragma once
-
-#include "input/scenario/program.h"
-
-void predefine(Program *program);
-/* The value of a name that nothing defines: unknown, unless a setting stands for it. */
-Value predefined_setting(Program *program, Symbol name);

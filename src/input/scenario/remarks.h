@@ -1,7 +1,0 @@
-/* remarks.h: what there is to say about a scenario once all of it has been read. */
-#pragma once
-
-#include "input/scenario/program.h"
-
-/* Adds notes: what was skipped, and what looks like a slip. */
-void remarks_add(Program *program);

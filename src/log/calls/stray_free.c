@@ -1,0 +1,104 @@
+#include "log/calls/stray_free.h"
+
+#include "base/arrays.h"
+
+#include <math.h>
+
+enum { CALLS_LOOKED_BACK = 1000 };
+
+bool log_is_from_a_tool(const Script *script) {
+    const Setting *sizes = &script->settings.of[SETTING_SIZES];
+    return !script->log.from_freertos ||
+           (sizes->origin == ORIGIN_INPUT && sizes->values[0] == SIZES_REQUESTED);
+}
+
+static bool is_success(const Call *call) {
+    return call->kind == CALL_ALLOCATE && call->address;
+}
+
+/* Had the block really been free between the two frees, the allocator would have used it. */
+static bool was_taken_meanwhile(const Script *script, const Call *block, uint32_t earlier_free) {
+    uint32_t count = script_call_count(script), passed_over = 0;
+    if (count - earlier_free > CALLS_LOOKED_BACK)
+        return true;
+    for (const Call *call = script->calls + earlier_free; call < script->calls + count; call++) {
+        if (!is_success(call))
+            continue;
+        if (call_covers(call, block->address) || call_covers(block, call->address))
+            return true;
+        passed_over += call->address > block->address && call->size_bytes <= block->size_bytes;
+    }
+    return passed_over > 1;
+}
+
+/* An address that is handed out again and again has most likely been handed out once more. */
+static bool is_busy_address(const Script *script, uint32_t allocation) {
+    enum { BUSY = 3 };
+    unsigned uses = 0;
+    for (uint32_t i = allocation - MIN(allocation, CALLS_LOOKED_BACK); i <= allocation; i++)
+        uses += is_success(&script->calls[i]) &&
+                script->calls[i].address == script->calls[allocation].address;
+    return uses >= BUSY;
+}
+
+static Stray explain_second_free(const Script *script, const Call *call, uint32_t earlier_free) {
+    const Call *earlier = &script->calls[earlier_free];
+    if (earlier->target == NO_CALL)
+        return STRAY_BAD_POINTER;
+    if (log_is_from_a_tool(script))
+        return STRAY_DOUBLE_FREE;
+    bool sizes_differ =
+        call->size_bytes && earlier->size_bytes && call->size_bytes != earlier->size_bytes;
+    bool at_once =
+        isnan(call->time) ? earlier == &arrlast(script->calls) : call->time == earlier->time;
+
+    return sizes_differ || (!at_once && is_busy_address(script, earlier->target)) ||
+                   was_taken_meanwhile(script, &script->calls[earlier->target], earlier_free)
+               ? STRAY_LOST_LINE
+               : STRAY_DOUBLE_FREE;
+}
+
+static bool is_freed(const Script *script, uint32_t allocation) {
+    for (uint32_t i = allocation; i < script_call_count(script); i++)
+        if (script->calls[i].kind == CALL_FREE && script->calls[i].target == allocation)
+            return true;
+    return false;
+}
+
+/* An empty heap hands out its first blocks one after another, upwards. */
+static bool opens_like_a_boot(const Script *script) {
+    enum { CALLS_JUDGED = 6, MOST_OVERHEAD_BYTES = 64 };
+    const Call *calls = script->calls;
+    uint32_t count = MIN(script_call_count(script), CALLS_JUDGED), holes = 0;
+    for (uint32_t i = 1; i < count && is_success(&calls[i]); i++)
+        holes +=
+            calls[i].address - calls[i - 1].address > calls[i - 1].size_bytes + MOST_OVERHEAD_BYTES;
+    return count == CALLS_JUDGED && holes == 0;
+}
+
+static Stray explain_unknown_address(const Script *script, uint64_t address, bool from_boot) {
+    enum { OUTSIDE_ANY_HEAP_BYTES = 1 << 26 };
+    uint32_t latest_cover = NO_CALL;
+    uint64_t distance = UINT64_MAX;
+    for_each (call, script->calls) {
+        if (!is_success(call))
+            continue;
+        distance = MIN(distance, MAX(address, call->address) - MIN(address, call->address));
+        latest_cover = call_covers(call, address) ? (uint32_t)(call - script->calls) : latest_cover;
+    }
+    if (latest_cover != NO_CALL)
+        return is_freed(script, latest_cover) ? STRAY_LOST_LINE : STRAY_BAD_POINTER;
+    if (distance == UINT64_MAX && !from_boot)
+        return STRAY_LATE_START;
+    if (distance > OUTSIDE_ANY_HEAP_BYTES)
+        return STRAY_BAD_POINTER;
+    from_boot |= (opens_like_a_boot(script) && address > script->calls[0].address);
+    return from_boot ? STRAY_LOST_LINE : STRAY_LATE_START;
+}
+
+Stray stray_explain(const Script *script, const Call *call, uint32_t earlier_free, bool from_boot) {
+    if (earlier_free != NO_CALL)
+        return explain_second_free(script, call, earlier_free);
+    return script->log.has_addresses ? explain_unknown_address(script, call->address, from_boot)
+                                     : STRAY_BAD_POINTER;
+}

@@ -1,0 +1,15 @@
+/* literal.h: what the spelling of a number or a string stands for. */
+#pragma once
+
+#include "scenario/machine/value.h"
+
+/* Reads a C number, which may end in a unit. False if it is none, or does not fit in 64 bits. */
+bool literal_number(Types *types, const char *spelling, Value *value);
+/* The bytes in K, KB, KiB, M, ... B or bytes, in any letter case; 0 if it is no unit. */
+uint64_t literal_unit(const char *word);
+/* Multiplies a number by a unit. False on overflow, or if a part of a byte is left. */
+bool literal_scale(Value *value, uint64_t unit_bytes);
+
+/* Replaces an stb_ds array's contents by the bytes between the quotes, with a terminator that its
+ * length leaves out. The spelling may be several literals in a row. */
+void literal_text(const char *spelling, char **bytes);

@@ -1,0 +1,203 @@
+#include "scenario/kernel/options.h"
+#include "scenario/machine/evaluate.h"
+
+enum { EXCERPT_SOURCE_BYTES = 2000, EXPANSION_PER_TOKEN = 200 };
+
+void source_init(Source *source, Program *program, const char *file, MacroOrigin origin) {
+    *source = (Source){.file = file, .origin = origin, .lexer.symbols = &program->symbols};
+}
+
+void source_destroy(Source *source) {
+    arrfree(source->lexer.spelling);
+    arrfree(source->text);
+    arrfree(source->line);
+    arrfree(source->held);
+    arrfree(source->conditionals);
+    arrfree(source->tokens);
+}
+
+static bool has_name(Program *program, const Token *tokens, size_t count) {
+    return (count > 1 && is_word(program, tokens[1].symbol)) ||
+           fail(program, count > 1 ? tokens[1].start : tokens->end, "#%s needs a name",
+                spelling(program, tokens->symbol));
+}
+
+/* Only the kernel's options in a FreeRTOSConfig.h beat the scenario's own macros. */
+static MacroOrigin origin_for(Program *program, Symbol name) {
+    MacroOrigin origin = program->source->origin;
+    return origin == MACRO_CONFIG && !options_own(spelling(program, name)) ? MACRO_PLAIN : origin;
+}
+
+static void define(Program *program, const Token *tokens, size_t count) {
+    if (!has_name(program, tokens, count))
+        return;
+    Symbol name = tokens[1].symbol, doubt = conditional_doubt(program->source, name);
+    if (program->source->origin == MACRO_CONFIG || program->source == &program->scenario)
+        options_compare(program, tokens + 1, count - 1);
+    macro_define(program, tokens + 1, count - 1, origin_for(program, name), doubt);
+    if (program->source == &program->scenario && is_spelt(program, name, HEAP_SIZE_OPTION))
+        options_follow_heap_size(program);
+}
+
+static void undefine(Program *program, const Token *tokens, size_t count) {
+    if (has_name(program, tokens, count))
+        macro_undefine(program, tokens[1].symbol, origin_for(program, tokens[1].symbol),
+                       conditional_doubt(program->source, S_NONE));
+}
+
+static void stop_on_error(Program *program, const Token *tokens, size_t count) {
+    if (program->source->origin == MACRO_CONFIG || conditional_doubt(program->source, S_NONE))
+        return;
+    arrclear(program->scratch);
+    tokens_quote(program->source->text, tokens, count, &program->scratch);
+    fail(program, tokens->start, "#%s", program->scratch);
+}
+
+static void follow_pragma(Program *program, const Token *tokens, size_t count) {
+    if (count < 2 || !is_spelt(program, tokens[1].symbol, "pack"))
+        return;
+    uint32_t previous_bytes = program->pack_bytes;
+    program->pack_bytes = 0;
+    for (size_t i = 2; i < count; i++) {
+        const char *word = spelling(program, tokens[i].symbol);
+        if (strcmp(word, "push") == 0)
+            arrput(program->pushed_packs, program->pack_bytes = previous_bytes);
+        else if (strcmp(word, "pop") == 0 && arrlen(program->pushed_packs))
+            program->pack_bytes = arrpop(program->pushed_packs);
+        else if (symbol_at(program, tokens[i].symbol)->kind == SYMBOL_NUMBER)
+            program->pack_bytes = (uint8_t)strtoul(word, NULL, 0);
+    }
+}
+
+static const struct {
+    const char *name;
+    void (*run)(Program *program, const Token *tokens, size_t count);
+    bool conditional;
+} commands[] = {
+    {"define", define},
+    {"undef", undefine},
+    {"error", stop_on_error},
+    {"pragma", follow_pragma},
+    {"include"},
+    {"warning"},
+    {"line"},
+    {"if", conditional_open, true},
+    {"ifdef", conditional_open, true},
+    {"ifndef", conditional_open, true},
+    {"elif", conditional_branch, true},
+    {"else", conditional_branch, true},
+    {"endif", conditional_close, true},
+};
+
+/* `tokens` follow the #. A line such as "# a remark" or "#!/bin/..." is a comment. */
+static void run_command(Program *program, const Token *tokens, size_t count) {
+    bool skipped = conditional_skips(program->source);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (!is_spelt(program, tokens->symbol, commands[i].name))
+            continue;
+        if (commands[i].run && (commands[i].conditional || !skipped))
+            commands[i].run(program, tokens, count);
+        return;
+    }
+    if (skipped || program->source->origin == MACRO_CONFIG || (tokens->flags & TOKEN_SPACED) ||
+        !is_word(program, tokens->symbol))
+        return;
+    Spelling suggestion = {spelling(program, tokens->symbol)};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        spelling_offer(&suggestion, commands[i].name);
+    fail(program, tokens->start, "there is no #%s", suggestion.typed);
+    hint_spelling(program, &suggestion, "a comment starts with //");
+}
+
+static void release_held(Program *program) {
+    Source *source = program->source;
+    program->expansion_budget = MIN(program->expansion_budget, MAX_EXPANSION_TOKENS) +
+                                EXPANSION_PER_TOKEN * MIN(arrlen(source->held), 10000);
+    macros_expand(program, source->held, arrlenu(source->held), &source->tokens);
+    arrclear(source->held);
+    source->open_parentheses = 0;
+}
+
+static void add_code(Program *program) {
+    Source *source = program->source;
+    if (source->origin == MACRO_CONFIG || conditional_skips(source))
+        return;
+    Symbol doubt = conditional_doubt(source, S_NONE);
+    if (doubt) {
+        fail_unknown(program, source->line->start, value_unknown(doubt, REASON_UNDEFINED),
+                     "whether this line is compiled");
+        return;
+    }
+    for_each (token, source->line) {
+        source->open_parentheses += (token->symbol == S_OPEN) - (token->symbol == S_CLOSE);
+        arrput(source->held, *token);
+    }
+    if (source->open_parentheses <= 0)
+        release_held(program);
+}
+
+static void end_logical_line(Program *program) {
+    Source *source = program->source;
+    size_t count = arrlenu(source->line);
+    if (count > 1 && source->line->symbol == S_HASH)
+        run_command(program, source->line + 1, count - 1);
+    else if (count && source->line->symbol != S_HASH)
+        add_code(program);
+    arrclear(source->line);
+}
+
+void source_add_line(Program *program, const char *line, size_t length) {
+    Source *source = program->source;
+    Lexer *lexer = &source->lexer;
+    uint32_t start = (uint32_t)arrlenu(source->text);
+    if (start + length > MAX_SOURCE_BYTES) {
+        fail(program, start, "the text is longer than the limit of %s",
+             format_brief(MAX_SOURCE_BYTES).text);
+        return;
+    }
+    text_append(&source->text, line, length);
+    lexer->line++;
+    if (!arrlen(source->line))
+        lexer->flags = TOKEN_FIRST | TOKEN_SPACED;
+    lexer_scan(lexer, source->text, start, (uint32_t)arrlenu(source->text), &source->line);
+    if (arrlen(source->line) + arrlen(source->held) + arrlen(source->tokens) > MAX_STATEMENT_TOKENS)
+        fail(program, start, "this statement is longer than the limit of %s tokens",
+             format_count(MAX_STATEMENT_TOKENS).text);
+    bool in_command = arrlen(source->line) && source->line->symbol == S_HASH;
+    if (!lexer->spliced && !(lexer->in_comment && in_command))
+        end_logical_line(program);
+}
+
+void source_finish(Program *program) {
+    Source *source = program->source;
+    if (source->lexer.in_comment)
+        fail(program, source->lexer.comment_start, "this comment is never closed");
+    end_logical_line(program);
+    if (arrlen(source->conditionals))
+        fail(program, arrlast(source->conditionals).start, "this #if has no #endif");
+    release_held(program);
+}
+
+static bool is_tidy(const char *text, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        if (text[i] < ' ' || text[i] > '~' || text[i] == '/' ||
+            (text[i] == ' ' && text[i + 1] == ' '))
+            return false;
+    return true;
+}
+
+TextId source_excerpt(Program *program, uint32_t start, uint32_t end) {
+    const char *text = program->source->text;
+    uint32_t shown_end = CLAMP(end, start, start + EXCERPT_SOURCE_BYTES);
+    if (shown_end == end && is_tidy(text + start, end - start))
+        return script_add_statement(program->script, text + start, end - start);
+    Lexer lexer = {.symbols = &program->symbols};
+    Token *tokens = NULL;
+    lexer_scan(&lexer, text, start, shown_end, &tokens);
+    arrclear(program->scratch);
+    tokens_quote(text, tokens, arrlenu(tokens), &program->scratch);
+    text_append(&program->scratch, " ...", shown_end < end ? 4 : 0);
+    arrfree(lexer.spelling);
+    arrfree(tokens);
+    return script_add_statement(program->script, program->scratch, arrlenu(program->scratch));
+}

@@ -1,0 +1,78 @@
+/* symbols.h: every spelling that a scenario uses, stored once, with what it currently means. */
+#pragma once
+
+#include "script/script.h"
+
+typedef uint32_t Symbol;
+typedef uint32_t CellId; /* 0 is no cell. */
+typedef struct Program Program;
+
+// clang-format off
+#define PUNCTUATORS(X) \
+    X(OPEN, "(") X(CLOSE, ")") X(OPEN_SQUARE, "[") X(CLOSE_SQUARE, "]") X(OPEN_BRACE, "{") \
+    X(CLOSE_BRACE, "}") X(SEMICOLON, ";") X(COMMA, ",") X(COLON, ":") X(QUESTION, "?") X(DOT, ".") \
+    X(HASH, "#") X(NOT, "!") X(TILDE, "~") X(STAR, "*") X(SLASH, "/") X(PERCENT, "%") X(PLUS, "+") \
+    X(MINUS, "-") X(AND, "&") X(XOR, "^") X(OR, "|") X(LESS, "<") X(GREATER, ">") X(ASSIGN, "=") \
+    X(SHIFT_LEFT, "<<") X(SHIFT_RIGHT, ">>") X(AT_MOST, "<=") X(AT_LEAST, ">=") X(EQUAL, "==") \
+    X(UNEQUAL, "!=") X(AND_THEN, "&&") X(OR_ELSE, "||") X(ARROW, "->") X(INCREMENT, "++") \
+    X(DECREMENT, "--") X(PASTE, "##") X(STAR_ASSIGN, "*=") X(SLASH_ASSIGN, "/=") \
+    X(PERCENT_ASSIGN, "%=") X(PLUS_ASSIGN, "+=") X(MINUS_ASSIGN, "-=") X(AND_ASSIGN, "&=") \
+    X(XOR_ASSIGN, "^=") X(OR_ASSIGN, "|=") X(SHIFT_LEFT_ASSIGN, "<<=") \
+    X(SHIFT_RIGHT_ASSIGN, ">>=") X(ELLIPSIS, "...")
+/* Those from VOID on can begin a declaration. */
+#define KEYWORDS(X) \
+    X(IF, "if") X(ELSE, "else") X(FOR, "for") X(WHILE, "while") X(DO, "do") X(SWITCH, "switch") \
+    X(CASE, "case") X(DEFAULT, "default") X(BREAK, "break") X(CONTINUE, "continue") \
+    X(RETURN, "return") X(GOTO, "goto") X(SIZEOF, "sizeof") X(VOID, "void") X(CHAR, "char") \
+    X(SHORT, "short") X(INT, "int") X(LONG, "long") X(FLOAT, "float") X(DOUBLE, "double") \
+    X(SIGNED, "signed") X(UNSIGNED, "unsigned") X(STRUCT, "struct") X(UNION, "union") \
+    X(ENUM, "enum") X(CONST, "const") X(VOLATILE, "volatile") X(RESTRICT, "restrict") \
+    X(STATIC, "static") X(EXTERN, "extern") X(TYPEDEF, "typedef") X(INLINE, "inline") \
+    X(REGISTER, "register") X(ATTRIBUTE, "__attribute__")
+#define NAMES(X) X(DEFINED, "defined") X(VARIADIC, "__VA_ARGS__") X(MAIN, "main")
+// clang-format on
+
+#define SYMBOL_ID(id, spelling) S_##id,
+enum {
+    S_NONE, /* Also the token after the last. */
+    PUNCTUATORS(SYMBOL_ID) KEYWORDS(SYMBOL_ID) NAMES(SYMBOL_ID)
+};
+#undef SYMBOL_ID
+
+typedef enum {
+    SYMBOL_PUNCTUATOR,
+    SYMBOL_KEYWORD,
+    SYMBOL_NAME,
+    SYMBOL_NUMBER,
+    SYMBOL_STRING,    /* With its quotes and escapes. */
+    SYMBOL_CHARACTER, /* Likewise. */
+    SYMBOL_STRAY,     /* A character that C has no use for; harmless until it is parsed. */
+    SYMBOL_UNDECIDED, /* "?NAME": what a macro stands for if an #if on the unseen NAME decides it.
+                       */
+} SymbolKind;
+
+typedef struct {
+    char *key; /* The spelling. */
+    struct Macro *macro;
+    struct Type *type, *tag; /* As a typedef; after struct, union or enum. */
+    struct Function *function;
+    const struct Builtin *builtin; /* Valid once `classified`. */
+    CellId global;
+    uint32_t local; /* While a scope that declares it is being parsed: its slot + 1. */
+    TextId text;    /* The spelling in the Script, once it has been needed there. */
+    uint8_t kind;
+    uint8_t habits; /* Of a function that is skipped. */
+    bool classified, skipped, noted;
+    bool receives_blocks; /* It or its elements do, somewhere in what has been parsed. */
+} SymbolInfo;
+
+typedef struct {
+    SymbolInfo *of; /* An stb_ds string map that only grows: an entry's index is its Symbol. */
+    Symbol punctuator_of[128];
+} Symbols;
+
+void symbols_init(Symbols *symbols);
+/* Moves Symbols.of, so pointers into it do not survive this. `kind` matters for a new symbol. */
+Symbol symbols_intern(Symbols *symbols, const char *spelling, SymbolKind kind);
+/* S_NONE if the scenario never spelt it. */
+Symbol symbols_find(Symbols *symbols, const char *spelling);

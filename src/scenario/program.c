@@ -1,0 +1,229 @@
+#include "scenario/kernel/objects.h"
+#include "scenario/preprocess/predefined.h"
+
+#include <stdarg.h>
+
+void program_include(Program *program, const char *file, MacroOrigin origin, const char *text,
+                     void (*inspect)(Program *program)) {
+    Source source, *outer = program->source;
+    source_init(&source, program, file, origin);
+    program->source = &source;
+    while (*text && program_runs(program)) {
+        size_t length = strcspn(text, "\n");
+        length += text[length] == '\n';
+        source_add_line(program, text, length);
+        text += length;
+    }
+    source_finish(program);
+    if (inspect && program_runs(program))
+        inspect(program);
+    source_destroy(&source);
+    program->source = outer;
+}
+
+/* NAME, NAME=VALUE or NAME(x)=VALUE, as for a compiler. */
+static void define_from_flags(Program *program, SettingId id, const char *command) {
+    for_each (flag, program->script->settings.of[id].texts) {
+        if (!program_runs(program))
+            return;
+        size_t name_length = strcspn(*flag, "=");
+        char *line = NULL;
+        const char *parts[] = {command, *flag, (*flag)[name_length] ? "" : " 1"};
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            text_append(&line, parts[i], strlen(parts[i]));
+        line[strlen(command) + name_length] = ' ';
+        program_include(program, "", MACRO_FLAG, name_length ? line : command, NULL);
+        if (!program_runs(program))
+            error_usage(program->error, "--%s \"%s\": %s", setting_info(id)->name, *flag,
+                        program->error->message);
+        arrfree(line);
+    }
+}
+
+Program *program_create(Script *script, Error *error) {
+    Program *program = memory_zeroed(1, sizeof *program);
+    const Settings *settings = &script->settings;
+    program->script = script;
+    program->error = error;
+    program->target = (TargetId)settings_value(settings, SETTING_TARGET);
+    program->random_state = settings_value(settings, SETTING_SEED);
+    program->operation_limit = MAX_OPERATIONS;
+    program->expansion_budget = MAX_EXPANSION_TOKENS;
+    program->kernel = kernel_state_create();
+    symbols_init(&program->symbols);
+    types_init(&program->types, &program->symbols);
+    store_init(&program->store);
+    source_init(&program->scenario, program, script->file, MACRO_PLAIN);
+    program->source = &program->scenario;
+    predefine(program);
+    define_from_flags(program, SETTING_UNDEFINE, "#undef ");
+    define_from_flags(program, SETTING_DEFINE, "#define ");
+    return program;
+}
+
+void program_destroy(Program *program) {
+    if (!program)
+        return;
+    for (Symbol symbol = 0; symbol < shlenu(program->symbols.of); symbol++)
+        macro_forget(program, symbol);
+    for_each (function, program->functions) {
+        arrfree((*function)->tokens);
+        free(*function);
+    }
+    arrfree(program->functions);
+    arrfree(program->skipped);
+    arrfree(program->slots);
+    arrfree(program->arguments);
+    arrfree(program->pushed_packs);
+    arrfree(program->scratch);
+    kernel_state_destroy(program->kernel);
+    store_destroy(&program->store);
+    nodes_destroy(&program->nodes);
+    types_destroy(&program->types);
+    source_destroy(&program->scenario);
+    shfree(program->symbols.of);
+    free(program);
+}
+
+Symbol intern_name(Program *program, const char *name) {
+    return symbols_intern(&program->symbols, name, SYMBOL_NAME);
+}
+
+TextId intern_symbol(Program *program, Symbol symbol) {
+    SymbolInfo *info = symbol_at(program, symbol);
+    if (!info->text)
+        info->text = script_intern(program->script, info->key, strlen(info->key));
+    return info->text;
+}
+
+TextId intern_scratch(Program *program) {
+    return arrlen(program->scratch)
+               ? script_intern(program->script, program->scratch, arrlenu(program->scratch))
+               : 0;
+}
+
+void fail_move(Program *program, uint32_t offset) {
+    const Source *source = program->source;
+    const char *text = source->text ? source->text : "", *end = text + arrlen(source->text);
+    const char *fault = text + MIN(offset, arrlenu(source->text)), *line_start = text;
+    unsigned line = 1;
+    for (const char *at = text; (at = memchr(at, '\n', (size_t)(fault - at))); line++)
+        line_start = ++at;
+    error_place(program->error, source->file, line);
+    error_quote(program->error, line_start, (size_t)(end - line_start),
+                (size_t)(fault - line_start));
+}
+
+bool fail_as_reported(Program *program, uint32_t offset) {
+    program->state = PROGRAM_FAILED;
+    program->wants_hint = true;
+    /* Faults on trial are dropped, and one that names another file keeps its place. */
+    const char *file = program->error->file;
+    if (!program->on_trial && (!*file || strcmp(file, program->source->file) == 0))
+        fail_move(program, offset);
+    return false;
+}
+
+static void fail_with(Program *program, uint32_t offset, const char *format, va_list arguments) {
+    program->wants_hint = false;
+    if (!program_runs(program))
+        return;
+    char message[sizeof program->error->message];
+    vsnprintf(message, sizeof message, format, arguments);
+    error_set(program->error, "%s", message);
+    fail_as_reported(program, offset);
+}
+
+bool fail(Program *program, uint32_t offset, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fail_with(program, offset, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+Value fail_at(Program *program, const Node *node, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fail_with(program, node->start, format, arguments);
+    va_end(arguments);
+    return value_unknown(S_NONE, REASON_UNDEFINED);
+}
+
+bool hint(Program *program, const char *format, ...) {
+    if (!program->wants_hint)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(program->error->hint, sizeof program->error->hint, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void hint_macro(Program *program, uint32_t offset) {
+    const char *text = program->source->text;
+    if (offset >= arrlenu(text))
+        return;
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(text + offset, " \t\n=;,[+-"), text + offset);
+    const Macro *macro = macro_find(program, symbols_find(&program->symbols, name));
+    if (macro && macro->origin == MACRO_FLAG)
+        hint(program, "-D makes %s a macro; to give it a default, write: #define %s VALUE", name,
+             name);
+    else if (macro)
+        hint(program, "%s is a macro, so it cannot also be a variable", name);
+}
+
+static bool is_respelling(const Spelling *suggestion) {
+    return suggestion->nearest && strcmp(suggestion->nearest, suggestion->typed) != 0;
+}
+
+void hint_spelling(Program *program, const Spelling *suggestion, const char *otherwise) {
+    if (is_respelling(suggestion))
+        hint(program, "did you mean \"%s\"?", suggestion->nearest);
+    else
+        hint(program, "%s", otherwise);
+}
+
+static const struct {
+    const char *cause, *hint; /* Formats for the name to blame. */
+} reasons[] = {
+    [REASON_UNDEFINED] = {"\"%s\", which is not defined",
+                          "headers are not read: define it here, or give -D %s=VALUE"},
+    [REASON_UNSET] = {"\"%s\", which has been given no value", "assign to %s first"},
+    [REASON_RESULT] = {"the result of %s(), which is not known",
+                       "put a value in its place, or give -D '%s(...)=VALUE'"},
+    [REASON_OUTSIDE] = {"%s, which is not modelled", "assign a number in place of what %s holds"},
+    [REASON_CHANGED] = {"a value that %s() may have changed",
+                        "assign the value that it should have after the call of %s()"},
+    [REASON_SIZE] = {"the size of \"%s\", which is not known",
+                     "headers are not read: paste the definition of %s here, or write the number"},
+    [REASON_ADDRESS] = {"the address of %s, which is not known",
+                        "write a number in place of the address of %s"},
+};
+
+bool fail_unknown(Program *program, uint32_t offset, Value unknown, const char *what) {
+    const char *name = spelling(program, unknown.id);
+    if (symbol_at(program, unknown.id)->kind == SYMBOL_UNDECIDED) {
+        fail(program, offset,
+             "%s depends on an #if that tests %s, which is not defined in this file", what,
+             name + 1);
+        return hint(program, "decide it with -D %s=VALUE or -U %s", name + 1, name + 1);
+    }
+    char cause[256];
+    snprintf(cause, sizeof cause, reasons[unknown.number].cause, name);
+    fail(program, offset, "%s depends on %s", what, cause);
+    Spelling suggestion = {name};
+    if (unknown.number == REASON_UNDEFINED && program->wants_hint && !program->on_trial)
+        store_offer_names(program, &suggestion);
+    char advice[256];
+    snprintf(advice, sizeof advice, reasons[unknown.number].hint, name, name);
+    hint_spelling(program, &suggestion, advice);
+    return false;
+}
+
+bool program_too_deep(Program *program) {
+    return fail(program, program->statement ? program->statement->start : 0,
+                "calls, blocks and operators are nested deeper than the limit of %s",
+                format_count(MAX_DEPTH).text);
+}

@@ -1,0 +1,158 @@
+#include "script/script.h"
+
+#include "base/arrays.h"
+#include "base/text/utf8.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+struct ScriptTexts {
+    const char **by_id; /* stb_ds array, pointing into the next two. */
+    struct {
+        char *key;
+        TextId value;
+    } * interned;
+    stbds_string_arena others;
+};
+
+const char *const block_colour_names[BLOCK_COLOUR_COUNT] = {"blue", "green",  "orange", "purple",
+                                                            "pink", "indigo", "lime",   "teal"};
+
+Script *script_create(const char *file, const Settings *given) {
+    Script *script = memory_zeroed(1, sizeof *script);
+    script->file = memory_copy_text(file, strlen(file));
+    script->log.first_gap = NO_CALL;
+    settings_copy(&script->settings, given);
+    script->texts = memory_zeroed(1, sizeof *script->texts);
+    sh_new_arena(script->texts->interned);
+    script_intern(script, "", 0);
+    return script;
+}
+
+void script_restart(Script *script) {
+    arrfree(script->calls);
+    arrfree(script->older_sizes);
+    arrfree(script->losses);
+    arrfree(script->cues);
+    free(script->survey);
+    script->survey = NULL;
+    script->log.first_gap = NO_CALL;
+    script->generation++;
+}
+
+void script_destroy(Script *script) {
+    if (!script)
+        return;
+    script_restart(script);
+    for_each (note, script->notes)
+        free(*note);
+    arrfree(script->notes);
+    arrfree(script->dump);
+    arrfree(script->config_text);
+    arrfree(script->chip_heaps);
+    if (script->chip)
+        script->destroy_chip(script->chip);
+    arrfree(script->texts->by_id);
+    shfree(script->texts->interned);
+    stbds_strreset(&script->texts->others);
+    free(script->texts);
+    settings_destroy(&script->settings);
+    free(script->file);
+    free(script);
+}
+
+Call call_make(CallKind kind, uint32_t line) {
+    return (Call){.kind = kind, .line = line, .time = NAN, .target = NO_CALL, .after = NO_CALL};
+}
+
+bool script_add_call(Script *script, const Call *call, Error *error) {
+    if (arrlen(script->calls) == MAX_CALLS) {
+        error_set(error, "there are more than %s calls, which is the limit",
+                  format_count(MAX_CALLS).text);
+        return error_place(error, script->file, call->line);
+    }
+    arrput(script->calls, *call);
+    return true;
+}
+
+uint32_t script_call_count(const Script *script) {
+    return (uint32_t)arrlenu(script->calls);
+}
+
+static int compare_with_older_size(const void *call, const void *older) {
+    return COMPARE(*(const uint32_t *)call, ((const OlderSize *)older)->call);
+}
+
+uint64_t script_call_size(const Script *script, uint32_t call, Kernel kernel) {
+    if (script->calls[call].flags & CALL_SIZE_VARIES) {
+        const OlderSize *older = bsearch(&call, script->older_sizes, arrlenu(script->older_sizes),
+                                         sizeof *older, compare_with_older_size);
+        while (older > script->older_sizes && older[-1].call == call)
+            older--;
+        for (; older <= &arrlast(script->older_sizes) && older->call == call; older++)
+            if (kernel < older->until)
+                return older->size_bytes;
+    }
+    return script->calls[call].size_bytes;
+}
+
+static TextId add_interned(struct ScriptTexts *texts, char *text) {
+    ptrdiff_t found = shgeti(texts->interned, text);
+    if (found >= 0)
+        return texts->interned[found].value;
+    shput(texts->interned, text, (TextId)arrlenu(texts->by_id));
+    arrput(texts->by_id, texts->interned[shlen(texts->interned) - 1].key);
+    return (TextId)arrlenu(texts->by_id) - 1;
+}
+
+static TextId add_other(struct ScriptTexts *texts, char *text) {
+    arrput(texts->by_id, stbds_stralloc(&texts->others, text));
+    return (TextId)arrlenu(texts->by_id) - 1;
+}
+
+static TextId add_harmless(Script *script, const char *text, size_t length,
+                           TextId (*add)(struct ScriptTexts *texts, char *text)) {
+    char brief[512];
+    char *clean = 3 * length < sizeof brief ? brief : memory_resize(NULL, 3 * length + 1);
+    char *out = clean;
+    for (const char *at = text, *end = text + length; at < end;) {
+        if (*at >= ' ' && *at <= '~')
+            *out++ = *at++;
+        else
+            out += utf8_put(utf8_harmless(utf8_next(&at, end)), out);
+    }
+    *out = '\0';
+    TextId id = add(script->texts, clean);
+    if (clean != brief)
+        free(clean);
+    return id;
+}
+
+TextId script_intern(Script *script, const char *text, size_t length) {
+    return add_harmless(script, text, length, add_interned);
+}
+
+TextId script_add_statement(Script *script, const char *text, size_t length) {
+    return length ? add_harmless(script, text, length, add_other) : 0;
+}
+
+const char *script_text(const Script *script, TextId id) {
+    return script->texts->by_id[id];
+}
+
+uint32_t script_text_count(const Script *script) {
+    return (uint32_t)arrlenu(script->texts->by_id);
+}
+
+void script_note(Script *script, const char *format, ...) {
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    for_each (note, script->notes)
+        if (strcmp(*note, text) == 0)
+            return;
+    arrput(script->notes, memory_copy_text(text, strlen(text)));
+}

@@ -1,0 +1,18 @@
+/* stream_thread.h: drains a pipe or a serial port on a thread of its own, so that the writer never
+ * waits for the window. Only a backlog of MOST_BACKLOG_BYTES that are still unread holds it up. */
+#pragma once
+
+#include "base/os/os.h"
+
+enum { MOST_BACKLOG_BYTES = 32 << 20 };
+
+typedef struct Tap Tap;
+
+/* Takes over the stream, even if it fails. */
+Tap *tap_start(OsStream *stream, Error *error);
+void tap_stop(Tap *tap); /* Accepts NULL. */
+
+/* Like os_stream_read, but never waits. *bytes is borrowed until the next call. */
+OsRead tap_read(Tap *tap, size_t most_bytes, const char **bytes, size_t *length, Error *error);
+/* After OS_READ_END: goes on with the next writer. False unless it is a FIFO with a name. */
+bool tap_resume(Tap *tap);
