@@ -2,6 +2,7 @@
 
 #include "input/detect.h"
 #include "scenario/kernel/options.h"
+#include "script/precedence.h"
 #include "script/whole_file.h"
 
 static const FileKind config_file = {"the configuration", 16 << 20};
@@ -26,7 +27,7 @@ static void note_overridden(Script *script) {
         SettingId id = from_files[i];
         Setting own = {ORIGIN_INPUT, .count = 1, .values = {script->settings.own[id].value}};
         if (script->settings.own[id].given)
-            config_compare(script, id, &own, &script->settings.of[id]);
+            precedence_note(script, id, &own, &script->settings.of[id]);
     }
 }
 
@@ -43,20 +44,4 @@ bool config_apply(Script *script, Error *error) {
         script_note(script, "%s does not define " HEAP_SIZE_OPTION, path);
     program_destroy(program);
     return ok;
-}
-
-void config_compare(Script *script, SettingId id, const Setting *a, const Setting *b) {
-    const Setting *weak = a->origin < b->origin ? a : b, *strong = weak == a ? b : a;
-    if (weak->origin < ORIGIN_INPUT || strong->origin == ORIGIN_FLAG ||
-        weak->origin == strong->origin ||
-        (weak->count == 1 && weak->values[0] == strong->values[0]))
-        return;
-    const char *files[] = {[ORIGIN_INPUT] = script->file,
-                           [ORIGIN_CONFIG] = settings_text(&script->settings, SETTING_CONFIG),
-                           [ORIGIN_MAP] = settings_text(&script->settings, SETTING_MAP)};
-    Figure (*format)(uint64_t) = id == SETTING_BASE ? format_address : format_bytes;
-    script_note(script, "%s gives %s %s, which overrides the %s of %s",
-                files[strong->origin] ? files[strong->origin] : "-D", setting_info(id)->name,
-                format(strong->values[0]).text, format(weak->values[0]).text,
-                files[weak->origin] ? files[weak->origin] : "-D");
 }

@@ -10,6 +10,3 @@ bool config_apply(Script *script, Error *error);
 
 /* Only puts that file's text in script->config_text. */
 bool config_read(Script *script, Error *error);
-
-/* Adds a note if two files give a setting different values. A flag overrides in silence. */
-void config_compare(Script *script, SettingId id, const Setting *a, const Setting *b);

@@ -1,7 +1,7 @@
 /* apply.c: --map, which takes a heap's place and size from the firmware's own link. */
 #include "chip/chip.h"
 #include "firmware/map/map.h"
-#include "scenario/config.h"
+#include "script/precedence.h"
 
 /* avr-ld tells data from code by adding this to every address in RAM. */
 enum { AVR_DATA_OFFSET = 0x800000 };
@@ -18,7 +18,7 @@ static bool refuse(const Chip *chip, const char *path, Error *error) {
 
 static void take(Script *script, SettingId id, uint64_t value) {
     Setting offered = {ORIGIN_MAP, .count = 1, .values = {value}};
-    config_compare(script, id, &script->settings.of[id], &offered);
+    precedence_note(script, id, &script->settings.of[id], &offered);
     settings_put(&script->settings, id, value, ORIGIN_MAP);
 }
 

@@ -1,7 +1,7 @@
 #include "log/read/trace_header.h"
 
 #include "base/arrays.h"
-#include "scenario/config.h"
+#include "script/precedence.h"
 
 enum { TRACE_VERSION = 1 };
 
@@ -19,7 +19,7 @@ static bool apply_word(const char *word, Settings *settings, Script *script, Err
         return true;
     Settings own = {0};
     if (settings_parse(&own, id, equals + 1, ORIGIN_INPUT, error))
-        config_compare(script, id, &own.of[id], &settings->of[id]);
+        precedence_note(script, id, &own.of[id], &settings->of[id]);
     settings_destroy(&own);
     return settings_parse(settings, id, equals + 1, ORIGIN_INPUT, error);
 }

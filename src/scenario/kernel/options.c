@@ -2,6 +2,7 @@
 
 #include "scenario/config.h"
 #include "scenario/machine/evaluate.h"
+#include "script/precedence.h"
 
 enum { REQUIRED = -1 };
 
@@ -82,7 +83,7 @@ static void put_heap_size(Program *program, Origin origin, uint32_t offset) {
     if (!settings_parse(&script->settings, SETTING_HEAP, text, origin, program->error))
         fail_as_reported(program, offset);
     Setting offered = {origin, .count = 1, .values = {size_bytes}};
-    config_compare(script, SETTING_HEAP, &before, &offered);
+    precedence_note(script, SETTING_HEAP, &before, &offered);
 }
 
 /* Where the size is not needed, one that cannot be told is no fault. */

@@ -5,17 +5,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <strings.h>
-
-uint64_t literal_unit(const char *word) {
-    static const char prefixes[] = "kmg";
-    const char *prefix = *word ? strchr(prefixes, tolower((unsigned char)*word)) : NULL;
-    const char *rest = word + (prefix != NULL);
-    if (strcasecmp(rest, "b") == 0 || strcasecmp(rest, "bytes") == 0 ||
-        (prefix && (!*rest || strcasecmp(rest, "ib") == 0)))
-        return prefix ? 1024ULL << 10 * (prefix - prefixes) : 1;
-    return 0;
-}
 
 bool literal_scale(Value *value, uint64_t unit_bytes) {
     if (value->kind == VALUE_INTEGER)
@@ -30,8 +19,8 @@ bool literal_scale(Value *value, uint64_t unit_bytes) {
 static bool read_real(const char *spelling, Value *value) {
     char *suffix = NULL;
     *value = (Value){.kind = VALUE_REAL, .real = strtod(spelling, &suffix)};
-    if (literal_unit(suffix))
-        return literal_scale(value, literal_unit(suffix));
+    if (constant_unit(suffix))
+        return literal_scale(value, constant_unit(suffix));
     return !*suffix || (strchr("fFlL", *suffix) && !suffix[1]);
 }
 
@@ -63,8 +52,8 @@ bool literal_number(Types *types, const char *spelling, Value *value) {
         return read_real(spelling, value);
     if (errno)
         return false;
-    if (*suffix && literal_unit(suffix))
-        return literal_scale(value, literal_unit(suffix));
+    if (*suffix && constant_unit(suffix))
+        return literal_scale(value, constant_unit(suffix));
     return apply_suffix(types, suffix, value);
 }
 

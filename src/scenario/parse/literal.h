@@ -2,11 +2,10 @@
 #pragma once
 
 #include "scenario/machine/value.h"
+#include "script/constant.h"
 
 /* Reads a C number, which may end in a unit. False if it is none, or does not fit in 64 bits. */
 bool literal_number(Types *types, const char *spelling, Value *value);
-/* The bytes in K, KB, KiB, M, ... B or bytes, in any letter case; 0 if it is no unit. */
-uint64_t literal_unit(const char *word);
 /* Multiplies a number by a unit. False on overflow, or if a part of a byte is left. */
 bool literal_scale(Value *value, uint64_t unit_bytes);
 

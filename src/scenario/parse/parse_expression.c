@@ -32,8 +32,8 @@ static Node *parse_number(Parser *parser) {
     bool ok = literal_number(&program->types, text, &value);
     parser->at++;
     if (ok && info_ahead(parser, 0)->kind == SYMBOL_NAME && !starts_line(parser, 0) &&
-        literal_unit(info_ahead(parser, 0)->key))
-        ok = literal_scale(&value, literal_unit(spelling(program, expect_name(parser))));
+        constant_unit(info_ahead(parser, 0)->key))
+        ok = literal_scale(&value, constant_unit(spelling(program, expect_name(parser))));
     if (!ok) {
         fail(program, node->start, "\"%.60s\" is not a whole number that fits in 64 bits", text);
         hint(program, "write 300, 0x12C or 4K; a leading 0 means octal");
