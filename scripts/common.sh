@@ -8,7 +8,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 {
     build_packages=(gcc libc6-dev make cmake pkg-config
         libsdl2-dev libsdl2-ttf-dev libharfbuzz-dev libfontconfig-dev libstb-dev libdeflate-dev
-        libgif-dev libpcre2-dev libpopt-dev libjson-c-dev libelf-dev fonts-inter fonts-jetbrains-mono)
+        libgif-dev libpcre2-dev libpopt-dev libjson-c-dev libelf-dev libdw-dev
+        fonts-inter fonts-jetbrains-mono)
     test_packages=(libcmocka-dev g++ binutils jq ffmpeg gifsicle xvfb xdotool x11-apps
         fonts-wqy-microhei)
     fuzz_packages=(clang libclang-rt-dev)

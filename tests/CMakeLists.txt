@@ -4,7 +4,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC heapreel_core PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC heapreel_views PkgConfig::CMOCKA)
 target_compile_definitions(test_support PUBLIC HEAPREEL_BINARY="$<TARGET_FILE:heapreel>"
                            SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
 
@@ -17,6 +17,12 @@ foreach(source IN LISTS test_sources)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
+
+# This links only if nothing below draw/ uses the views, SDL, fontconfig or a thread.
+file(GENERATE OUTPUT core_alone.c CONTENT "int main(void) {}\n")
+add_executable(core_alone ${CMAKE_CURRENT_BINARY_DIR}/core_alone.c)
+target_link_libraries(core_alone PRIVATE -Wl,--wrap=pthread_create,--wrap=thrd_create
+                      -Wl,--whole-archive heapreel_core -Wl,--no-whole-archive)
 
 # These compile programs as users do.
 foreach(name host_library host_firmware host_install)

@@ -2,6 +2,7 @@
 
 #include "analysis/failure.h"
 #include "base/arrays.h"
+#include "base/os/os.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,7 +12,7 @@ Phrase headings_title(const Scene *scene) {
     const char *title = settings_text(&script->settings, SETTING_TITLE);
     if (title)
         return format_phrase("%s", title);
-    const char *name = basename(script->file);
+    const char *name = os_path_name(script->file);
     if (script->kind == SCRIPT_MAP)
         return format_phrase(scene_words(scene, "%s: from reset to main()"), name);
     const Timeline *log = script->kind == SCRIPT_LOG ? scene->reel->panels[0] : NULL;

@@ -82,7 +82,8 @@ static bool write_film(const Export *export, const Film *film, Picture *picture,
            staging_commit(film->staging, encoder->is_stale, error);
 }
 
-/* Boxes would spoil a slide, and its author can choose other words. Nobody can for a log. */
+/* A character that no font has is an error in a scenario, whose author can change the text. In a
+ * log or map it is only a warning. */
 static bool check_glyphs(const Export *export, Picture *picture, Error *warning, Error *error) {
     bool is_authored = export->story->reel->script->kind == SCRIPT_SCENARIO;
     return picture_check_glyphs(picture, is_authored ? error : warning) || !is_authored;
@@ -110,7 +111,7 @@ bool export_run(const Export *export, ExportResult *result, Error *error) {
 
 ExportName export_default_name(const Script *script) {
     enum { LONGEST_STEM_BYTES = 150 }; /* Leaves room for six schemes in a file name. */
-    const char *stem = basename(script->file);
+    const char *stem = os_path_name(script->file);
     stem += strspn(stem, "<-");
     const char *dot = strrchr(stem, '.');
     size_t length = dot && dot > stem ? (size_t)(dot - stem) : strcspn(stem, ">");

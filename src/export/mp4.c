@@ -75,7 +75,8 @@ typedef struct {
 } Mp4Writer;
 
 static bool suggest_ffmpeg(Error *error) {
-    return error_hint(error, "MP4 needs ffmpeg with libx264 (apt install ffmpeg); a GIF does not");
+    return error_hint(error, "MP4 needs ffmpeg with libx264 (%s ffmpeg); a GIF does not",
+                      os_install_command);
 }
 
 static void *open_writer(const Film *film, Error *error) {

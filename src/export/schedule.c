@@ -110,7 +110,7 @@ static void share_time(Planner *planner, double natural_s, double length_s) {
         ordinary_s > 0 ? (length_s - key_s * key_scale) / ordinary_s : 1;
 }
 
-/* Unrelated steps at a dozen a second are only flicker, and fill a GIF. A short clip needs some. */
+/* The least time for a picture. Many steps a second would only flicker, and make a GIF large. */
 static double choose_least_picture_s(const Planner *planner, double length_s) {
     double ordinary_s = planner->natural_s[RANK_ORDINARY] * planner->scale[RANK_ORDINARY];
     if (ordinary_s >= planner->ordinary_shot_count * LEAST_PICTURE_S)

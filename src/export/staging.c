@@ -23,19 +23,17 @@ struct Staging {
 
 static Path path_join(const char *folder, const char *name) {
     Path path;
-    size_t length = strlen(folder);
-    bool has_slash = !length || folder[length - 1] == '/';
-    snprintf(path.text, sizeof path.text, "%s%s%s", folder, has_slash ? "" : "/", name);
+    snprintf(path.text, sizeof path.text, "%s%s%s", folder, *os_path_name(folder) ? "/" : "", name);
     return path;
 }
 
 /* `folder` ends with a slash. */
 static Path nearest_existing(Path folder) {
     for (size_t length = strlen(folder.text); length; folder.text[--length] = '\0') {
-        if (folder.text[length - 1] != '/')
+        if (!os_is_separator(folder.text[length - 1]))
             continue;
-        Path bare = folder;
-        bare.text[MAX(length - 1, 1)] = '\0'; /* With its slash, a file would count as missing. */
+        Path bare = folder; /* With its slash, a file would count as missing. */
+        bare.text[MAX(length - 1, os_path_root_length(bare.text))] = '\0';
         if (os_stamp(bare.text).kind != OS_MISSING)
             return bare;
     }
@@ -43,7 +41,9 @@ static Path nearest_existing(Path folder) {
 }
 
 static bool make_folders(Path folder, Error *error) {
-    for (char *slash = strchr(folder.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    for (char *slash = folder.text + os_path_root_length(folder.text); *slash; slash++) {
+        if (!os_is_separator(*slash))
+            continue;
         *slash = '\0';
         if (!os_make_folder(folder.text, error))
             return false;
@@ -69,7 +69,7 @@ Staging *staging_open_folder(const char *folder, const char *const *inputs, Erro
 Staging *staging_open_file(const char *path, const char *const *inputs, Error *error) {
     char *behind_links = os_stamp(path).kind == OS_FILE ? os_real_path(path) : NULL;
     path = behind_links ? behind_links : path;
-    const char *name = basename(path);
+    const char *name = os_path_name(path);
     char *folder = memory_copy_text(path, (size_t)(name - path));
     Staging *staging = staging_open_folder(*folder ? folder : ".", inputs, error);
     if (staging)

@@ -1,15 +1,16 @@
 /* A directive that is a setting, and what must follow at once from a few of them. */
 
+#include "base/os/os.h"
 #include "firmware/map/map.h"
 #include "scenario/directives.h"
 #include "scenario/kernel/options.h"
 
 /* Leaves in program->scratch a path that was given relative to the scenario. */
 static void resolve_path(Program *program, const char *path) {
-    const char *file = program->script->file, *slash = strrchr(file, '/');
+    const char *file = program->script->file, *name = os_path_name(file);
     arrclear(program->scratch);
-    text_append(&program->scratch, file, slash && *path != '/' ? (size_t)(slash + 1 - file) : 0);
-    text_append(&program->scratch, "./", !slash && strcmp(path, "-") == 0 ? 2 : 0);
+    text_append(&program->scratch, file, os_path_root_length(path) ? 0 : (size_t)(name - file));
+    text_append(&program->scratch, "./", name == file && strcmp(path, "-") == 0 ? 2 : 0);
     text_append(&program->scratch, path, strlen(path));
     for (char *at = program->scratch + arrlen(program->scratch) - strlen(path);
          (at = strchr(at, '\\'));)

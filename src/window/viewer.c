@@ -174,7 +174,7 @@ void viewer_advance(Viewer *viewer, double elapsed_s) {
 
 Phrase viewer_title(const Viewer *viewer) {
     const Watched *source = viewer->source;
-    const char *at = basename(source->name);
+    const char *at = os_path_name(source->name);
     char name[200] = "", *out = name;
     for (const char *end = at + strlen(at); at < end && out + 4 < name + sizeof name;)
         out += utf8_put(utf8_harmless(utf8_next(&at, end)), out);

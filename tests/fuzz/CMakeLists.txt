@@ -1,6 +1,6 @@
 add_library(fuzz_targets STATIC targets.c)
 target_include_directories(fuzz_targets PUBLIC ..)
-target_link_libraries(fuzz_targets PUBLIC heapreel_core)
+target_link_libraries(fuzz_targets PUBLIC heapreel_views)
 target_link_libraries(fuzz_findings PRIVATE fuzz_targets)
 
 # Without libFuzzer the entry points are only compiled.

@@ -1,4 +1,4 @@
-/* os.h: every call to the operating system beyond C's stdio. A port starts and ends here. */
+/* os.h: every call to the operating system beyond C's stdio. Each platform has one file here. */
 #pragma once
 
 #include "base/error.h"
@@ -28,6 +28,12 @@ OsRead os_stream_read(OsStream *stream, char *buffer, size_t capacity, size_t *l
                       Error *error);
 /* After OS_READ_END: if it is a FIFO with a name, gets ready for its next writer. Else false. */
 bool os_stream_resume(OsStream *stream);
+
+/* Paths. "/" separates names on every platform, and may not be the only character that does. */
+
+bool os_is_separator(char character);
+const char *os_path_name(const char *path);   /* The part after the last separator. */
+size_t os_path_root_length(const char *path); /* Of "/" or "C:\\"; 0 if the path is relative. */
 
 /* Files and folders. Links are followed. */
 
@@ -81,6 +87,9 @@ void os_obey_interrupt(void);
 
 /* The machine. */
 
+extern const char os_install_command[]; /* For hints: "apt install". */
+/* SDL's video drivers that show a window, with commas between; NULL leaves the choice to SDL. */
+const char *os_video_drivers(void);
 bool os_is_terminal(FILE *stream);
 double os_clock_s(void); /* From an arbitrary start; it never goes back. */
 int os_core_count(void); /* Those that this process may use. */

@@ -142,7 +142,20 @@ bool os_stream_resume(OsStream *stream) {
     return true;
 }
 
-/* Files and folders. */
+/* Paths, files and folders. */
+
+bool os_is_separator(char character) {
+    return character == '/';
+}
+
+const char *os_path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+size_t os_path_root_length(const char *path) {
+    return path[0] == '/';
+}
 
 OsStamp os_stamp(const char *path) {
     struct stat status;
@@ -369,6 +382,14 @@ void os_obey_interrupt(void) {
 }
 
 /* The machine. */
+
+const char os_install_command[] = "apt install";
+
+/* Left to itself SDL falls back on drivers that show nothing, and the user would wait for a window.
+ * Wayland's library complains aloud if it is tried without its folder. */
+const char *os_video_drivers(void) {
+    return getenv("XDG_RUNTIME_DIR") ? "x11,wayland,kmsdrm" : "x11,kmsdrm";
+}
 
 bool os_is_terminal(FILE *stream) {
     return isatty(fileno(stream));

@@ -2,7 +2,6 @@
  * compiler uses the processor's vector instructions where it has them. */
 #pragma once
 
-#include <endian.h>
 #include <stdint.h>
 #include <string.h>
 

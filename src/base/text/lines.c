@@ -5,7 +5,6 @@
 #include "base/text/format.h"
 
 #include <errno.h>
-#include <iconv.h>
 
 typedef struct {
     char *out;               /* Where the next byte goes, while bytes are being split. */

@@ -32,7 +32,7 @@ void card_draw_message(Painter *painter, Rect *area, const char *message) {
 }
 
 static Phrase error_heading(const Painter *painter, const Error *error) {
-    const char *file = basename(error->file);
+    const char *file = os_path_name(error->file);
     if (error->line)
         return format_phrase(words(painter->language, "Error in %s, line %u"), file, error->line);
     if (*file)

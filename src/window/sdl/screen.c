@@ -1,6 +1,7 @@
 #include "window/sdl/screen.h"
 
 #include "base/arrays.h"
+#include "base/os/os.h"
 
 #include <SDL.h>
 
@@ -19,22 +20,14 @@ static bool is_x11(void) {
     return strcmp(SDL_GetCurrentVideoDriver(), "x11") == 0;
 }
 
-/* Left to itself SDL falls back on drivers that show nothing, and the user would wait for a window.
- * Wayland's library complains aloud if it is tried without its folder. */
-static void choose_drivers(void) {
-    const char *asked = SDL_getenv("SDL_VIDEODRIVER");
-    if (!asked || !*asked)
-        SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER,
-                                SDL_getenv("XDG_RUNTIME_DIR") ? "x11,wayland,kmsdrm" : "x11,kmsdrm",
-                                SDL_HINT_OVERRIDE);
-}
-
 bool screen_connect(Error *error) {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
-    choose_drivers();
+    const char *asked = SDL_getenv("SDL_VIDEODRIVER");
+    if ((!asked || !*asked) && os_video_drivers())
+        SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, os_video_drivers(), SDL_HINT_OVERRIDE);
     if (SDL_Init(SDL_INIT_VIDEO) != 0) {
         error_set(error, "there is no display to open a window on");
         return error_hint(error, "heapreel render needs none: it writes a GIF or PNG files");

@@ -4,7 +4,6 @@
 
 #include "log/read/line/layout.h"
 
-#include <endian.h>
 #include <string.h>
 
 #define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
