@@ -17,18 +17,13 @@ static Cause cause_of(const Heap *heap, const Failure *failure) {
 }
 
 Failure failure_explain(const Timeline *timeline, uint32_t call) {
-    Failure failure = {CAUSE_UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
-    if (timeline_knows_free(timeline, call)) {
-        HeapFigures figures = timeline_figures(timeline, call);
-        failure.free_bytes = figures.free_bytes;
-        failure.largest_bytes = figures.largest_bytes;
-    }
-    uint8_t flags = timeline->script->calls[call].flags;
-    if (flags & CALL_SIZE_UNKNOWN)
+    KnownHeap before = known_heap(timeline, call);
+    Failure failure = {CAUSE_UNKNOWN, UNKNOWN, UNKNOWN, before.free_bytes, before.largest_bytes, UNKNOWN};
+    if (timeline->script->calls[call].flags & CALL_SIZE_UNKNOWN)
         return failure;
     uint64_t request_bytes = timeline_request(timeline, call);
     uint64_t needed_bytes = heap_needed(timeline->heap, request_bytes);
-    if (timeline->knows_requests || flags & CALL_SIZE_GIVEN)
+    if (known_request(timeline, call))
         failure.requested_bytes = request_bytes;
     if (!needed_bytes) {
         failure.needed_bytes = request_bytes ? UNKNOWN : 0;
@@ -41,9 +36,8 @@ Failure failure_explain(const Timeline *timeline, uint32_t call) {
     uint64_t hole_bytes = hole_needed(timeline->heap, needed_bytes);
     if (hole_bytes > failure.largest_bytes)
         failure.short_bytes = hole_bytes - failure.largest_bytes;
-    else if (timeline->recorded)
-        return failure; /* It would have fitted, so the heap was not as large as it is said to be.
-                         */
+    else if (timeline->recorded) /* It would have fitted, so the given size is wrong. */
+        return failure;
     failure.cause = cause_of(timeline->heap, &failure);
     return failure;
 }

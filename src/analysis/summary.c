@@ -19,42 +19,12 @@ static void count_calls(Summary *summary) {
             arrput(summary->faults, call);
 }
 
-static void count_bytes(Summary *summary, const Snapshot *end) {
-    const Timeline *timeline = summary->timeline;
-    uint64_t *bytes = summary->bytes;
-    memcpy(bytes, end->totals, sizeof summary->bytes);
-    if (!timeline->knows_requests || !timeline->knows_headers) {
-        bytes[SPAN_DATA] += bytes[SPAN_GAP] + bytes[SPAN_SPARE];
-        bytes[SPAN_GAP] = bytes[SPAN_SPARE] = UNKNOWN;
-    }
-    if (!timeline->knows_headers)
-        bytes[SPAN_HEADER] = UNKNOWN;
-    if (!timeline_knows_free(timeline, end->position)) {
-        bytes[SPAN_UNKNOWN] += bytes[SPAN_FREE] + bytes[SPAN_UNUSABLE];
-        bytes[SPAN_FREE] = bytes[SPAN_UNUSABLE] = UNKNOWN;
-    }
-    summary->size_bytes = timeline->knows_size ? heap_config_bytes(&timeline->config) : UNKNOWN;
-    if (!timeline->knows_size)
-        bytes[SPAN_UNKNOWN] = UNKNOWN;
-    summary->live_blocks = arrlenu(end->live);
-}
-
-static void count_holes(Summary *summary) {
-    const Timeline *timeline = summary->timeline;
+static uint32_t find_peak(const Timeline *timeline) {
     uint32_t end = timeline_end(timeline);
-    HeapFigures last = timeline_figures(timeline, end);
-    bool known = timeline_knows_free(timeline, end),
-         is_dump = timeline->script->kind == SCRIPT_DUMP;
-    summary->min_free_bytes = known && !is_dump ? last.min_free_bytes : UNKNOWN;
-    summary->largest_bytes = known ? last.largest_bytes : UNKNOWN;
-    summary->hole_count = known ? last.hole_count : UNKNOWN;
-
-    uint64_t peak_bytes = timeline_figures(timeline, 0).free_bytes - last.min_free_bytes;
+    uint32_t least_bytes = timeline_figures(timeline, end).min_free_bytes;
     size_t call = 0;
-    LOWER_BOUND(call, end, timeline->results[call].figures.min_free_bytes > last.min_free_bytes);
-    bool has_peak = !is_dump && timeline->first_gap == NO_CALL;
-    summary->peak_bytes = has_peak ? peak_bytes : UNKNOWN;
-    summary->peak_call = has_peak && peak_bytes ? (uint32_t)call : NO_CALL;
+    LOWER_BOUND(call, end, timeline->results[call].figures.min_free_bytes > least_bytes);
+    return (uint32_t)call;
 }
 
 static void study_failure(Summary *summary, Snapshot *snapshot) {
@@ -71,8 +41,11 @@ Summary summary_create(const Timeline *timeline, const Owners *owners) {
     Snapshot snapshot = {0};
     snapshot_seek(&snapshot, timeline, timeline_end(timeline));
     count_calls(&summary);
-    count_bytes(&summary, &snapshot);
-    count_holes(&summary);
+    snapshot_known_totals(&snapshot, timeline, summary.bytes);
+    summary.live_blocks = arrlenu(snapshot.live);
+    summary.end = known_heap(timeline, timeline_end(timeline));
+    bool has_peak = summary.end.peak_bytes && summary.end.peak_bytes != UNKNOWN;
+    summary.peak_call = has_peak ? find_peak(timeline) : NO_CALL;
     summary.holdings = owners_holdings(owners, timeline, &snapshot);
     if (timeline->first_failure != NO_CALL)
         study_failure(&summary, &snapshot);
@@ -81,7 +54,6 @@ Summary summary_create(const Timeline *timeline, const Owners *owners) {
 }
 
 void summary_destroy(Summary *summary) {
-
     arrfree(summary->faults);
     arrfree(summary->leaks);
     arrfree(summary->holdings);

@@ -10,14 +10,11 @@ enum { MAX_LISTED_FAULTS = 100 };
  * are stb_ds's. */
 typedef struct {
     const Timeline *timeline;
-    uint64_t size_bytes;
+    KnownHeap end;
     uint64_t steps, allocations, frees, failures; /* Allocations and frees that took effect. */
-    /* By SpanKind. Without requests, data includes gaps and spare. SPAN_UNKNOWN has whatever the
-     * known kinds leave of the size. */
-    uint64_t bytes[SPAN_KIND_COUNT];
-    uint64_t min_free_bytes, largest_bytes, hole_count, live_blocks;
-    uint64_t peak_bytes; /* The most that blocks ever took, with their headers. */
-    uint32_t peak_call;  /* The first call after which they did, or NO_CALL. */
+    uint64_t bytes[SPAN_KIND_COUNT]; /* See snapshot_known_totals. */
+    uint64_t live_blocks;
+    uint32_t peak_call;  /* The first call after which blocks took the most, or NO_CALL. */
 
     Failure failure; /* The first; timeline->first_failure tells whether there is one. */
     Pins pins;       /* Only if its cause is fragmentation. */

@@ -32,7 +32,7 @@ const char *chip_name(Script *script, const char *text, size_t length) {
 }
 
 bool chip_is_subject(const Script *script) {
-    return script->chip && (script->kind == SCRIPT_MAP || !script->chip->tool);
+    return script->chip && (script->kind == SCRIPT_MAP || script->describes_chip);
 }
 
 bool chip_is_described(const Script *script) {

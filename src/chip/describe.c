@@ -6,6 +6,7 @@
 
 void description_create(Script *script) {
     Chip *chip = chip_create(script);
+    script->describes_chip = true;
     chip->description = memory_zeroed(1, sizeof *chip->description);
     chip->description->stack = NO_CALL;
     arrput(chip->frames, ((StackFrame){.name = "main()", .caller = NO_INDEX}));

@@ -46,4 +46,3 @@ typedef struct {
 /* Reads and replays the operand, and prints its notes. Call command_unload whatever it returns. */
 bool command_load(const Arguments *arguments, Loaded *loaded, Error *error);
 void command_unload(Loaded *loaded);
-void command_print_notes(const Script *script);

@@ -135,12 +135,14 @@ static Status run_fit(const Arguments *arguments, Error *error) {
     bool ok =
         sizing_find(input_script(input), (FitProgress){show_progress, &progress}, &sizing, error);
     progress_end(&progress);
-    command_print_notes(input_script(input));
+    notes_print(input_script(input)->notes, 0);
+    notes_print(sizing.notes, 0);
     if (ok && arguments->flags[FLAG_JSON])
         print_json(&sizing);
     else if (ok)
-        print_text(&sizing, &input_script(input)->settings);
+        print_text(&sizing, &sizing.settings);
     arrfree(sizing.leaks);
+    notes_destroy(&sizing.notes);
     input_destroy(input);
     return ok ? STATUS_DONE : STATUS_BAD_INPUT;
 }

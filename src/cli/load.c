@@ -1,12 +1,6 @@
 /* load.c: the first step of every command that takes an INPUT. */
-#include "base/arrays.h"
-#include "base/text/utf8.h"
+#include "analysis/log_notes.h"
 #include "cli/command.h"
-
-void command_print_notes(const Script *script) {
-    for_each (note, script->notes)
-        utf8_print(stderr, "note: %s\n", *note);
-}
 
 bool command_load(const Arguments *arguments, Loaded *loaded, Error *error) {
     *loaded = (Loaded){.input = input_load(arguments->operand, &arguments->settings, error)};
@@ -14,7 +8,9 @@ bool command_load(const Arguments *arguments, Loaded *loaded, Error *error) {
         return false;
     loaded->script = input_script(loaded->input);
     loaded->reel = reel_create(loaded->script, error);
-    command_print_notes(loaded->script);
+    notes_print(loaded->script->notes, 0);
+    if (loaded->reel)
+        log_notes_print(loaded->reel);
     return loaded->reel != NULL;
 }
 

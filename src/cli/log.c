@@ -66,12 +66,11 @@ typedef struct {
 } CallRow;
 
 static void fill_figures(CallRow *row) {
-    bool known = timeline_knows_free(row->timeline, row->call + 1);
-    HeapFigures figures = heap_figures_as_kernel(row->timeline->results[row->call].figures);
-    row->cells[COLUMN_FREE].number = known ? figures.free_bytes : UNKNOWN;
-    row->cells[COLUMN_MIN_FREE].number = known ? figures.min_free_bytes : UNKNOWN;
-    row->cells[COLUMN_LARGEST].number = known ? figures.largest_bytes : UNKNOWN;
-    row->cells[COLUMN_HOLES].number = known ? figures.hole_count : UNKNOWN;
+    KnownHeap heap = known_counters(row->timeline, row->call + 1);
+    row->cells[COLUMN_FREE].number = heap.free_bytes;
+    row->cells[COLUMN_MIN_FREE].number = heap.min_free_bytes;
+    row->cells[COLUMN_LARGEST].number = heap.largest_bytes;
+    row->cells[COLUMN_HOLES].number = heap.hole_count;
 }
 
 static void fill_call(CallRow *row) {
@@ -80,8 +79,7 @@ static void fill_call(CallRow *row) {
     const Call *call = &script->calls[row->call];
     const Result *result = &timeline->results[row->call];
     bool allocates = call->kind == CALL_ALLOCATE;
-    bool tells_request = allocates && (timeline->knows_requests || call->flags & CALL_SIZE_GIVEN);
-    bool tells_block = result->block != NO_BLOCK && timeline->knows_headers;
+    bool tells_request = known_request(timeline, row->call);
     TableCell *cells = row->cells;
     cells[COLUMN_LINE].number = call->line;
     cells[COLUMN_TIME].time = call->time;
@@ -91,10 +89,10 @@ static void fill_call(CallRow *row) {
     cells[COLUMN_SIZE].number = tells_request ? timeline_request(timeline, row->call) : UNKNOWN;
     cells[COLUMN_ADDRESS].number = timeline_pointer(timeline, row->call);
     cells[COLUMN_BLOCK_SIZE].number =
-        tells_block ? timeline->blocks[result->block].place.size_bytes : UNKNOWN;
+        result->block != NO_BLOCK ? known_block(timeline, result->block).size_bytes : UNKNOWN;
     cells[COLUMN_RESULT].text = outcome_name(result->outcome);
     /* The largest size_t is a request like any other, though it looks like UNKNOWN. */
-    cells[COLUMN_SIZE].certain = tells_request && !(call->flags & CALL_SIZE_UNKNOWN);
+    cells[COLUMN_SIZE].certain = tells_request;
 }
 
 typedef void RowVisitor(const CallRow *row, void *context);

@@ -27,11 +27,11 @@ static void add_part(Phrase *remark, const char *part) {
 }
 
 static Phrase agreement(const Scene *scene, const Timeline *timeline) {
-    if (timeline->addresses_matched == timeline->addresses_compared)
+    if (timeline->agreement.matched == timeline->agreement.compared)
         return format_phrase("%s", scene_words(scene, "the model agrees on every address"));
     return format_phrase(scene_words(scene, "the model agrees on %s of %s addresses"),
-                         format_count(timeline->addresses_matched).text,
-                         format_count(timeline->addresses_compared).text);
+                         format_count(timeline->agreement.matched).text,
+                         format_count(timeline->agreement.compared).text);
 }
 
 Phrase headings_settings(const Scene *scene) {
@@ -39,7 +39,7 @@ Phrase headings_settings(const Scene *scene) {
     const Settings *settings = &scene->script->settings;
     const Timeline *first = reel->panels[0];
     const HeapConfig *config = &first->config;
-    bool modelled = false, same_size = first->knows_size;
+    bool modelled = false, same_size = known_size(first);
     for (size_t i = 0; i < reel->panel_count; i++) {
         modelled |= !reel->panels[i]->recorded && scene->script->kind != SCRIPT_DUMP;
         same_size &= heap_config_bytes(&reel->panels[i]->config) == heap_config_bytes(config);
@@ -50,7 +50,7 @@ Phrase headings_settings(const Scene *scene) {
          scene->script->kind == SCRIPT_DUMP)) /* An overview has no heading. */
         add_part(&remark, first->heap->scheme->name);
     for (size_t i = 0; i < reel->panel_count; i++) {
-        if (timeline_is_estimate(reel->panels[i])) {
+        if (known_as_estimate(reel->panels[i])) {
             add_part(&remark, scene_words(scene, "an estimate from block sizes"));
             break;
         }
@@ -64,9 +64,9 @@ Phrase headings_settings(const Scene *scene) {
         add_part(&remark, format_phrase(scene_words(scene, "%s heap"),
                                         format_bytes(heap_config_bytes(config)).text)
                               .text);
-    else if (!first->knows_size)
+    else if (!known_size(first))
         add_part(&remark, scene_words(scene, "heap size unknown"));
-    if (reel->panel_count == 1 && first->addresses_compared && !timeline_is_estimate(first))
+    if (reel->panel_count == 1 && first->agreement.compared && !known_as_estimate(first))
         add_part(&remark, agreement(scene, first).text);
     else if (modelled && settings->of[SETTING_ALIGN].count < 2)
         add_part(&remark, format_phrase(scene_words(scene, "%s alignment"),
@@ -95,7 +95,7 @@ Phrase headings_statement(const Scene *scene, uint32_t step) {
                                  : format_address(call->address).text);
     else if (call->flags & CALL_SIZE_UNKNOWN)
         format_append(text.text, sizeof text.text, "malloc(?)");
-    else if (scene->reel->panels[0]->knows_requests || call->flags & CALL_SIZE_GIVEN)
+    else if (known_request(scene->reel->panels[0], scene->call))
         format_append(text.text, sizeof text.text, "malloc(%" PRIu64 ")", call->size_bytes);
     else
         format_append(text.text, sizeof text.text, scene_words(scene, "malloc, a block of %s"),

@@ -4,7 +4,10 @@
 #include "base/os/os.h"
 #include "base/text/lines.h"
 #include "firmware/map/map.h"
+#include "firmware/dump/walk.h"
 #include "input/detect.h"
+#include "log/infer/infer.h"
+#include "script/panels.h"
 #include "input/lessons.h"
 #include "log/read/log.h"
 #include "scenario/config.h"
@@ -15,7 +18,7 @@
 #define MAX_INPUT_BYTES (UINT64_C(2) << 30)
 enum {
     PIECE_BYTES = 64 << 10,     /* Small enough to stay in the cache from step to step. */
-    EVIDENCE_BYTES = 256 << 10, /* After this much text the verdict stands. */
+    EVIDENCE_BYTES = 256 << 10, /* After this much text the choice of reader stands. */
 };
 
 struct Input {
@@ -27,12 +30,15 @@ struct Input {
     bool head_checked;
     double binary_share; /* Of the first bytes. */
     Lines *lines;
-    /* While the verdict may change: all text so far, and how much of it the reader has had. */
+    /* While the choice of reader may change: all text so far, and how much of it the reader has had. */
     Votes *votes;
     char *held;
     size_t fed_bytes;
     const Reader *reader;
     void *state;
+    Inference inference;
+    unsigned settled_generation;
+    uint32_t settled_calls;
 };
 
 static const Reader *const readers[] = {&scenario_reader, &log_reader, &dump_reader, &map_reader,
@@ -121,6 +127,7 @@ void input_destroy(Input *input) {
     if (input->state)
         input->reader->destroy(input->state);
     close_the_vote(input);
+    infer_destroy(&input->inference);
     lines_destroy(input->lines);
     arrfree(input->head);
     settings_destroy(&input->first_settings);
@@ -160,7 +167,7 @@ static bool is_binary(const Input *input) {
            !votes_include_statement(input->votes);
 }
 
-static bool settle_verdict(Input *input, Error *error) {
+static bool settle_reader(Input *input, Error *error) {
     bool ok = read_held_text(input, error);
     if (is_binary(input)) {
         error_set(error, "this is neither text nor an ELF file");
@@ -187,7 +194,7 @@ static bool pass_on(Input *input, Slice bytes, bool last, Error *error) {
         return input->reader->feed(input->state, text.start, text.length, error);
     memcpy(arraddnptr(input->held, text.length), text.start, text.length);
     votes_add(input->votes, text);
-    return arrlen(input->held) < EVIDENCE_BYTES || settle_verdict(input, error);
+    return arrlen(input->held) < EVIDENCE_BYTES || settle_reader(input, error);
 }
 
 static bool check_head(Input *input, Error *error) {
@@ -217,42 +224,49 @@ static bool feed_piece(Input *input, Slice piece, Error *error) {
     return arrlen(input->head) < HEAD_BYTES || check_head(input, error);
 }
 
-/* Names the input in an error that has no place yet. */
-static bool blame(const Input *input, Error *error) {
-    if (!error->file[0] && !error->usage)
-        error_place(error, input->script->file, error->line);
-    return false;
+/* Settles the Facts for the calls so far, which can be shown even after an error, and names the
+ * input in an error that has no place yet. */
+static bool conclude(Input *input, bool ok, Error *error) {
+    Script *script = input->script;
+    infer_update(&input->inference, script);
+    panels_infer(script, input->settled_generation == script->generation ? input->settled_calls : 0);
+    input->settled_generation = script->generation;
+    input->settled_calls = script_call_count(script);
+    if (!ok && !error->file[0] && !error->usage)
+        error_place(error, script->file, error->line);
+    return ok;
 }
 
 bool input_feed(Input *input, const char *bytes, size_t length, Error *error) {
     for (size_t done = 0; done < length; done += PIECE_BYTES)
         if (!feed_piece(input, (Slice){bytes + done, MIN(length - done, PIECE_BYTES)}, error))
-            return blame(input, error);
+            return conclude(input, false, error);
     return true;
 }
 
 bool input_flush(Input *input, Error *error) {
     enum { MAGIC_BYTES = 8 };
     if (arrlen(input->head) >= MAGIC_BYTES && !check_head(input, error))
-        return blame(input, error);
-    if (!input->votes || read_held_text(input, error))
-        return true;
-    if (input->reader != &scenario_reader || votes_include_statement(input->votes))
-        return blame(input, error);
+        return conclude(input, false, error);
+    bool ok = !input->votes || read_held_text(input, error);
     /* What looked like the start of a scenario may yet be a log's chatter. */
-    dismiss_reader(input);
-    return true;
+    if (!ok && input->reader == &scenario_reader && !votes_include_statement(input->votes)) {
+        dismiss_reader(input);
+        ok = true;
+    }
+    return conclude(input, ok, error);
 }
 
 bool input_finish(Input *input, Error *error) {
     bool ok = check_head(input, error) && pass_on(input, (Slice){0}, true, error) &&
-              (!input->votes || settle_verdict(input, error));
+              (!input->votes || settle_reader(input, error));
     if (ok && (!input->reader || !input->size_bytes))
         ok = error_set(error, "the input is empty");
     input->script->ended = true;
     ok =
         ok && input->reader->finish(input->state, error) && apply_named_files(input->script, error);
-    return ok || blame(input, error);
+    return conclude(input, ok, error) &&
+ (input->script->kind != SCRIPT_DUMP || dump_walk(input->script, error));
 }
 
 static Input *finish_or_destroy(Input *input, bool fed, Error *error) {

@@ -2,40 +2,33 @@
 
 #include "base/arrays.h"
 #include "base/bisect.h"
-#include "log/infer/heap_extent.h"
 #include "log/infer/lost_lines.h"
-#include "replay/dump.h"
-#include "replay/notes.h"
-#include "replay/panels.h"
+#include "replay/model.h"
+#include "script/panels.h"
+
+#include <assert.h>
 
 static void drop_panels(Reel *reel) {
-    while (reel->panel_count)
-        timeline_destroy(reel->panels[--reel->panel_count]);
-    timeline_destroy(reel->witness);
-    reel->witness = NULL;
+    for (; reel->panel_count; reel->panel_count--)
+        timeline_destroy(reel->models[reel->panel_count - 1]);
     arrfree(reel->steps);
     reel->calls_done = 0;
 }
 
-static bool follows_plan(const Timeline *timeline, const PanelPlan *plan) {
-    bool same_scheme = plan->scheme == SCHEME_RECORDED
-                           ? timeline->recorded
-                           : timeline->heap->scheme == schemes[plan->scheme];
-    return same_scheme && heap_config_equals(&timeline->config, &plan->config);
-}
-
-static bool follows_plans(const Reel *reel, const PanelPlans *plans) {
-    bool follows = reel->panel_count == plans->count;
-    for (size_t i = 0; follows && i < plans->count; i++)
-        follows = follows_plan(reel->panels[i], &plans->of[i]);
-    return follows;
-}
-
-/* Whether the calls that were run still mean what they did. */
-static bool is_current(const Reel *reel) {
+/* Whether the calls that were run still mean what they did, on the heaps that are asked for. */
+static bool is_current(const Reel *reel, const PanelPlans *plans) {
     const Script *script = reel->script;
-    return reel->script_generation == script->generation &&
-           reel->survey_revision == (script->survey ? script->survey->revision : 0);
+    bool current = reel->script_generation == script->generation &&
+                   reel->facts_revision == script->facts.revision &&
+                   reel->panel_count == plans->count;
+    for (size_t i = 0; current && i < plans->count; i++) {
+        const PanelPlan *plan = &plans->of[i];
+        const Timeline *panel = reel->panels[i];
+        current = plan->scheme == SCHEME_RECORDED ? panel->recorded
+                                                  : panel->heap->scheme == schemes[plan->scheme] &&
+                                                        heap_config_equals(&panel->config, &plan->config);
+    }
+    return current;
 }
 
 static bool ask_for_size(const PanelPlan *plan, Error *error) {
@@ -46,60 +39,31 @@ static bool ask_for_size(const PanelPlan *plan, Error *error) {
                                  : "add --heap BYTES (configTOTAL_HEAP_SIZE), --config or --map");
 }
 
-static Timeline *make_panel(Script *script, const PanelPlan *plan, Error *error) {
-    if (script->kind == SCRIPT_DUMP)
-        return dump_timeline(script, plan, error);
-    if (plan->scheme != SCHEME_RECORDED && !plan->sized) {
-        ask_for_size(plan, error);
-        return NULL;
-    }
-    Timeline *panel = plan->scheme == SCHEME_RECORDED
-                          ? timeline_create_recorded(script, &plan->config, plan->sized, error)
-                          : timeline_create(script, schemes[plan->scheme], &plan->config, error);
-    if (panel)
-        panel->chip_heap = plan->chip_heap;
-    else
-        panels_blame(script, error);
-    return panel;
+static bool add_panel(Reel *reel, const PanelPlan *plan, Error *error) {
+    const Script *script = reel->script;
+    const Timeline *given = script->kind == SCRIPT_DUMP ? script->facts.dumped[reel->panel_count]
+                            : plan->scheme == SCHEME_RECORDED ? script->facts.recorded
+                                                              : NULL;
+    if (!given && !plan->sized)
+        return ask_for_size(plan, error);
+    Timeline *model = given ? NULL : timeline_create(script, schemes[plan->scheme], &plan->config, error);
+    if (!given && !model)
+        return panels_blame(script, error);
+    if (model)
+        model->chip_heap = plan->chip_heap;
+    reel->models[reel->panel_count] = model;
+    reel->panels[reel->panel_count++] = given ? given : model;
+    return true;
 }
 
 static bool make_panels(Reel *reel, const PanelPlans *plans, Error *error) {
     drop_panels(reel);
     reel->generation++;
     reel->script_generation = reel->script->generation;
-    reel->survey_revision = reel->script->survey ? reel->script->survey->revision : 0;
-    for (; reel->panel_count < plans->count; reel->panel_count++) {
-        reel->panels[reel->panel_count] =
-            make_panel(reel->script, &plans->of[reel->panel_count], error);
-        if (!reel->panels[reel->panel_count])
+    reel->facts_revision = reel->script->facts.revision;
+    for (size_t i = 0; i < plans->count; i++)
+        if (!add_panel(reel, &plans->of[i], error))
             return false;
-    }
-    return true;
-}
-
-static void extend_panels(Reel *reel) {
-    for (size_t i = 0; i < reel->panel_count; i++)
-        timeline_extend(reel->panels[i]);
-    witness_consult(reel);
-}
-
-/* A model may have granted a request that failed in the log, before it came out that the log hides
- * blocks. The panels then run again, knowing that from the start. */
-static bool withdraw_blind_grants(Reel *reel, const PanelPlans *plans, Error *error) {
-    const Timeline *blind = NULL;
-    for (size_t i = 0; i < reel->panel_count; i++) {
-        const Timeline *panel = reel->panels[i];
-        if (panel->overruled_until && !timeline_knows_free(panel, panel->overruled_until - 1))
-            blind = panel;
-    }
-    if (!blind)
-        return true;
-    uint32_t first_gap = blind->first_gap, whole_until = blind->whole_until;
-    if (!make_panels(reel, plans, error))
-        return false;
-    for (size_t i = 0; i < reel->panel_count; i++)
-        timeline_lose_line(reel->panels[i], first_gap, whole_until);
-    extend_panels(reel);
     return true;
 }
 
@@ -111,24 +75,19 @@ static bool is_step(const Reel *reel, uint32_t call) {
 }
 
 bool reel_update(Reel *reel, Error *error) {
-    Script *script = reel->script;
-    if (script->kind == SCRIPT_DUMP && !script->ended)
+    const Script *script = reel->script;
+    if (script->kind == SCRIPT_DUMP && !script->facts.dumped)
         return true;
-    survey_update(script);
-    panels_infer_scheme(script);
-    if (script->kind == SCRIPT_DUMP && !dump_settle_size(script, error))
-        return false;
-    panels_infer_block(script, is_current(reel) ? reel->calls_done : 0);
     PanelPlans plans;
-    if (!panels_plan(script, &plans, error))
+    if (!panels_plan(script, &plans, error) ||
+        (!is_current(reel, &plans) && !make_panels(reel, &plans, error)))
         return false;
-    if (!(is_current(reel) && follows_plans(reel, &plans)) && !make_panels(reel, &plans, error))
-        return false;
-    extend_panels(reel);
-    if (!withdraw_blind_grants(reel, &plans, error))
-        return false;
-    if (script->ended)
-        notes_add(reel);
+    for (size_t i = 0; i < reel->panel_count; i++) {
+        if (reel->models[i])
+            model_extend(reel->models[i]);
+        assert(timeline_end(reel->panels[i]) == script_call_count(script) &&
+               "the Facts are settled before replay");
+    }
     arrsetcap(reel->steps, script_call_count(script));
     for (; reel->calls_done < script_call_count(reel->script); reel->calls_done++)
         if (is_step(reel, reel->calls_done))
@@ -136,7 +95,7 @@ bool reel_update(Reel *reel, Error *error) {
     return true;
 }
 
-Reel *reel_create(Script *script, Error *error) {
+Reel *reel_create(const Script *script, Error *error) {
     Reel *reel = memory_zeroed(1, sizeof *reel);
     reel->script = script;
     if (reel_update(reel, error))

@@ -1,21 +1,21 @@
 /* reel.h: one Script run through every panel that its settings ask for, in step. */
 #pragma once
 
-#include "replay/timeline.h"
+#include "script/known.h"
 
 typedef struct {
-    Script *script; /* Borrowed. Replay adds inferred settings and notes to it. */
-    Timeline *panels[MAX_PANELS];
-    size_t panel_count; /* 0 for a map, which has no heap to run. */
-    Timeline *witness;  /* Or NULL: a log as recorded, where that is needed but is no panel. */
+    const Script *script;
+    const Timeline *panels[MAX_PANELS];
+    Timeline *models[MAX_PANELS]; /* The panels that the reel runs; NULL for those of the Facts. */
+    size_t panel_count;           /* 0 for a map, which has no heap to run. */
     uint32_t *steps;    /* stb_ds: the calls that some panel made, and the stages. */
     uint32_t calls_done;
     unsigned generation; /* Changes when the panels are made anew. */
-    unsigned script_generation, survey_revision;
+    unsigned script_generation, facts_revision;
 } Reel;
 
 /* Runs all calls so far. NULL for settings that cannot apply. */
-Reel *reel_create(Script *script, Error *error);
+Reel *reel_create(const Script *script, Error *error);
 /* Catches up with a Script that has grown or restarted. After an error, only destroy it. */
 bool reel_update(Reel *reel, Error *error);
 void reel_destroy(Reel *reel); /* Accepts NULL. */

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/bisect.h"
+#include "replay/model.h"
 
 static void record_event(void *context, BlockEvent event) {
     Snapshot *snapshot = context;
@@ -19,7 +20,7 @@ static void seek_heap(Snapshot *snapshot, const Timeline *timeline, uint32_t pos
     }
     arrclear(snapshot->events);
     for (uint32_t call = from.position; call < position; call++)
-        timeline_apply(timeline, snapshot->heap, call,
+        model_repeat(timeline, snapshot->heap, call,
                        call + 1 == position ? (Sink){record_event, snapshot} : (Sink){0});
     uint32_t *live = NULL;
     arrsetcap(live, arrlenu(from.live) + 1);
@@ -93,10 +94,9 @@ static void add_block(Snapshot *snapshot, const Placement *place, uint32_t block
 /* Which bytes of a recorded heap's holes may not be free; NULL if all are. A whole log proves
  * free whatever it will use later. */
 static const HoleList *doubtful_bytes(const Snapshot *snapshot, const Timeline *timeline) {
-    if (!timeline->recorded || timeline_knows_free(timeline, snapshot->position))
+    if (!timeline->recorded || known_free(timeline, snapshot->position))
         return NULL;
-    bool whole = timeline->whole_until && snapshot->position <= timeline->whole_until;
-    return whole ? &timeline->heap->unseen : &snapshot->heap->unseen;
+    return known_whole(timeline, snapshot->position) ? &timeline->heap->unseen : &snapshot->heap->unseen;
 }
 
 static void add_hole(Snapshot *snapshot, Span hole, const HoleList *doubtful) {
@@ -122,7 +122,7 @@ static void tile(Snapshot *snapshot, const Timeline *timeline) {
     const HoleList *doubtful = doubtful_bytes(snapshot, timeline);
     /* After a lost line a model's holes are nobody's: it has put its blocks elsewhere. */
     bool holes_are_real = timeline->recorded || timeline->corrupt_header ||
-                          timeline_knows_free(timeline, snapshot->position);
+                          known_free(timeline, snapshot->position);
     size_t next = 0;
     for (size_t i = 0; i < timeline->config.region_count; i++) {
         Region region = timeline->config.regions[i];
@@ -164,4 +164,20 @@ size_t snapshot_span_from(const Snapshot *snapshot, uint64_t address) {
     size_t index = 0;
     LOWER_BOUND(index, arrlenu(spans), spans[index].address + spans[index].size_bytes <= address);
     return index;
+}
+
+void snapshot_known_totals(const Snapshot *snapshot, const Timeline *timeline, uint64_t *bytes) {
+    memcpy(bytes, snapshot->totals, sizeof snapshot->totals);
+    if (!known_requests(timeline) || !known_headers(timeline)) {
+        bytes[SPAN_DATA] += bytes[SPAN_GAP] + bytes[SPAN_SPARE];
+        bytes[SPAN_GAP] = bytes[SPAN_SPARE] = UNKNOWN;
+    }
+    if (!known_headers(timeline))
+        bytes[SPAN_HEADER] = UNKNOWN;
+    if (!known_free(timeline, snapshot->position)) {
+        bytes[SPAN_UNKNOWN] += bytes[SPAN_FREE] + bytes[SPAN_UNUSABLE];
+        bytes[SPAN_FREE] = bytes[SPAN_UNUSABLE] = UNKNOWN;
+    }
+    if (!known_size(timeline))
+        bytes[SPAN_UNKNOWN] = UNKNOWN;
 }

@@ -2,7 +2,7 @@
  * little forward is cheapest. Threads may share a Timeline, but not a Snapshot. */
 #pragma once
 
-#include "replay/timeline.h"
+#include "script/known.h"
 
 typedef enum {
     SPAN_DATA,
@@ -37,5 +37,8 @@ typedef struct {
 void snapshot_seek(Snapshot *snapshot, const Timeline *timeline, uint32_t position);
 void snapshot_destroy(Snapshot *snapshot); /* Leaves it as {0}. */
 
+/* Fills bytes[SPAN_KIND_COUNT], with UNKNOWN for what the input does not tell. Without requests,
+ * data includes gaps and spare. SPAN_UNKNOWN has whatever the known kinds leave of the size. */
+void snapshot_known_totals(const Snapshot *snapshot, const Timeline *timeline, uint64_t *bytes);
 /* The index of the first span that ends above `address`; the number of spans if none does. */
 size_t snapshot_span_from(const Snapshot *snapshot, uint64_t address);

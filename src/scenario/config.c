@@ -1,6 +1,6 @@
 #include "scenario/config.h"
 
-#include "input/detect.h"
+#include "base/text/sniff.h"
 #include "scenario/kernel/options.h"
 #include "script/precedence.h"
 #include "script/whole_file.h"

@@ -2,9 +2,9 @@
 
 #include "base/arrays.h"
 #include "base/text/utf8.h"
+#include "script/timeline.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 
 struct ScriptTexts {
@@ -22,7 +22,7 @@ const char *const block_colour_names[BLOCK_COLOUR_COUNT] = {"blue", "green",  "o
 Script *script_create(const char *file, const Settings *given) {
     Script *script = memory_zeroed(1, sizeof *script);
     script->file = memory_copy_text(file, strlen(file));
-    script->log.first_gap = NO_CALL;
+    script_restart(script);
     settings_copy(&script->settings, given);
     script->texts = memory_zeroed(1, sizeof *script->texts);
     sh_new_arena(script->texts->interned);
@@ -35,8 +35,11 @@ void script_restart(Script *script) {
     arrfree(script->older_sizes);
     arrfree(script->losses);
     arrfree(script->cues);
-    free(script->survey);
-    script->survey = NULL;
+    timeline_destroy(script->facts.recorded);
+    for_each (timeline, script->facts.dumped)
+        timeline_destroy(*timeline);
+    arrfree(script->facts.dumped);
+    script->facts = (Facts){.first_gap = NO_CALL, .known_until = UINT32_MAX};
     script->log.first_gap = NO_CALL;
     script->generation++;
 }
@@ -45,9 +48,7 @@ void script_destroy(Script *script) {
     if (!script)
         return;
     script_restart(script);
-    for_each (note, script->notes)
-        free(*note);
-    arrfree(script->notes);
+    notes_destroy(&script->notes);
     arrfree(script->dump);
     arrfree(script->config_text);
     arrfree(script->chip_heaps);
@@ -84,7 +85,9 @@ static int compare_with_older_size(const void *call, const void *older) {
     return COMPARE(*(const uint32_t *)call, ((const OlderSize *)older)->call);
 }
 
-uint64_t script_call_size(const Script *script, uint32_t call, Kernel kernel) {
+uint64_t script_request(const Script *script, uint32_t call, Kernel kernel) {
+    if (script->calls[call].flags & CALL_SIZE_UNKNOWN)
+        return UNKNOWN;
     if (script->calls[call].flags & CALL_SIZE_VARIES) {
         const OlderSize *older = bsearch(&call, script->older_sizes, arrlenu(script->older_sizes),
                                          sizeof *older, compare_with_older_size);
@@ -94,7 +97,7 @@ uint64_t script_call_size(const Script *script, uint32_t call, Kernel kernel) {
             if (kernel < older->until)
                 return older->size_bytes;
     }
-    return script->calls[call].size_bytes;
+    return allocator_request(&script->facts.allocator, &script->calls[call]);
 }
 
 static TextId add_interned(struct ScriptTexts *texts, char *text) {
@@ -145,14 +148,3 @@ uint32_t script_text_count(const Script *script) {
     return (uint32_t)arrlenu(script->texts->by_id);
 }
 
-void script_note(Script *script, const char *format, ...) {
-    char text[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    for_each (note, script->notes)
-        if (strcmp(*note, text) == 0)
-            return;
-    arrput(script->notes, memory_copy_text(text, strlen(text)));
-}

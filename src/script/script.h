@@ -4,8 +4,8 @@
  * reader that changes its mind calls script_restart, and `generation` tells the others. */
 #pragma once
 
-#include "base/text/format.h"
-#include "script/settings.h"
+#include "base/notes.h"
+#include "script/facts.h"
 
 enum { MAX_CALLS = 5000000 };
 #define NO_CALL UINT32_MAX
@@ -40,6 +40,7 @@ enum {
     CALL_SIZE_VARIES = 4,  /* See OlderSize. */
     CALL_SIZE_GIVEN = 8,   /* From --failed-size: a request, whatever the log's other sizes are. */
     CALL_UNLOGGED = 16,    /* A free that the log lacks: the address was handed out again. */
+    CALL_OTHER_HEAP = 32,  /* Its logged address belongs to another heap. */
 };
 
 typedef struct {
@@ -64,6 +65,15 @@ typedef struct {
 /* Whether an address lies in the bytes that a logged allocation was given. */
 static inline bool call_covers(const Call *allocation, uint64_t address) {
     return address - allocation->address < allocation->size_bytes;
+}
+
+/* The request behind a call of a log: from a block size, the largest that gives that size. */
+static inline uint64_t allocator_request(const Allocator *allocator, const Call *call) {
+    if (allocator->sizes == SIZES_REQUESTED || call->flags & CALL_SIZE_GIVEN || !call->size_bytes)
+        return call->size_bytes;
+    uint64_t rounded = call->size_bytes & ~(uint64_t)(allocator->align_bytes - 1);
+    uint64_t overhead = allocator->header_bytes + allocator->padding_bytes;
+    return rounded > overhead ? rounded - overhead : 1;
 }
 
 /* Before release `until`, the call asks for this size instead. Of several, the oldest is first. */
@@ -137,11 +147,12 @@ typedef struct {
     Cue *cues;
     char **notes; /* Warnings and remarks, for standard error. */
     LogFacts log;
-    struct Survey *survey; /* One object, or NULL: what replay found out about a log's heap. */
+    Facts facts;
     uint8_t *dump;
     char *config_text; /* What the FreeRTOSConfig.h holds, in whole lines; NULL without one. */
     Chip *chip; /* One object, or NULL: from a map, from --map, or described by the scenario. */
     void (*destroy_chip)(Chip *chip);
+    bool describes_chip;
     ChipHeap *chip_heaps;
     struct ScriptTexts *texts; /* One object. */
 } Script;
@@ -156,8 +167,8 @@ Call call_make(CallKind kind, uint32_t line);
 /* False past MAX_CALLS. */
 bool script_add_call(Script *script, const Call *call, Error *error);
 uint32_t script_call_count(const Script *script);
-/* The call's size under one kernel release. */
-uint64_t script_call_size(const Script *script, uint32_t call, Kernel kernel);
+/* What an allocation asks for under one kernel release; UNKNOWN if a log hides it. */
+uint64_t script_request(const Script *script, uint32_t call, Kernel kernel);
 
 /* Stores a copy with stray bytes and control characters replaced, so it is safe to show. */
 TextId script_intern(Script *script, const char *text, size_t length);
@@ -166,5 +177,4 @@ TextId script_add_statement(Script *script, const char *text, size_t length);
 const char *script_text(const Script *script, TextId id);
 uint32_t script_text_count(const Script *script); /* Ids run from 0 to one below this. */
 
-/* Adds a note, unless the same one is there. */
-void script_note(Script *script, const char *format, ...) PRINTF_LIKE(2);
+#define script_note(script, ...) notes_add(&(script)->notes, __VA_ARGS__)

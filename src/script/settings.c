@@ -336,6 +336,12 @@ void settings_put(Settings *settings, SettingId id, uint64_t value, Origin origi
         settings->of[id] = (Setting){.origin = origin, .count = 1, .values = {value}};
 }
 
+void settings_infer(Settings *settings, SettingId id, uint64_t value, bool is_default) {
+    if (!settings_given(settings, id))
+        settings->of[id] =
+            (Setting){is_default ? ORIGIN_DEFAULT : ORIGIN_INFERRED, .count = 1, .values = {value}};
+}
+
 uint64_t settings_value(const Settings *settings, SettingId id) {
     const Target *target = &targets[settings->of[SETTING_TARGET].values[0]];
     if (id == SETTING_ALIGN && !settings->of[id].count)

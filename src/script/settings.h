@@ -117,6 +117,9 @@ bool settings_parse(Settings *settings, SettingId id, const char *text, Origin o
 /* The same for a number that needs no check. */
 void settings_put(Settings *settings, SettingId id, uint64_t value, Origin origin);
 
+/* Replaces a value that was not given. `is_default` if nothing spoke for it. */
+void settings_infer(Settings *settings, SettingId id, uint64_t value, bool is_default);
+
 static inline bool settings_given(const Settings *settings, SettingId id) {
     return settings->of[id].origin > ORIGIN_INFERRED;
 }

@@ -2,7 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/text/lines.h"
-#include "input/detect.h"
+#include "base/text/sniff.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "window/viewer.h"
 
+#include "analysis/log_notes.h"
 #include "base/arrays.h"
 #include "base/text/utf8.h"
 #include "window/play.h"
@@ -24,9 +25,13 @@ void viewer_refuse(Viewer *viewer, const Error *error) {
 
 static void print_new_notes(Viewer *viewer) {
     char **notes = viewer_script(viewer)->notes;
-    for (size_t i = viewer->notes_printed; i < arrlenu(notes); i++)
-        utf8_print(stderr, "note: %s\n", notes[i]);
+    notes_print(notes, viewer->notes_printed);
     viewer->notes_printed = arrlenu(notes);
+    const Reel *reel = viewer->source->take.reel;
+    if (reel && reel->script->ended && !viewer->log_notes_printed) {
+        log_notes_print(reel);
+        viewer->log_notes_printed = true;
+    }
 }
 
 static void check_glyphs(Viewer *viewer) {
@@ -68,6 +73,7 @@ static void start(Viewer *viewer, Watched *source, bool paused) {
     viewer->player.step = 0;
     viewer->player.playing = !paused;
     viewer->notes_printed = 0;
+    viewer->log_notes_printed = false;
     viewer_replace_source(viewer, source);
     if (source->has_error)
         error_print(&source->error, stderr);

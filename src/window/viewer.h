@@ -32,6 +32,7 @@ typedef struct {
     Troubles troubles;
     unsigned readings_seen, reel_generation;
     size_t notes_printed;
+    bool log_notes_printed;
 
     Pointer pointer;
     Controls controls;

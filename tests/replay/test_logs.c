@@ -1,6 +1,5 @@
 /* Logs of a model heap, read with few settings or none. */
 #include "base/arrays.h"
-#include "log/infer/heap_extent.h"
 #include "support/check.h"
 #include "support/firmware.h"
 #include "support/reports.h"
@@ -46,7 +45,7 @@ static HeapFigures write_log(const Build *build) {
 
 static void assert_ends_as(const Timeline *timeline, HeapFigures truth) {
     HeapFigures figures = timeline_figures(timeline, timeline_end(timeline));
-    assert_true(timeline_knows_free(timeline, timeline_end(timeline)));
+    assert_true(known_free(timeline, timeline_end(timeline)));
     assert_int_equal(figures.free_bytes, truth.free_bytes);
     assert_int_equal(figures.largest_bytes, truth.largest_bytes);
     assert_int_equal(figures.hole_count, truth.hole_count);
@@ -67,13 +66,13 @@ static void the_addresses_tell_the_scheme_and_what_the_sizes_mean(void **state) 
     for (const Build *build = builds; build < builds + COUNT_OF(builds); build++) {
         write_log(build);
         Replayed replayed = replay_file("run.log", "");
-        const Verdict *verdict = &replayed.reel->script->survey->verdict;
-        assert_int_equal(verdict->scheme, build->scheme);
-        assert_int_equal(verdict->sizes, build->style == LOG_HOOK ? SIZES_BLOCK : SIZES_REQUESTED);
-        assert_int_equal(verdict->target, build->target);
-        assert_int_equal(verdict->align_bytes, build->align_bytes);
-        assert_true(replayed.timeline->recorded && !replayed.timeline->knows_size);
-        assert_int_equal(replayed.timeline->first_gap, NO_CALL);
+        const Allocator *allocator = &replayed.reel->script->facts.allocator;
+        assert_int_equal(allocator->scheme, build->scheme);
+        assert_int_equal(allocator->sizes, build->style == LOG_HOOK ? SIZES_BLOCK : SIZES_REQUESTED);
+        assert_int_equal(allocator->target, build->target);
+        assert_int_equal(allocator->align_bytes, build->align_bytes);
+        assert_true(replayed.timeline->recorded && !known_size(replayed.timeline));
+        assert_int_equal(replayed.timeline->script->facts.first_gap, NO_CALL);
         assert_always_tiles(replayed.timeline);
         replayed_destroy(&replayed);
     }
@@ -90,10 +89,10 @@ static void with_its_size_alone_a_log_gives_the_real_free_bytes(void **state) {
         assert_ends_as(replayed.timeline, truth);
         assert_always_tiles(replayed.timeline);
         assert_ends_as(model, truth);
-        assert_int_equal(model->addresses_matched,
+        assert_int_equal(model->agreement.matched,
                          replayed.timeline->outcome_counts[OUTCOME_ALLOCATED]);
-        assert_int_equal(model->first_mismatch, NO_CALL);
-        assert_false(timeline_is_estimate(model));
+        assert_int_equal(model->agreement.first_mismatch, NO_CALL);
+        assert_false(known_as_estimate(model));
         replayed_destroy(&replayed);
     }
 }
@@ -103,7 +102,7 @@ static void a_heap_3_log_has_requests_and_replays_exactly(void **state) {
     HeapFigures truth = write_log(
         &(Build){SCHEME_HEAP_3, TARGET_CORTEX_M, DEFAULT_KERNEL, 8, LOG_REQUESTS, 0x20000400});
     Replayed replayed = replay_file("run.log", "scheme=heap_3 heap=3000");
-    assert_int_equal(replayed.timeline->first_mismatch, NO_CALL);
+    assert_int_equal(replayed.timeline->agreement.first_mismatch, NO_CALL);
     assert_ends_as(replayed.timeline, truth);
     replayed_destroy(&replayed);
 }
@@ -130,7 +129,7 @@ static void a_what_if_from_block_sizes_uses_the_largest_request(void **state) {
     (void)state;
     Replayed tight = replay_text(HOOKED, "scheme=heap_1 heap=1K");
     assert_int_equal(timeline_request(tight.timeline, 0), 24);
-    assert_true(timeline_is_estimate(tight.timeline));
+    assert_true(known_as_estimate(tight.timeline));
     replayed_destroy(&tight);
     Replayed padded = replay_text(HOOKED, "kernel=10.5.1");
     assert_int_equal(timeline_request(padded.timeline, 0), 23);
@@ -186,7 +185,7 @@ static void heap_5_s_regions_are_inferred(void **state) {
     firmware_run(&firmware, 600);
     firmware_halt(&firmware);
     Replayed replayed = replay_file("run.log", "");
-    assert_int_equal(replayed.reel->script->survey->verdict.scheme, SCHEME_HEAP_5);
+    assert_int_equal(replayed.reel->script->facts.allocator.scheme, SCHEME_HEAP_5);
     assert_int_equal(replayed.timeline->config.regions[1].address, 0x60000000);
     replayed_destroy(&replayed);
     assert_string_equal(
@@ -205,7 +204,7 @@ static void sparse_host_addresses_get_a_region_each(void **state) {
     assert_int_equal(timeline->config.region_count, 2);
     assert_int_equal(timeline->outcome_counts[OUTCOME_ALLOCATED], 4);
     assert_int_equal(timeline->outcome_counts[OUTCOME_FREED], 1);
-    assert_int_equal(timeline->first_gap, NO_CALL);
+    assert_int_equal(timeline->script->facts.first_gap, NO_CALL);
     assert_always_tiles(timeline);
     replayed_destroy(&replayed);
 }
@@ -214,7 +213,7 @@ static void assert_not_whole(const char *flags) {
     Replayed replayed = replay_file("run.log", flags);
     Snapshot end = {0};
     snapshot_seek(&end, replayed.timeline, timeline_end(replayed.timeline));
-    assert_false(timeline_knows_free(replayed.timeline, end.position));
+    assert_false(known_free(replayed.timeline, end.position));
     assert_true(end.totals[SPAN_UNKNOWN] > 0);
     assert_always_tiles(replayed.timeline);
     snapshot_destroy(&end);
@@ -300,7 +299,7 @@ static void any_one_lost_line_is_noticed(void **state) {
                  line);
         Replayed replayed =
             replay_file("run.log", line % 2 ? "heap=3000" : "heap=3000 scheme=heap_4");
-        uint32_t whole_until = replayed.timeline->whole_until;
+        uint32_t whole_until = replayed.timeline->script->facts.known_until;
         assert_true(whole_until < timeline_end(replayed.timeline));
         assert_true(!whole_until ||
                     replayed.reel->script->calls[whole_until - 1].line < (uint32_t)line + 5);
@@ -346,8 +345,8 @@ static void no_other_size_makes_a_whole_log_look_broken(void **state) {
             replay_file("run.log", format_phrase("heap=%d scheme=heap_2,heap_4",
                                                  build->style == LOG_HOOK ? 2500 : 3504)
                                        .text);
-        assert_int_equal(replayed.reel->panels[0]->first_gap, NO_CALL);
-        assert_int_equal(replayed.reel->panels[1]->first_gap, NO_CALL);
+        assert_int_equal(replayed.reel->panels[0]->script->facts.first_gap, NO_CALL);
+        assert_int_equal(replayed.reel->panels[1]->script->facts.first_gap, NO_CALL);
         replayed_destroy(&replayed);
     }
 }

@@ -24,7 +24,7 @@ static void say_sum(Subject *subject) {
     const Placement *place = &subject->block->place;
     Language language = subject->language;
     uint32_t gap_bytes = placement_gap_bytes(place);
-    if (!subject->timeline->knows_requests) {
+    if (!known_requests(subject->timeline)) {
         say(subject, words(language, "A block of %s"), BYTES(place->size_bytes));
         return;
     }
@@ -73,7 +73,7 @@ void explain_allocated(Subject *subject) {
     subject->out.headline =
         explain_headline(subject, format_address(placement_pointer(place)).text);
     uint64_t request_bytes = timeline_request(subject->timeline, subject->index);
-    if (subject->timeline->knows_requests && request_bytes > place->size_bytes) {
+    if (known_requests(subject->timeline) && request_bytes > place->size_bytes) {
         subject->out.tone = TONE_CAUTION;
         say(subject,
             words(subject->language, "The size overflowed: this release grants %s with no room "
@@ -155,7 +155,7 @@ void explain_failed(Subject *subject) {
             say(subject, "%s", words(language, "The log hides how much was wanted. "));
         else
             say(subject, words(language, "Needs %s. "), BYTES(failure.needed_bytes));
-        if (!subject->timeline->knows_size && subject->index <= subject->timeline->whole_until)
+        if (!known_size(subject->timeline) && subject->index <= subject->timeline->script->facts.known_until)
             say(subject, "%s",
                 words(language, "What was free is unknown until the heap's size is given."));
         else if (failure.free_bytes == UNKNOWN)

@@ -103,7 +103,7 @@ Explanation explain_start(const Timeline *timeline, const Snapshot *start, Langu
         subject.out.tone = TONE_FAILURE;
         say(&subject, words(language, "The header at %s is corrupt, so what follows is unknown."),
             format_address(timeline->corrupt_header).text);
-    } else if (!timeline_knows_free(timeline, 0)) {
+    } else if (!known_free(timeline, 0)) {
         say(&subject, "%s", words(language, "The input does not tell what is free."));
     } else if (start->totals[SPAN_UNUSABLE]) {
         say(&subject, words(language, "%s of %s are free; %s go to alignment and markers."),

@@ -50,7 +50,7 @@ void explain_freed(Subject *subject) {
         say(subject, "%s", words(language, reasons[subject->call->role]));
     const BlockEvent *merged = explain_last_event(subject, BLOCK_MERGED);
     /* A log that has lost lines, or another allocator's, does not tell what lies around a block. */
-    bool sure = timeline->knows_headers && subject->index < timeline->whole_until;
+    bool sure = known_headers(timeline) && subject->index < timeline->script->facts.known_until;
     if (!sure || !is_hole(span_at(subject, place->address)))
         say(subject, words(language, "%s are free again."), BYTES(place->size_bytes));
     else if (merged)

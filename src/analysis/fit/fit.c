@@ -2,6 +2,7 @@
 
 #include "analysis/fit/best_fit.h"
 #include "base/arrays.h"
+#include "replay/model.h"
 
 /* More than any scheme's markers and alignment take from a region. */
 enum { BOOKKEEPING_BYTES = 128 };
@@ -47,7 +48,7 @@ bool fit_begin(EndlessRun *run, const Script *script, const PanelPlan *plan, Err
     run->timeline = timeline_create(script, &run->endless, &config, error);
     if (!run->timeline)
         return panels_blame(script, error);
-    timeline_extend(run->timeline);
+    model_extend(run->timeline);
     return true;
 }
 

@@ -2,8 +2,7 @@
 
 #include "base/arrays.h"
 #include "chip/chip.h"
-#include "log/infer/heap_extent.h"
-#include "replay/notes.h"
+#include "analysis/log_notes.h"
 
 #include <inttypes.h>
 
@@ -18,14 +17,14 @@ static void find_leaks(Sizing *sizing, const Timeline *timeline) {
 }
 
 /* The scheme that a log came from stands in for `recorded`, and for none. */
-static Setting schemes_to_size(const Verdict *verdict, Setting named) {
+static Setting schemes_to_size(const Allocator *allocator, Setting named) {
     if (named.origin <= ORIGIN_INFERRED)
-        named = (Setting){verdict->scheme_shown ? ORIGIN_INFERRED : ORIGIN_DEFAULT, .count = 1,
+        named = (Setting){allocator->scheme_shown ? ORIGIN_INFERRED : ORIGIN_DEFAULT, .count = 1,
                           .values = {SCHEME_RECORDED}};
     Setting sized = {.origin = named.origin};
     unsigned listed = 0;
     for (unsigned i = 0; i < named.count; i++) {
-        uint64_t id = named.values[i] == SCHEME_RECORDED ? verdict->scheme : named.values[i];
+        uint64_t id = named.values[i] == SCHEME_RECORDED ? allocator->scheme : named.values[i];
         if (!(listed & 1U << id))
             sized.values[sized.count++] = id;
         listed |= 1U << id;
@@ -33,23 +32,16 @@ static Setting schemes_to_size(const Verdict *verdict, Setting named) {
     return sized;
 }
 
-/* Infers a log's settings, and replays it as recorded. */
-static Timeline *study_log(Script *script, Error *error) {
-    Setting named = script->settings.of[SETTING_SCHEME];
-    survey_update(script);
-    script->settings.of[SETTING_SCHEME] = schemes_to_size(&script->survey->verdict, named);
-    PanelPlan plan = panels_plan_recorded(script);
-    Timeline *recorded = timeline_create_recorded(script, &plan.config, plan.sized, error);
-    if (!recorded) {
-        panels_blame(script, error);
-        return NULL;
-    }
-    timeline_extend(recorded);
-    notes_add(&(Reel){.script = script, .panels = {recorded}, .panel_count = 1});
-    if (script->survey->verdict.scheme == SCHEME_HEAP_5 && !script->settings.region_count)
-        script_note(script, "the log's blocks lie in several regions, which are sized as one; "
+static void choose_for_log(Sizing *sizing, const Script *script) {
+    Settings *settings = &sizing->settings;
+    Setting named = settings->of[SETTING_SCHEME];
+    if (named.origin <= ORIGIN_INFERRED && settings->own[SETTING_SCHEME].given)
+        named = (Setting){ORIGIN_INPUT, .count = 1, .values = {settings->own[SETTING_SCHEME].value}};
+    settings->of[SETTING_SCHEME] = schemes_to_size(&script->facts.allocator, named);
+    log_notes_add(script->facts.recorded, &sizing->notes);
+    if (script->facts.allocator.scheme == SCHEME_HEAP_5 && !settings->region_count)
+        notes_add(&sizing->notes, "the log's blocks lie in several regions, which are sized as one; "
                             "add --region ADDRESS:BYTES for each to vary only the last");
-    return recorded;
 }
 
 #define EXPLAIN(answer, ...) snprintf((answer)->obstacle, sizeof(answer)->obstacle, __VA_ARGS__)
@@ -64,16 +56,15 @@ static void explain_hopeless_request(const Timeline *endless, Answer *answer) {
                 call->line, format_bytes(timeline_request(endless, endless->first_failure)).text);
 }
 
-/* `recorded` is NULL unless the input is a log with addresses. */
-static void find_answer(const EndlessRun *run, const Timeline *recorded, FitProgress progress,
-                        Answer *answer) {
+static void find_answer(const EndlessRun *run, FitProgress progress, Answer *answer) {
     const Timeline *endless = run->timeline;
-    answer->is_estimate = !endless->knows_requests;
-    if (recorded && recorded->whole_until < timeline_end(recorded)) {
+    uint32_t known_until = endless->script->facts.known_until;
+    answer->is_estimate = !known_requests(endless);
+    if (known_until < timeline_end(endless)) {
         EXPLAIN(answer,
                 "the log starts late or has lost lines by line %" PRIu32
                 ", so it does not show all that the heap held.",
-                recorded->script->calls[recorded->whole_until].line);
+                endless->script->calls[known_until].line);
     } else if (endless->first_failure != NO_CALL) {
         explain_hopeless_request(endless, answer);
     } else {
@@ -84,11 +75,13 @@ static void find_answer(const EndlessRun *run, const Timeline *recorded, FitProg
     }
 }
 
-static bool size_plans(Script *script, const Timeline *recorded, FitProgress progress,
+static bool size_plans(const Script *script, FitProgress progress,
                        Sizing *sizing, Error *error) {
     PanelPlans plans;
-    panels_infer_scheme(script);
-    bool ok = panels_plan(script, &plans, error);
+    const Timeline *recorded = script->facts.recorded;
+    Script asked = *script;
+    asked.settings = sizing->settings;
+    bool ok = panels_plan(&asked, &plans, error);
     for (size_t i = 0; ok && i < plans.count; i++) {
         EndlessRun run;
         ok = fit_begin(&run, script, &plans.of[i], error);
@@ -97,27 +90,24 @@ static bool size_plans(Script *script, const Timeline *recorded, FitProgress pro
                 find_leaks(sizing, recorded ? recorded : run.timeline);
             Answer *answer = &sizing->answers[sizing->count++];
             *answer = (Answer){.plan = plans.of[i], .fit = {UNKNOWN, UNKNOWN}};
-            find_answer(&run, recorded, progress, answer);
+            find_answer(&run, progress, answer);
         }
         fit_end(&run);
     }
     return ok;
 }
 
-bool sizing_find(Script *script, FitProgress progress, Sizing *sizing, Error *error) {
-    *sizing = (Sizing){0};
+bool sizing_find(const Script *script, FitProgress progress, Sizing *sizing, Error *error) {
+    *sizing = (Sizing){.settings = script->settings};
     if (script->kind == SCRIPT_DUMP || script->kind == SCRIPT_MAP || chip_is_subject(script)) {
         error_set(error, "fit needs the calls on one heap, but this is %s",
                   script->kind == SCRIPT_DUMP ? "a dump" : "a whole chip");
         error_hint(error, "give a log, or a scenario that describes no chip");
         return error_place(error, script->file, 0);
     }
-    Setting *heap = &script->settings.of[SETTING_HEAP];
+    Setting *heap = &sizing->settings.of[SETTING_HEAP];
     heap->count = MIN(heap->count, 1U);
-    if (script->kind != SCRIPT_LOG || !script->log.has_addresses)
-        return size_plans(script, NULL, progress, sizing, error);
-    Timeline *recorded = study_log(script, error);
-    bool ok = recorded && size_plans(script, recorded, progress, sizing, error);
-    timeline_destroy(recorded);
-    return ok;
+    if (script->facts.recorded)
+        choose_for_log(sizing, script);
+    return size_plans(script, progress, sizing, error);
 }

@@ -12,11 +12,12 @@ typedef struct {
 } Answer;
 
 typedef struct {
-    LeakSentence *leaks; /* stb_ds array; the caller frees it, whatever sizing_find returns. */
+    Settings settings; /* The Script's, borrowed, with the schemes that were sized. */
+    LeakSentence *leaks; /* stb_ds arrays; the caller frees both, whatever sizing_find returns. */
+    char **notes;
     Answer answers[MAX_PANELS];
     size_t count;
 } Sizing;
 
-/* Changes the Script's settings of scheme and heap size. False for settings that cannot apply, and
- * for an input that is not a list of calls on one heap. */
-bool sizing_find(Script *script, FitProgress progress, Sizing *sizing, Error *error);
+/* False for settings that cannot apply, and for an input that is not a list of calls on one heap. */
+bool sizing_find(const Script *script, FitProgress progress, Sizing *sizing, Error *error);

@@ -2,7 +2,7 @@
  * size that works makes these same calls, since a call depends only on whether others failed. */
 #pragma once
 
-#include "replay/timeline.h"
+#include "script/known.h"
 
 typedef struct {
     uint64_t request_bytes;

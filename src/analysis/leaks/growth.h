@@ -5,7 +5,7 @@
  * burst and a tear-down each fall into a single slice, however many calls they have. */
 #pragma once
 
-#include "replay/timeline.h"
+#include "script/known.h"
 
 enum {
     SLICE_COUNT = 64,

@@ -53,13 +53,13 @@ static uint32_t slice_of(const LeakSearch *search, uint32_t call) {
  * may still show that the block's bytes were used again. */
 static inline uint32_t end_of_use(const LeakSearch *search, uint32_t index) {
     const Block *block = &search->timeline->blocks[index];
-    const Timeline *witness = search->timeline->witness;
+    const Timeline *recorded = search->timeline->script->facts.recorded;
     if (block->freed_by != NO_CALL)
         return block->freed_by;
     if (search->ignored_frees && search->ignored_frees[index])
         return search->ignored_frees[index];
-    uint32_t as_logged = witness ? witness->results[block->call].block : NO_BLOCK;
-    return as_logged == NO_BLOCK ? NO_CALL : witness->blocks[as_logged].freed_by;
+    uint32_t as_logged = recorded ? recorded->results[block->call].block : NO_BLOCK;
+    return as_logged == NO_BLOCK ? NO_CALL : recorded->blocks[as_logged].freed_by;
 }
 
 static int compare_survivors(const void *left, const void *right) {
@@ -164,7 +164,7 @@ static void follow_run(LeakSearch *search) {
     const Timeline *timeline = search->timeline;
     for (uint32_t i = 0; i < arrlenu(timeline->blocks); i++)
         note_block(search, timeline->blocks[i].call, end_of_use(search, i));
-    for (uint32_t call = MIN(timeline->first_failure, timeline->first_gap);
+    for (uint32_t call = MIN(timeline->first_failure, timeline->script->facts.first_gap);
          call < timeline_end(timeline); call++) {
         Outcome outcome = timeline->results[call].outcome;
         LeakCandidate *failing = outcome == OUTCOME_FAILED
@@ -238,7 +238,7 @@ static uint32_t net_growth(const LeakSearch *search, uint32_t blocks) {
 /* Block sizes include a rest that was too small to split off, so one request has several. */
 static uint32_t with_spare(const LeakSearch *search, const Survivor *first, const Survivor *end) {
     const Timeline *timeline = search->timeline;
-    uint64_t spare_bytes = timeline->knows_requests ? 0 : 2 * timeline->heap->header_bytes;
+    uint64_t spare_bytes = known_requests(timeline) ? 0 : 2 * timeline->heap->header_bytes;
     const Survivor *at = first;
     while (at < end && at->size_bytes - first->size_bytes <= spare_bytes)
         at++;

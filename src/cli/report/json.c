@@ -4,7 +4,6 @@
 #include "base/arrays.h"
 #include "cli/print/chip_story.h"
 #include "cli/report/report.h"
-#include "log/infer/heap_extent.h"
 
 #include <math.h>
 
@@ -44,16 +43,16 @@ static void put_block(json_object *object, const Timeline *timeline, const Block
 static void put_figures(json_object *heap, const Summary *summary) {
     static const char *const kinds[SPAN_KIND_COUNT] = {"data", "headers",  "gaps",   "spare",
                                                        "free", "unusable", "unknown"};
-    json_put_number(heap, "size", summary->size_bytes);
+    json_put_number(heap, "size", summary->end.size_bytes);
     json_put_number(heap, "steps", summary->steps);
     json_put_number(heap, "allocations", summary->allocations);
     json_put_number(heap, "frees", summary->frees);
     json_put_number(heap, "failures", summary->failures);
     for (SpanKind kind = 0; kind < SPAN_KIND_COUNT; kind++)
         json_put_number(heap, kinds[kind], summary->bytes[kind]);
-    json_put_number(heap, "min_ever_free", summary->min_free_bytes);
-    json_put_number(heap, "largest_free", summary->largest_bytes);
-    json_put_number(heap, "free_blocks", summary->hole_count);
+    json_put_number(heap, "min_ever_free", summary->end.min_free_bytes);
+    json_put_number(heap, "largest_free", summary->end.largest_bytes);
+    json_put_number(heap, "free_blocks", summary->end.hole_count);
     json_put_number(heap, "live_blocks", summary->live_blocks);
 }
 
@@ -85,16 +84,16 @@ static void put_leak(json_object *object, const Timeline *timeline, const Leak *
 }
 
 static void put_agreement(json_object *object, const Timeline *timeline) {
-    json_put_number(object, "matched", timeline->addresses_matched);
-    json_put_number(object, "of", timeline->addresses_compared);
-    if (timeline->first_mismatch == NO_CALL) {
+    json_put_number(object, "matched", timeline->agreement.matched);
+    json_put_number(object, "of", timeline->agreement.compared);
+    if (timeline->agreement.first_mismatch == NO_CALL) {
         put_null(object, "first_mismatch");
         return;
     }
     json_object *mismatch =
-        put_call(json_put_object(object, "first_mismatch"), timeline, timeline->first_mismatch);
-    json_put_address(mismatch, "logged", timeline->script->calls[timeline->first_mismatch].address);
-    json_put_address(mismatch, "model", timeline_pointer(timeline, timeline->first_mismatch));
+        put_call(json_put_object(object, "first_mismatch"), timeline, timeline->agreement.first_mismatch);
+    json_put_address(mismatch, "logged", timeline->script->calls[timeline->agreement.first_mismatch].address);
+    json_put_address(mismatch, "model", timeline_pointer(timeline, timeline->agreement.first_mismatch));
 }
 
 static void put_faults(json_object *heap, const Summary *summary) {
@@ -151,27 +150,27 @@ static void put_heap(json_object *heap, const Report *report, size_t panel) {
     json_object *leaks = json_put_array(heap, "leaks");
     for_each (leak, summary->leaks)
         put_leak(json_append_object(leaks), timeline, leak);
-    if (timeline->script->survey && !timeline->recorded)
+    if (timeline->script->facts.recorded && !timeline->recorded)
         put_agreement(json_put_object(heap, "agreement"), timeline);
     else
         put_null(heap, "agreement");
     if (summary->peak_call != NO_CALL)
         json_put_number(put_call(json_put_object(heap, "peak"), timeline, summary->peak_call),
-                        "bytes", summary->peak_bytes);
+                        "bytes", summary->end.peak_bytes);
     else
         put_null(heap, "peak");
     put_faults(heap, summary);
     json_put_number(heap, "outside", timeline->outside_blocks);
     json_put_number(heap, "unseen_frees", timeline->outcome_counts[OUTCOME_FREED_UNSEEN]);
     json_object_object_add(heap, "estimate",
-                           json_object_new_boolean(timeline_is_estimate(timeline)));
+                           json_object_new_boolean(known_as_estimate(timeline)));
     put_holdings(json_put_array(heap, "held_by"), report, summary);
     put_settings(json_put_object(heap, "settings"), timeline);
 }
 
 static void put_log(json_object *object, const Script *script) {
     const LogFacts *log = &script->log;
-    const Verdict *verdict = script->survey ? &script->survey->verdict : NULL;
+    const Allocator *allocator = script->facts.recorded ? &script->facts.allocator : NULL;
     json_put_text(object, "format", log->format);
     json_put_number(object, "lines", log->line_count);
     json_put_number(object, "call_lines", log->call_line_count);
@@ -179,7 +178,7 @@ static void put_log(json_object *object, const Script *script) {
     json_put_number(object, "run", log->run);
     json_put_number(object, "runs", log->run_count);
     json_put_text(object, "sizes",
-                  verdict && verdict->sizes == SIZES_BLOCK ? "block" : "requested");
+                  allocator && allocator->sizes == SIZES_BLOCK ? "block" : "requested");
 }
 
 void report_print_json(const Report *report) {

@@ -6,7 +6,6 @@
 #include "cli/command.h"
 #include "cli/map.h"
 #include "cli/print/chip_story.h"
-#include "log/infer/heap_extent.h"
 
 #include <inttypes.h>
 
@@ -23,8 +22,8 @@ static void add_setting(UsedSetting **used, const Timeline *timeline, SettingId 
 static void add_place(UsedSetting **used, const Timeline *timeline) {
     const HeapConfig *config = &timeline->config;
     const Settings *settings = &timeline->script->settings;
-    if (!timeline->knows_size) {
-        if (settings->of[SETTING_BASE].origin != ORIGIN_DEFAULT && timeline->knows_headers)
+    if (!known_size(timeline)) {
+        if (settings->of[SETTING_BASE].origin != ORIGIN_DEFAULT && known_headers(timeline))
             add_setting(used, timeline, SETTING_BASE,
                         format_phrase("0x%" PRIx64, settings_value(settings, SETTING_BASE)));
     } else if (settings->region_count) {
@@ -45,7 +44,7 @@ UsedSetting *report_settings(const Timeline *timeline) {
     const HeapConfig *config = &timeline->config;
     UsedSetting *used = NULL;
     add_setting(&used, timeline, SETTING_SCHEME, format_phrase("%s", timeline->heap->scheme->name));
-    if (timeline->knows_headers) {
+    if (known_headers(timeline)) {
         add_setting(&used, timeline, SETTING_KERNEL,
                     format_phrase("%s", kernel_name(config->kernel).text));
         add_setting(&used, timeline, SETTING_TARGET, format_phrase("%s", config->target->name));
@@ -54,9 +53,9 @@ UsedSetting *report_settings(const Timeline *timeline) {
     add_place(&used, timeline);
     if (config->block_bytes)
         add_setting(&used, timeline, SETTING_BLOCK, format_phrase("%" PRIu64, config->block_bytes));
-    if (timeline->script->survey)
+    if (timeline->script->facts.recorded)
         add_setting(&used, timeline, SETTING_SIZES,
-                    format_phrase("%s", timeline->knows_requests ? "requested" : "block"));
+                    format_phrase("%s", known_requests(timeline) ? "requested" : "block"));
     return used;
 }
 

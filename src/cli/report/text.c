@@ -4,7 +4,6 @@
 #include "base/text/utf8.h"
 #include "cli/print/chip_story.h"
 #include "cli/report/report.h"
-#include "log/infer/heap_extent.h"
 
 #include <math.h>
 
@@ -87,7 +86,7 @@ static void print_missing_facts(const Summary *summary) {
     const Failure *failure = &summary->failure;
     if (timeline->script->calls[timeline->first_failure].flags & CALL_SIZE_UNKNOWN)
         say("  Give the size that was wanted with --failed-size BYTES.\n");
-    if (!timeline->knows_size && timeline->knows_headers)
+    if (!known_size(timeline) && known_headers(timeline))
         say("  Give the heap's size with --heap, --region, --config or --map.\n");
     if (failure->needed_bytes != UNKNOWN && failure->free_bytes != UNKNOWN)
         say("  It would have fitted, so the real heap was smaller than the one given.\n");
@@ -129,7 +128,7 @@ static void print_faults(const Summary *summary) {
             explanation.sentence.text);
     }
     say_more(summary->fault_count, LISTED_FAULTS);
-    if (timeline->outcome_counts[OUTCOME_DOUBLE_FREE] && timeline->script->survey &&
+    if (timeline->outcome_counts[OUTCOME_DOUBLE_FREE] && timeline->script->facts.recorded &&
         timeline->script->log.from_freertos)
         say("  A log that lost the line of an allocation between two frees would look the same.\n");
     snapshot_destroy(&after);
@@ -182,19 +181,19 @@ static void print_bytes(const Summary *summary) {
         Phrase remark = format_phrase("%s", kinds[kind][1]);
         if (kind == SPAN_DATA)
             remark = format_phrase("in %s%s", counted(summary->live_blocks, "block").text,
-                                   timeline->knows_requests ? "" : ", with their gaps and spare");
+                                   known_requests(timeline) ? "" : ", with their gaps and spare");
         if (kind == SPAN_FREE)
             remark =
-                format_phrase("in %s, the largest %s", counted(summary->hole_count, "hole").text,
-                              BYTES(summary->largest_bytes));
+                format_phrase("in %s, the largest %s", counted(summary->end.hole_count, "hole").text,
+                              BYTES(summary->end.largest_bytes));
         say("  %-9s %14s", kinds[kind][0], BYTES(bytes));
-        if (summary->size_bytes != UNKNOWN)
-            say(" %5.1f%%", 100.0 * (double)bytes / (double)summary->size_bytes);
+        if (summary->end.size_bytes != UNKNOWN)
+            say(" %5.1f%%", 100.0 * (double)bytes / (double)summary->end.size_bytes);
         say("  %s\n", remark.text);
     }
-    if (!timeline->knows_size)
+    if (!known_size(timeline))
         say("  The log does not tell the heap's size, so free bytes are unknown.\n");
-    else if (timeline->first_gap != NO_CALL)
+    else if (timeline->script->facts.first_gap != NO_CALL)
         say("  The log starts late or has lost lines, so free bytes are unknown.\n");
 }
 
@@ -212,43 +211,43 @@ static void print_holders(const Report *report, const Summary *summary) {
 }
 
 static void print_agreement(const Timeline *timeline) {
-    uint32_t call = timeline->first_mismatch;
+    uint32_t call = timeline->agreement.first_mismatch;
     if (call == NO_CALL) {
         say("  The model agrees with the log on all %s addresses.\n",
-            COUNT(timeline->addresses_compared));
+            COUNT(timeline->agreement.compared));
         return;
     }
     uint64_t pointer = timeline_pointer(timeline, call);
     say("  The model agrees with the log on %s of %s addresses. They first differ at %s: the log "
         "has %s, the model %s.\n",
-        COUNT(timeline->addresses_matched), COUNT(timeline->addresses_compared),
+        COUNT(timeline->agreement.matched), COUNT(timeline->agreement.compared),
         whereabouts(timeline, call).text, ADDRESS(timeline->script->calls[call].address),
         pointer ? ADDRESS(pointer) : "fails");
-    if (timeline_is_estimate(timeline))
+    if (known_as_estimate(timeline))
         say("  These figures are an estimate: each block size is replayed as the largest request "
             "that gives it.\n");
 }
 
-static void print_likeness(const Timeline *timeline, const Verdict *verdict) {
-    const char *name = schemes[verdict->scheme]->name;
-    if (verdict->scheme_shown)
+static void print_likeness(const Timeline *timeline, const Allocator *allocator) {
+    const char *name = schemes[allocator->scheme]->name;
+    if (allocator->scheme_shown)
         say("  The blocks lie as %s would put them.\n", name);
-    else if (verdict->modelled && timeline->knows_size)
+    else if (allocator->modelled && known_size(timeline))
         say("  The addresses do not single out a scheme, so the holes are counted as %s would.\n",
             name);
 }
 
 static void print_run(const Summary *summary) {
     const Timeline *timeline = summary->timeline;
-    const Survey *survey = timeline->script->survey;
+    const Facts *facts = &timeline->script->facts;
     say("\nThe run\n  %s: %s, %s, %s.\n", counted(summary->steps, "step").text,
         counted(summary->allocations, "allocation").text, counted(summary->frees, "free").text,
         counted(summary->failures, "failure").text);
     if (summary->peak_call != NO_CALL) {
-        say("  The peak was %s in blocks, at %s", BYTES(summary->peak_bytes),
+        say("  The peak was %s in blocks, at %s", BYTES(summary->end.peak_bytes),
             whereabouts(timeline, summary->peak_call).text);
-        say(summary->min_free_bytes == UNKNOWN ? ".\n" : ", which left %s free.\n",
-            BYTES(summary->min_free_bytes));
+        say(summary->end.min_free_bytes == UNKNOWN ? ".\n" : ", which left %s free.\n",
+            BYTES(summary->end.min_free_bytes));
     }
     if (timeline->outside_blocks)
         say("  Counted apart: %s outside this heap.\n",
@@ -256,12 +255,12 @@ static void print_run(const Summary *summary) {
     if (timeline->outcome_counts[OUTCOME_FREED_UNSEEN])
         say("  Counted apart: %s of blocks that the log never showed.\n",
             counted(timeline->outcome_counts[OUTCOME_FREED_UNSEEN], "free").text);
-    if (survey && !timeline->recorded)
+    if (facts->recorded && !timeline->recorded)
         print_agreement(timeline);
-    if (survey && timeline->recorded && timeline->first_gap == NO_CALL)
-        print_likeness(timeline, &survey->verdict);
-    if (survey)
-        say("  The log's sizes are %s.\n", timeline->knows_requests
+    if (timeline->recorded && facts->first_gap == NO_CALL)
+        print_likeness(timeline, &facts->allocator);
+    if (facts->recorded)
+        say("  The log's sizes are %s.\n", known_requests(timeline)
                                                ? "read as requests"
                                                : "read as block sizes, with header and rounding");
 }
@@ -290,9 +289,9 @@ void report_print_text(const Report *report) {
     for (size_t i = 0; i < report->reel->panel_count; i++) {
         const Summary *summary = &report->heaps[i];
         say("%s== %s: %s", i ? "\n" : "", script->file, reel_panel_name(report->reel, i).text);
-        if (summary->size_bytes != UNKNOWN)
-            say(", %s", BYTES(summary->size_bytes));
-        say("%s ==\n", timeline_is_estimate(summary->timeline) ? " (estimate)" : "");
+        if (summary->end.size_bytes != UNKNOWN)
+            say(", %s", BYTES(summary->end.size_bytes));
+        say("%s ==\n", known_as_estimate(summary->timeline) ? " (estimate)" : "");
         print_trouble(summary);
         print_bytes(summary);
         print_holders(report, summary);

@@ -44,14 +44,14 @@ static void find_result(Motion *motion) {
 
 bool motion_lacks_room(const Motion *motion) {
     return motion->phase == PHASE_SETTLED && motion->outcome == OUTCOME_FAILED &&
-           timeline_knows_free(motion->timeline, motion->after.position) &&
+           known_free(motion->timeline, motion->after.position) &&
            timeline_request(motion->timeline, motion->after.position - 1) != 0;
 }
 
 /* A log may not tell what surrounds a freed block. */
 static bool ends_in_known_hole(const Motion *motion) {
     const Snapshot *after = &motion->after;
-    return motion->result.size_bytes && motion->timeline->knows_headers &&
+    return motion->result.size_bytes && known_headers(motion->timeline) &&
            after->spans[snapshot_span_from(after, motion->result.address)].kind == SPAN_FREE;
 }
 

@@ -67,7 +67,7 @@ static void draw_heading(const Scene *scene, size_t index, Rect *area) {
     rect_cut_left(&row, text_draw(painter, name, row, title.text) + px(painter, 12));
 
     TextStyle quiet = {FACE_PROSE, 14, COLOUR_QUIET};
-    const char *summary = timeline_is_estimate(timeline)
+    const char *summary = known_as_estimate(timeline)
                               ? scene_words(scene, "an estimate from block sizes")
                               : scene_words(scene, timeline->heap->scheme->summary);
     if (!text_fits(painter, quiet, row, summary))
@@ -112,7 +112,7 @@ void panel_draw(const Scene *scene, size_t index, Rect card) {
     spare -= sentence_height;
     int figures_height = claim(scene, &spare, PART_FIGURES, STATISTIC_UNITS);
     /* Where free bytes are unknown from the start, there is no list and no history of them. */
-    bool against_time = scene->story->is_long || !timeline_knows_free(scene->reel->panels[0], 0);
+    bool against_time = scene->story->is_long || !known_free(scene->reel->panels[0], 0);
     int list_height = against_time ? 0 : claim(scene, &spare, PART_FREE_LIST, FREE_LIST_UNITS);
     int chart_height = reel_step_count(scene->reel) || scene->story->live
                            ? claim(scene, &spare, PART_CHART, 52)

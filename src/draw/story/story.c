@@ -76,7 +76,7 @@ static void follow_panel(Story *story, size_t panel) {
             note_block(story, panel, &timeline->blocks[result->block].place);
         note_figures(story, result->figures);
     }
-    story->has_kind[SPAN_UNKNOWN] |= !timeline_knows_free(timeline, timeline_end(timeline));
+    story->has_kind[SPAN_UNKNOWN] |= !known_free(timeline, timeline_end(timeline));
     for (size_t i = timeline->losses_done; i-- > 0 && !story->has_leaks;) {
         uint32_t block = timeline->results[timeline->script->losses[i].allocation].block;
         story->has_leaks = block != NO_BLOCK && timeline->blocks[block].lost_by != NO_CALL;

@@ -1,5 +1,4 @@
-/* reader.c: a debugger's raw copy of memory. Walking its headers takes a scheme's rules, and so is
- * left to replay. */
+/* reader.c: a debugger's raw copy of memory. walk.c makes sense of it once it is whole. */
 #include "script/reader.h"
 #include "base/arrays.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/arrays.h"
 #include "firmware/map/linked.h"
-#include "input/detect.h"
+#include "base/text/sniff.h"
 #include "script/reader.h"
 #include "script/whole_file.h"
 

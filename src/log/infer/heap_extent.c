@@ -2,28 +2,6 @@
 
 #include "base/arrays.h"
 
-static void add_calls(Survey *survey, const Script *script) {
-    for (uint32_t count = script_call_count(script); survey->calls_done < count;) {
-        const Call *call = &script->calls[survey->calls_done++];
-        if (call->kind == CALL_ALLOCATE && call->address && call->size_bytes < MAX_HEAP_BYTES / 2)
-            stretches_add(&survey->stretches, call->address, call->size_bytes);
-    }
-}
-
-/* Each verdict costs at most a replay, so asking again after a quarter more calls stays linear. */
-static void judge(Survey *survey, const Script *script, bool has_new_stretch) {
-    enum { FEW_STRETCHES = 8 };
-    uint32_t unjudged = survey->calls_done - survey->calls_judged;
-    bool due = unjudged > survey->calls_judged / 4 || (unjudged && script->ended) ||
-               (has_new_stretch && survey->stretches.count <= FEW_STRETCHES);
-    if (survey->calls_judged && !due)
-        return;
-    Verdict verdict = verdict_reach(script, &survey->stretches);
-    survey->revision += !verdict_equals(&verdict, &survey->verdict);
-    survey->verdict = verdict;
-    survey->calls_judged = survey->calls_done;
-}
-
 static bool is_placed(const Settings *settings) {
     return settings_given(settings, SETTING_REGION) || settings_given(settings, SETTING_BASE);
 }
@@ -53,17 +31,16 @@ static bool touches_given_heap(const Settings *settings, uint64_t start, uint64_
 
 static bool spans_regions(const Script *script) {
     const Setting *named = &script->settings.of[SETTING_SCHEME];
-    bool several = script->survey->verdict.scheme == SCHEME_HEAP_5;
+    bool several = script->facts.allocator.scheme == SCHEME_HEAP_5;
     for (unsigned i = 0; i < named->count; i++)
         several |= named->values[i] == SCHEME_HEAP_5;
     return several;
 }
 
 /* If no block at all lies in the given heap, the user has moved it, and every block comes along. */
-static void set_apart(Survey *survey, const Script *script) {
-    Stretches *stretches = &survey->stretches;
+size_t extent_set_apart(const Script *script, Stretches *stretches) {
     Stretch home = {0, UINT64_MAX};
-    if (stretches->count && survey->verdict.modelled && !spans_regions(script))
+    if (stretches->count && script->facts.allocator.modelled && !spans_regions(script))
         home = stretches_cluster(stretches, stretches_busiest(stretches));
     bool apart[MAX_REGIONS];
     size_t apart_count = 0;
@@ -77,37 +54,28 @@ static void set_apart(Survey *survey, const Script *script) {
     apart_count = apart_count < stretches->count ? apart_count : 0;
     for (size_t i = 0; i < stretches->count; i++)
         stretches->of[i].apart = apart_count && apart[i];
-    survey->revision += (apart_count > 0) != (survey->apart_count > 0) ||
-                        (apart_count && script->ended && apart_count != survey->apart_count);
-    survey->apart_count = apart_count;
-}
-
-static void infer(Settings *settings, SettingId id, uint64_t value, bool is_default) {
-    if (!settings_given(settings, id))
-        settings->of[id] =
-            (Setting){is_default ? ORIGIN_DEFAULT : ORIGIN_INFERRED, .count = 1, .values = {value}};
+    return apart_count;
 }
 
 /* The highest aligned base from which the first block would land on a stretch's start. */
-static uint64_t base_of(const Verdict *verdict, uint64_t pointer) {
+static uint64_t base_of(const Allocator *allocator, uint64_t pointer) {
     uint64_t base =
-        (pointer - MIN(pointer, verdict->lead_bytes)) & ~(uint64_t)(verdict->align_bytes - 1);
+        (pointer - MIN(pointer, allocator->lead_bytes)) & ~(uint64_t)(allocator->align_bytes - 1);
     return MAX(base, 1);
 }
 
 /* A region ends just after its last block, with room for a marker; the last has the rest. */
-static void infer_regions(Settings *settings, const Survey *survey) {
-    const Verdict *verdict = &survey->verdict;
+static void infer_regions(Settings *settings, const Allocator *allocator, const Stretches *stretches) {
     uint64_t rest_bytes = settings_value(settings, SETTING_HEAP);
     settings->region_count = 0;
-    for (size_t i = 0; i < survey->stretches.count; i++) {
-        const Stretch *stretch = &survey->stretches.of[i];
-        uint64_t base = base_of(verdict, stretch->start);
+    for (size_t i = 0; i < stretches->count; i++) {
+        const Stretch *stretch = stretches->of[i];
+        uint64_t base = base_of(allocator, stretch->start);
         uint64_t size_bytes =
             stretch->end - base +
-            (verdict->sizes == SIZES_BLOCK ? 0 : verdict->header_bytes + verdict->align_bytes - 1);
+            (allocator->sizes == SIZES_BLOCK ? 0 : allocator->header_bytes + allocator->align_bytes - 1);
         bool is_last =
-            i + 1 == survey->stretches.count || size_bytes + STRETCH_REACH_BYTES > rest_bytes;
+            i + 1 == stretches->count || size_bytes + STRETCH_REACH_BYTES > rest_bytes;
         settings->regions[settings->region_count++] =
             (Region){base, is_last ? rest_bytes : size_bytes};
         if (is_last)
@@ -117,57 +85,24 @@ static void infer_regions(Settings *settings, const Survey *survey) {
     settings->of[SETTING_REGION].origin = ORIGIN_INFERRED;
 }
 
-static void infer_place(Script *script) {
-    const Survey *survey = script->survey;
+void extent_infer_place(Script *script, const Stretches *stretches) {
     Settings *settings = &script->settings;
-    if (is_placed(settings) || !survey->stretches.count)
+    if (is_placed(settings) || !stretches->count)
         return;
-    bool several = survey->stretches.count > 1 && survey->verdict.scheme == SCHEME_HEAP_5;
-    const Stretch *first = several ? survey->stretches.of : stretches_busiest(&survey->stretches);
-    infer(settings, SETTING_BASE,
-          base_of(&survey->verdict, stretches_cluster(&survey->stretches, first).start), false);
+    bool several = stretches->count > 1 && script->facts.allocator.scheme == SCHEME_HEAP_5;
+    const Stretch *first = several ? stretches->of : stretches_busiest(stretches);
+    settings_infer(settings, SETTING_BASE,
+          base_of(&script->facts.allocator, stretches_cluster(stretches, first).start), false);
     settings->region_count = 0;
     settings->of[SETTING_REGION].origin = ORIGIN_DEFAULT;
     if (several && settings_given(settings, SETTING_HEAP) && settings->of[SETTING_HEAP].count == 1)
-        infer_regions(settings, survey);
+        infer_regions(settings, &script->facts.allocator, stretches);
 }
 
-static void infer_settings(Script *script) {
-    const Verdict *verdict = &script->survey->verdict;
-    Settings *settings = &script->settings;
-    /* A trace may name its scheme without knowing its size; it can then still be shown. */
-    bool sized = settings_given(settings, SETTING_HEAP) || settings_given(settings, SETTING_REGION);
-    if (settings->of[SETTING_SCHEME].origin <= (sized ? ORIGIN_INFERRED : ORIGIN_INPUT))
-        settings->of[SETTING_SCHEME] =
-            (Setting){ORIGIN_DEFAULT, .count = 1, .values = {SCHEME_RECORDED}};
-    infer(settings, SETTING_TARGET, verdict->target, verdict->target == TARGET_CORTEX_M);
-    infer(settings, SETTING_KERNEL, verdict->kernel, verdict->kernel == DEFAULT_KERNEL);
-    const Target *target = &targets[settings_value(settings, SETTING_TARGET)];
-    bool same_chip = target == &targets[verdict->target];
-    infer(settings, SETTING_ALIGN, same_chip ? verdict->align_bytes : target->default_align,
-          !same_chip || verdict->align_bytes == target->default_align);
-    infer(settings, SETTING_SIZES, verdict->sizes, !verdict->sizes_shown);
-    infer_place(script);
-}
-
-void survey_update(Script *script) {
-    if (script->kind != SCRIPT_LOG || !script->log.has_addresses)
-        return;
-    if (!script->survey)
-        script->survey = memory_zeroed(1, sizeof *script->survey);
-    Survey *survey = script->survey;
-    size_t stretch_count = survey->stretches.count;
-    add_calls(survey, script);
-    judge(survey, script, survey->stretches.count > stretch_count);
-    set_apart(survey, script);
-    infer_settings(script);
-}
-
-bool survey_is_outside(const Script *script, uint64_t pointer) {
-    const Survey *survey = script->survey;
-    if (!survey || !pointer)
+bool extent_is_other_heap(const Script *script, const Stretches *stretches, uint64_t pointer) {
+    if (!pointer)
         return false;
-    const Stretch *stretch = stretches_find(&survey->stretches, pointer);
+    const Stretch *stretch = stretches_find(stretches, pointer);
     if (stretch)
         return stretch->apart;
     /* Only a free of a block that the log never showed gets here. */
@@ -175,31 +110,47 @@ bool survey_is_outside(const Script *script, uint64_t pointer) {
            !touches_given_heap(&script->settings, pointer, pointer + 1);
 }
 
-bool survey_misses_first_blocks(const Script *script) {
-    const Survey *survey = script->survey;
+bool extent_misses_first_blocks(const Script *script, const Stretches *stretches) {
     const Settings *settings = &script->settings;
-    if (!survey->verdict.modelled || !settings_given(settings, SETTING_BASE))
+    if (!script->facts.allocator.modelled || !settings_given(settings, SETTING_BASE))
         return false;
     uint64_t base = settings_value(settings, SETTING_BASE);
-    for (size_t i = 0; i < survey->stretches.count; i++) {
-        const Stretch *stretch = &survey->stretches.of[i];
+    for (size_t i = 0; i < stretches->count; i++) {
+        const Stretch *stretch = stretches->of[i];
         if (touches_given_heap(settings, stretch->start, stretch->end))
-            return base_of(&survey->verdict, stretch->start) > base + survey->verdict.align_bytes;
+            return base_of(&script->facts.allocator, stretch->start) > base + script->facts.allocator.align_bytes;
     }
     return false;
+}
+
+/* Another allocator's blocks may lie anywhere; a size alone then only suits the what-ifs. */
+static bool suits_blocks(const Script *script, const Stretches *stretches, Region array) {
+    return script->facts.allocator.modelled || settings_given(&script->settings, SETTING_BASE) ||
+           (stretches->count && stretches->of[0].start >= array.address &&
+            stretches->of[stretches->count - 1].end - array.address <= array.size_bytes);
+}
+
+bool extent_as_given(const Script *script, const Stretches *stretches, HeapConfig *config) {
+    const Settings *settings = &script->settings;
+    Region array = {settings_value(settings, SETTING_BASE), settings_value(settings, SETTING_HEAP)};
+    config->region_count = MAX(settings->region_count, 1);
+    memcpy(config->regions, settings->region_count ? settings->regions : &array,
+           config->region_count * sizeof array);
+    return settings->region_count ||
+           (settings_given(settings, SETTING_HEAP) && suits_blocks(script, stretches, array));
 }
 
 enum { LEAST_ENCLOSED_BYTES = 256 };
 
 static Region enclose_stretch(const Script *script, Stretch stretch) {
-    const Verdict *verdict = &script->survey->verdict;
-    uint32_t header_bytes = verdict->modelled ? verdict->header_bytes : 0;
+    const Allocator *allocator = &script->facts.allocator;
+    uint32_t header_bytes = allocator->modelled ? allocator->header_bytes : 0;
     uint64_t start = stretch.start - MIN(stretch.start, header_bytes);
-    uint64_t size_bytes = stretch.end - start + (verdict->modelled ? verdict->align_bytes : 0);
+    uint64_t size_bytes = stretch.end - start + (allocator->modelled ? allocator->align_bytes : 0);
     if (!script->ended) {
         size_bytes = doubled_until(LEAST_ENCLOSED_BYTES, MIN(size_bytes, MAX_HEAP_BYTES));
         /* Only where blocks may yet turn up below the lowest so far. */
-        if (!verdict->modelled || script->log.first_gap != NO_CALL) {
+        if (!allocator->modelled || script->log.first_gap != NO_CALL) {
             start &= ~(size_bytes - 1);
             size_bytes *= 2;
         }
@@ -207,12 +158,11 @@ static Region enclose_stretch(const Script *script, Stretch stretch) {
     return (Region){start, MIN(size_bytes, UINT64_MAX - start)};
 }
 
-void survey_enclose(const Script *script, HeapConfig *config) {
-    const Stretches *stretches = &script->survey->stretches;
+void extent_enclose(const Script *script, const Stretches *stretches, HeapConfig *config) {
     uint64_t total_bytes = 0;
     config->region_count = 0;
     for (const Stretch *at = stretches->of; at < stretches->of + stretches->count;) {
-        Stretch cluster = script->survey->verdict.scheme == SCHEME_HEAP_5
+        Stretch cluster = script->facts.allocator.scheme == SCHEME_HEAP_5
                               ? *at
                               : stretches_cluster(stretches, at);
         while (at < stretches->of + stretches->count && at->start < cluster.end)

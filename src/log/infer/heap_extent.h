@@ -1,28 +1,21 @@
-/* heap_extent.h: what a log's addresses tell about the heap that it came from. */
+/* heap_extent.h: where a log's heap lies, and which blocks belong to another one. The allocator
+ * must have been inferred. */
 #pragma once
 
 #include "log/infer/infer_scheme.h"
 
-typedef struct Survey {
-    Verdict verdict;
-    Stretches stretches;
-    size_t apart_count; /* Of the stretches. */
-    unsigned revision;  /* Changes when calls that were replayed would now come out otherwise. */
-    uint32_t calls_done;
-    uint32_t calls_judged; /* How many there were when the verdict was reached. */
-} Survey;
-
-/* Catches up with a log that has addresses; other scripts get no survey. It fills script->survey,
- * and gives the settings that were left open their inferred values. The cost follows what is new.
- */
-void survey_update(Script *script);
-
+/* Marks the stretches of other heaps, and returns how many there are. */
+size_t extent_set_apart(const Script *script, Stretches *stretches);
 /* Whether a logged pointer belongs to another heap. One that lies beyond the end of a heap that is
  * smaller than the logged one does not: that is a what-if. */
-bool survey_is_outside(const Script *script, uint64_t pointer);
+bool extent_is_other_heap(const Script *script, const Stretches *stretches, uint64_t pointer);
 
+/* Gives base and regions their inferred values, unless they are given. */
+void extent_infer_place(Script *script, const Stretches *stretches);
 /* Whether the log's lowest block lies well above the given base, with no word of those below. */
-bool survey_misses_first_blocks(const Script *script);
+bool extent_misses_first_blocks(const Script *script, const Stretches *stretches);
 
-/* Regions that enclose all blocks of a log. While it grows, they grow by doubling. */
-void survey_enclose(const Script *script, HeapConfig *config);
+/* Sets the regions to those that the settings give. False if they give none that suit the log. */
+bool extent_as_given(const Script *script, const Stretches *stretches, HeapConfig *config);
+/* Sets regions that enclose all blocks. While the log grows, they grow by doubling. */
+void extent_enclose(const Script *script, const Stretches *stretches, HeapConfig *config);

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "log/infer/try_scheme.h"
+#include "script/panels.h"
 
 enum { SAMPLED_BLOCKS = 512, FARTHEST_NEIGHBOUR_BYTES = 1024, HEAP_3_POINTER_PLAY = 4 };
 
@@ -11,7 +12,7 @@ typedef struct {
 } Spacing;
 
 typedef struct {
-    Verdict verdict;
+    Allocator allocator;
     uint32_t exact, impossible; /* Of the spacings. */
     bool starts_right; /* From the base that was given, it reaches the log's lowest block. */
 } SchemeCandidate;
@@ -55,18 +56,18 @@ static void collect_spacings(Evidence *evidence) {
     }
 }
 
-HeapConfig verdict_config(const Verdict *verdict) {
-    return (HeapConfig){&targets[verdict->target], verdict->kernel, verdict->align_bytes};
+HeapConfig allocator_config(const Allocator *allocator) {
+    return (HeapConfig){&targets[allocator->target], allocator->kernel, allocator->align_bytes};
 }
 
 static void weigh_spacings(const Evidence *evidence, const Heap *heap, SchemeCandidate *candidate) {
-    const Verdict *verdict = &candidate->verdict;
-    uint64_t play_bytes = verdict->scheme == SCHEME_HEAP_3 ? HEAP_3_POINTER_PLAY : 0;
+    const Allocator *allocator = &candidate->allocator;
+    uint64_t play_bytes = allocator->scheme == SCHEME_HEAP_3 ? HEAP_3_POINTER_PLAY : 0;
     for_each (spacing, evidence->spacings) {
-        uint64_t block_bytes = verdict->sizes == SIZES_BLOCK
+        uint64_t block_bytes = allocator->sizes == SIZES_BLOCK
                                    ? spacing->size_bytes
                                    : heap_needed(heap, spacing->size_bytes);
-        if (spacing->pointer & (verdict->align_bytes - 1) || block_bytes <= heap->header_bytes ||
+        if (spacing->pointer & (allocator->align_bytes - 1) || block_bytes <= heap->header_bytes ||
             spacing->distance_bytes + play_bytes < block_bytes)
             candidate->impossible++;
         else if (spacing->distance_bytes <= block_bytes + play_bytes)
@@ -74,46 +75,46 @@ static void weigh_spacings(const Evidence *evidence, const Heap *heap, SchemeCan
     }
 }
 
-/* A small heap at `base` that follows the verdict, and where its first block lands. */
+/* A small heap at `base` that follows the allocator, and where its first block lands. */
 typedef struct {
     HeapConfig config;
     Heap *heap;
     uint64_t first_pointer; /* 0 if there can be no such heap. */
 } Probe;
 
-static void probe_at(Probe *probe, const Verdict *verdict, uint64_t base) {
+static void probe_at(Probe *probe, const Allocator *allocator, uint64_t base) {
     enum { ROOM_BYTES = 256 };
-    probe->config = verdict_config(verdict);
+    probe->config = allocator_config(allocator);
     probe->config.regions[probe->config.region_count++] = (Region){base, ROOM_BYTES};
     Refusal refusal;
     Placement place = {0};
-    probe->heap = heap_create(schemes[verdict->scheme], &probe->config, &refusal);
+    probe->heap = heap_create(schemes[allocator->scheme], &probe->config, &refusal);
     if (probe->heap)
         heap_allocate(probe->heap, 1, (Sink){0}, &place);
     probe->first_pointer = placement_pointer(&place);
 }
 
-static bool starts_right(const Evidence *evidence, const Verdict *verdict) {
+static bool starts_right(const Evidence *evidence, const Allocator *allocator) {
     const Settings *settings = &evidence->script->settings;
     bool has_regions = settings_given(settings, SETTING_REGION);
     if (!has_regions && !settings_given(settings, SETTING_BASE))
         return false;
     Probe probe;
-    probe_at(&probe, verdict,
+    probe_at(&probe, allocator,
              has_regions ? settings->regions[0].address : settings_value(settings, SETTING_BASE));
     heap_destroy(probe.heap);
     const Stretch *stretch = stretches_find(evidence->stretches, probe.first_pointer);
     return stretch && stretch->start == probe.first_pointer;
 }
 
-static SchemeCandidate weigh(const Evidence *evidence, Verdict verdict) {
+static SchemeCandidate weigh(const Evidence *evidence, Allocator allocator) {
     enum { ALIGNED_BASE = 0x100 };
     Probe probe;
-    probe_at(&probe, &verdict, ALIGNED_BASE);
-    verdict.header_bytes = probe.heap->header_bytes;
-    verdict.padding_bytes = probe.heap->rules->rounding == ROUND_PADDED;
-    verdict.lead_bytes = (uint32_t)(probe.first_pointer - ALIGNED_BASE);
-    SchemeCandidate candidate = {verdict, .starts_right = starts_right(evidence, &verdict)};
+    probe_at(&probe, &allocator, ALIGNED_BASE);
+    allocator.header_bytes = probe.heap->header_bytes;
+    allocator.padding_bytes = probe.heap->rules->rounding == ROUND_PADDED;
+    allocator.lead_bytes = (uint32_t)(probe.first_pointer - ALIGNED_BASE);
+    SchemeCandidate candidate = {allocator, .starts_right = starts_right(evidence, &allocator)};
     weigh_spacings(evidence, probe.heap, &candidate);
     heap_destroy(probe.heap);
     return candidate;
@@ -133,67 +134,58 @@ static uint64_t given_or(const Settings *settings, SettingId id, uint64_t otherw
 }
 
 /* What would be assumed with no evidence. */
-static Verdict presume(const Evidence *evidence) {
+static Allocator presume(const Evidence *evidence) {
     const Settings *settings = &evidence->script->settings;
     const Stretches *stretches = evidence->stretches;
     uint64_t top = stretches->count ? stretches->of[stretches->count - 1].end - 1 : UINT32_MAX;
     TargetId target = given_or(settings, SETTING_TARGET, TARGET_CORTEX_M);
     if (top > targets[target].size_max)
         target = top > UINT32_MAX ? TARGET_HOST64 : TARGET_CORTEX_M;
-    return (Verdict){SCHEME_HEAP_4, target,
+    return (Allocator){SCHEME_HEAP_4, target,
                      (Kernel)given_or(settings, SETTING_KERNEL, DEFAULT_KERNEL),
                      (uint32_t)given_or(settings, SETTING_ALIGN, targets[target].default_align),
                      given_or(settings, SETTING_SIZES, SIZES_REQUESTED)};
 }
 
-static void consider(const Evidence *evidence, Verdict verdict, SchemeCandidate *best) {
+static void consider(const Evidence *evidence, Allocator allocator, SchemeCandidate *best) {
     const Stretches *stretches = evidence->stretches;
-    if (stretches->of[stretches->count - 1].end - 1 > targets[verdict.target].size_max)
+    if (stretches->of[stretches->count - 1].end - 1 > targets[allocator.target].size_max)
         return;
-    SchemeCandidate candidate = weigh(evidence, verdict);
+    SchemeCandidate candidate = weigh(evidence, allocator);
     if (is_better(&candidate, best))
         *best = candidate;
 }
 
 /* What is presumed comes first in each list, and so wins where the log cannot tell. */
-static void consider_platforms(const Evidence *evidence, Verdict verdict, SchemeCandidate *best) {
-    static const uint32_t aligns[] = {8, 4, 16, 32, 2, 1};
+static void consider_platforms(const Evidence *evidence, Allocator allocator, SchemeCandidate *best) {
     /* One release for each way of rounding and of placing the first block. */
-    const Kernel kernels[] = {verdict.kernel, DEFAULT_KERNEL, KERNEL(10, 5, 1), KERNEL(10, 3, 1),
+    const Kernel kernels[] = {allocator.kernel, DEFAULT_KERNEL, KERNEL(10, 5, 1), KERNEL(10, 3, 1),
                               KERNEL(10, 4, 3)};
-    const TargetId chips[] = {verdict.target, TARGET_CORTEX_M, TARGET_AVR, TARGET_HOST64};
-    consider(evidence, verdict, best);
-    for (size_t a = 0; a <= COUNT_OF(aligns); a++) {
-        for (size_t t = 0; t < COUNT_OF(chips); t++) {
-            for (size_t k = 0; k < COUNT_OF(kernels); k++) {
-                Verdict other = {verdict.scheme, chips[t], kernels[k],
-                                 a ? aligns[a - 1] : verdict.align_bytes, verdict.sizes};
-                bool repeats = (a && other.align_bytes == verdict.align_bytes) ||
-                               (t && other.target == verdict.target) ||
-                               (k && other.kernel == verdict.kernel);
-                if (!repeats)
-                    consider(evidence, other, best);
-            }
-        }
-    }
+    Platforms platforms = platforms_to_try((Platform){allocator.target, allocator.align_bytes});
+    for (const Platform *at = platforms.of; at < platforms.of + platforms.count; at++)
+        for (size_t k = 0; k < COUNT_OF(kernels); k++)
+            if (k == 0 || kernels[k] != allocator.kernel)
+                consider(evidence,
+                         (Allocator){allocator.scheme, at->target, kernels[k], at->align_bytes, allocator.sizes},
+                         best);
 }
 
 /* Where both meanings fit, as on heap_1, block sizes are the smaller claim. */
 static SchemeCandidate best_of_scheme(const Evidence *evidence, SchemeId scheme) {
-    Verdict verdict = presume(evidence);
-    verdict.scheme = scheme;
+    Allocator allocator = presume(evidence);
+    allocator.scheme = scheme;
     if (scheme == SCHEME_HEAP_3) {
-        bool possible = verdict.target == TARGET_CORTEX_M && verdict.sizes == SIZES_REQUESTED;
-        return possible ? weigh(evidence, verdict) : (SchemeCandidate){.impossible = UINT32_MAX};
+        bool possible = allocator.target == TARGET_CORTEX_M && allocator.sizes == SIZES_REQUESTED;
+        return possible ? weigh(evidence, allocator) : (SchemeCandidate){.impossible = UINT32_MAX};
     }
     SchemeCandidate best = {.impossible = UINT32_MAX};
     bool either = evidence->spacings && !settings_given(&evidence->script->settings, SETTING_SIZES);
     if (either) {
-        Verdict as_blocks = verdict;
+        Allocator as_blocks = allocator;
         as_blocks.sizes = SIZES_BLOCK;
         consider_platforms(evidence, as_blocks, &best);
     }
-    consider_platforms(evidence, verdict, &best);
+    consider_platforms(evidence, allocator, &best);
     return best;
 }
 
@@ -234,54 +226,54 @@ static bool is_named(const Settings *settings, SchemeId scheme) {
     return same && !others;
 }
 
-/* What ranks the runners, weightiest first. */
+/* What ranks the schemes, weightiest first. */
 enum { MERIT_FOLLOWED, MERIT_SCORE, MERIT_STARTS_RIGHT, MERIT_NAMED, MERIT_COUNT };
 
 typedef struct {
     SchemeCandidate candidate;
     int64_t merits[MERIT_COUNT];
-} Runner;
+} RankedScheme;
 
-static Runner run(const Evidence *evidence, SchemeCandidate candidate) {
-    /* After a late start every runner stumbles in the first steps, wherever chance has it. */
+static RankedScheme rank(const Evidence *evidence, SchemeCandidate candidate) {
+    /* After a late start every scheme goes wrong in the first steps, wherever chance has it. */
     enum { TELLING_CALLS = 8, TELLING_FREES = 12 };
     const Script *script = evidence->script;
-    Verdict *verdict = &candidate.verdict;
-    Followed followed = rehearsal_follow(script, verdict, stretches_busiest(evidence->stretches));
+    Allocator *allocator = &candidate.allocator;
+    Followed followed = try_scheme_follow(script, allocator, stretches_busiest(evidence->stretches));
     bool finished = followed.calls == script_call_count(script);
-    verdict->modelled = verdict->scheme != SCHEME_HEAP_3;
-    verdict->sizes_shown = candidate.exact > 0;
-    verdict->scheme_shown = finished || followed.frees >= TELLING_FREES;
-    bool named = is_named(&script->settings, verdict->scheme);
+    allocator->modelled = allocator->scheme != SCHEME_HEAP_3;
+    allocator->sizes_shown = candidate.exact > 0;
+    allocator->scheme_shown = finished || followed.frees >= TELLING_FREES;
+    bool named = is_named(&script->settings, allocator->scheme);
     /* heap_3's loose spacing fits more logs than it wrote, so its score says little. */
-    return (Runner){candidate,
+    return (RankedScheme){candidate,
                     {finished || followed.calls >= TELLING_CALLS ? followed.calls : 0,
-                     verdict->modelled || named ? score(&candidate) : -1, candidate.starts_right,
+                     allocator->modelled || named ? score(&candidate) : -1, candidate.starts_right,
                      named}};
 }
 
-static bool outranks(const Runner *a, const Runner *b) {
+static bool outranks(const RankedScheme *a, const RankedScheme *b) {
     size_t i = 0;
     while (i + 1 < MERIT_COUNT && a->merits[i] == b->merits[i])
         i++;
     return a->merits[i] > b->merits[i];
 }
 
-static Verdict race(const Evidence *evidence) {
-    static const SchemeId entrants[] = {SCHEME_HEAP_4, SCHEME_HEAP_2, SCHEME_HEAP_1, SCHEME_HEAP_3};
-    Runner winner = {weigh(evidence, presume(evidence)), {-1}};
-    for (const SchemeId *scheme = entrants; scheme < entrants + COUNT_OF(entrants); scheme++) {
+static Allocator best_allocator(const Evidence *evidence) {
+    static const SchemeId tried[] = {SCHEME_HEAP_4, SCHEME_HEAP_2, SCHEME_HEAP_1, SCHEME_HEAP_3};
+    RankedScheme best = {weigh(evidence, presume(evidence)), {-1}};
+    for (const SchemeId *scheme = tried; scheme < tried + COUNT_OF(tried); scheme++) {
         if (*scheme == SCHEME_HEAP_1 && reuses_memory(evidence))
             continue;
         SchemeCandidate candidate = best_of_scheme(evidence, *scheme);
         if (!is_plausible(evidence, &candidate))
             continue;
-        Runner runner = run(evidence, candidate);
-        bool tied = runner.merits[MERIT_FOLLOWED] == winner.merits[MERIT_FOLLOWED];
-        winner = outranks(&runner, &winner) ? runner : winner;
-        winner.candidate.verdict.scheme_shown &= !tied;
+        RankedScheme ranked = rank(evidence, candidate);
+        bool tied = ranked.merits[MERIT_FOLLOWED] == best.merits[MERIT_FOLLOWED];
+        best = outranks(&ranked, &best) ? ranked : best;
+        best.candidate.allocator.scheme_shown &= !tied;
     }
-    return winner.candidate.verdict;
+    return best.candidate.allocator;
 }
 
 /* Between stretches that lie close together, a lost line is likelier than a seam. */
@@ -294,25 +286,25 @@ static bool could_be_regions(const Script *script, const Stretches *stretches) {
            (apart || settings_value(settings, SETTING_SCHEME) == SCHEME_HEAP_5);
 }
 
-Verdict verdict_reach(const Script *script, const Stretches *stretches) {
+Allocator allocator_infer(const Script *script, const Stretches *stretches) {
     Evidence evidence = {script, stretches};
     if (!script->log.from_freertos || !stretches->count) {
-        Verdict presumed = weigh(&evidence, presume(&evidence)).verdict;
+        Allocator presumed = weigh(&evidence, presume(&evidence)).allocator;
         presumed.modelled = script->log.from_freertos;
         return presumed;
     }
     collect_spacings(&evidence);
-    Verdict verdict = race(&evidence);
+    Allocator allocator = best_allocator(&evidence);
     arrfree(evidence.spacings);
     /* Until its first region is full, heap_5 differs from heap_4 only in having regions. */
-    if (verdict.modelled && verdict.scheme == SCHEME_HEAP_4 &&
+    if (allocator.modelled && allocator.scheme == SCHEME_HEAP_4 &&
         (settings_given(&script->settings, SETTING_REGION) ||
-         (could_be_regions(script, stretches) && rehearsal_overflows(script, &verdict, stretches))))
-        verdict.scheme = SCHEME_HEAP_5;
-    return verdict;
+         (could_be_regions(script, stretches) && try_scheme_overflows(script, &allocator, stretches))))
+        allocator.scheme = SCHEME_HEAP_5;
+    return allocator;
 }
 
-bool verdict_equals(const Verdict *a, const Verdict *b) {
+bool allocator_equals(const Allocator *a, const Allocator *b) {
     return a->scheme == b->scheme && a->target == b->target && a->kernel == b->kernel &&
            a->align_bytes == b->align_bytes && a->sizes == b->sizes && a->modelled == b->modelled;
 }

@@ -1,9 +1,23 @@
-/* lost_lines.h: whether a model disagrees with its log because it is a what-if, or because lines
- * were lost. A model that reproduces every address proves the log whole; otherwise only the log as
- * recorded can tell, and that is replayed for the purpose if it is no panel. */
+/* lost_lines.h: the rules by which a log's addresses show that a line of it is missing. They alone
+ * set `first_gap` and `known_until` in the Facts. */
 #pragma once
 
-#include "replay/reel.h"
+#include "script/timeline.h"
 
-/* Call after the panels were extended. Sets their `witness`, `first_gap` and `whole_until`. */
-void witness_consult(Reel *reel);
+/* Each of these takes a call before facts->recorded has made it. */
+
+/* The reader found a gap in the text. */
+void lost_lines_heed_reader(Script *script);
+/* An allocation whose line does not tell its size. */
+void lost_lines_on_sizeless(Script *script, uint32_t call);
+/* A block's bytes are handed out again, or the reader had to make up its free. */
+void lost_lines_on_reuse(Script *script, uint32_t call, const Block *block);
+/* A free of a block that the log never showed. */
+void lost_lines_on_unseen(Script *script, uint32_t call, uint64_t address);
+/* A block lands in `hole`: would the log's own scheme have put it there? */
+void lost_lines_on_placing(Script *script, uint32_t call, const Placement *place, Hole hole);
+/* The log's own scheme, which agreed until now, chose other bytes than those `logged`. */
+void lost_lines_on_mismatch(Script *script, uint32_t call, const Placement *logged,
+                            const Placement *chosen);
+/* The lowest block lies above the given base. */
+void lost_lines_at_start(Script *script);

@@ -37,20 +37,23 @@ Tooltip tooltip_describe(const Viewer *viewer, const Timeline *timeline, const B
     const Placement *place = &block->place;
     const char *name = explain_block_name(timeline, (uint32_t)(block - timeline->blocks));
     const char *unknown = viewer_words(viewer, "unknown");
-    bool requests = timeline->knows_requests, headers = timeline->knows_headers;
+    KnownBlock known = known_block(timeline, (uint32_t)(block - timeline->blocks));
     Tooltip tooltip = {format_phrase("%s", *name ? name : viewer_words(viewer, "block"))};
     add_row(&tooltip, viewer_words(viewer, "address"),
             format_address(placement_pointer(place)).text);
-    add_row(&tooltip, viewer_words(viewer, "request"),
-            requests ? format_bytes(place->data_bytes).text : unknown);
-    add_row(&tooltip, viewer_words(viewer, "header"),
-            headers ? format_bytes(place->header_bytes).text : unknown);
-    add_row(&tooltip, viewer_words(viewer, "gap"),
-            requests && headers ? format_bytes(placement_gap_bytes(place)).text : unknown);
-    if (requests && place->spare_bytes)
-        add_row(&tooltip, viewer_words(viewer, "spare"), format_bytes(place->spare_bytes).text);
-    add_row(&tooltip, viewer_words(viewer, "in all"),
-            headers ? format_bytes(place->size_bytes).text : unknown);
+    const struct {
+        const char *label;
+        uint64_t bytes;
+        bool is_left_out;
+    } sizes[] = {{WORDS("request"), known.request_bytes},
+                 {WORDS("header"), known.header_bytes},
+                 {WORDS("gap"), known.gap_bytes},
+                 {WORDS("spare"), known.spare_bytes, !known.spare_bytes || known.spare_bytes == UNKNOWN},
+                 {WORDS("in all"), known.size_bytes}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        if (!sizes[i].is_left_out)
+            add_row(&tooltip, viewer_words(viewer, sizes[i].label),
+                    sizes[i].bytes == UNKNOWN ? unknown : format_bytes(sizes[i].bytes).text);
     add_row(&tooltip, viewer_words(viewer, "made"), step_of(viewer, block->call, unknown).text);
     add_row(&tooltip, viewer_words(viewer, "freed"),
             step_of(viewer, block->freed_by, fate_of_live_block(viewer, timeline, block)).text);

@@ -53,7 +53,7 @@ void figures_draw_free_list(const Scene *scene, const Motion *motion, Rect row) 
     rect_cut_left(&row,
                   text_draw(painter, quiet, row, scene_words(scene, title)) + px(painter, 10));
     quiet.colour = COLOUR_TEXT;
-    if (!timeline_knows_free(motion->timeline, motion->counted->position))
+    if (!known_free(motion->timeline, motion->counted->position))
         text_draw(painter, quiet, row, scene_words(scene, "unknown"));
     else if (heap->holes.count == 0)
         text_draw(painter, quiet, row, scene_words(scene, "none"));
@@ -62,7 +62,7 @@ void figures_draw_free_list(const Scene *scene, const Motion *motion, Rect row) 
 }
 
 void figures_draw_free_bytes(const Scene *scene, const Motion *motion, Rect *row) {
-    if (!timeline_knows_free(motion->timeline, motion->counted->position))
+    if (!known_free(motion->timeline, motion->counted->position))
         return;
     Phrase text = format_phrase(scene_words(scene, "%s free"),
                                 format_bytes(motion->counted->totals[SPAN_FREE]).text);
@@ -72,33 +72,32 @@ void figures_draw_free_bytes(const Scene *scene, const Motion *motion, Rect *row
 
 int figures_list(const Scene *scene, const Motion *motion, Statistic *statistics, int most) {
     const Timeline *timeline = motion->timeline;
-    const uint64_t *totals = motion->counted->totals;
-    HeapFigures figures = heap_figures(motion->counted->heap);
-    bool padding = timeline->knows_requests && timeline->knows_headers;
-    bool holes = timeline_knows_free(timeline, motion->counted->position);
+    uint64_t totals[SPAN_KIND_COUNT];
+    snapshot_known_totals(motion->counted, timeline, totals);
+    KnownHeap figures = known_heap(timeline, motion->counted->position);
 
     /* Spare bytes without a column of their own join the gaps, so that the figures add up. */
     bool spares = scene->story->has_kind[SPAN_SPARE], apart = spares && most >= 6;
-    uint64_t gap_bytes = totals[SPAN_GAP] + (apart ? 0 : totals[SPAN_SPARE]);
+    uint64_t gap_bytes = totals[SPAN_GAP] + (apart || totals[SPAN_SPARE] == UNKNOWN ? 0 : totals[SPAN_SPARE]);
     const struct {
         const char *label;
         uint64_t size_bytes;
-        bool known, shown, alarms;
+        bool shown, alarms;
     } all[] = {
-        {WORDS("data"), totals[SPAN_DATA], true, most >= 3},
-        {WORDS("headers"), totals[SPAN_HEADER], timeline->knows_headers, most >= 4},
-        {spares && !apart ? WORDS("gaps+spare") : WORDS("gaps"), gap_bytes, padding, most >= 5},
-        {WORDS("spare"), totals[SPAN_SPARE], padding, apart},
-        {WORDS("free"), figures.free_bytes, holes, most >= 1},
-        {WORDS("largest hole"), figures.largest_bytes, holes, most >= 2, motion_lacks_room(motion)},
-        {WORDS("lowest free"), figures.min_free_bytes, holes && scene->script->kind != SCRIPT_DUMP,
+        {WORDS("data"), motion->counted->totals[SPAN_DATA], most >= 3},
+        {WORDS("headers"), totals[SPAN_HEADER], most >= 4},
+        {spares && !apart ? WORDS("gaps+spare") : WORDS("gaps"), gap_bytes, most >= 5},
+        {WORDS("spare"), totals[SPAN_SPARE], apart},
+        {WORDS("free"), figures.free_bytes, most >= 1},
+        {WORDS("largest hole"), figures.largest_bytes, most >= 2, motion_lacks_room(motion)},
+        {WORDS("lowest free"), figures.min_free_bytes,
          most >= 6 + apart},
     };
     int count = 0;
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (all[i].shown)
             statistics[count++] = (Statistic){
-                all[i].known ? format_bytes(all[i].size_bytes) : (Figure){"?"},
+                all[i].size_bytes != UNKNOWN ? format_bytes(all[i].size_bytes) : (Figure){"?"},
                 scene_words(scene, all[i].label), all[i].alarms ? COLOUR_FAILURE : COLOUR_TEXT};
     return count;
 }

@@ -38,7 +38,7 @@ static void gather(HistoryChart *history, const Scene *scene, const Timeline *ti
             HeapFigures figures = timeline_figures(timeline, position);
             column.free_bytes = MIN(column.free_bytes, figures.free_bytes);
             column.largest_bytes = MIN(column.largest_bytes, figures.largest_bytes);
-            column.known &= timeline_knows_free(timeline, position);
+            column.known &= known_free(timeline, position);
             column.failed |= position && timeline->results[position - 1].outcome == OUTCOME_FAILED;
         }
         arrput(history->columns, column);
@@ -101,7 +101,7 @@ static void label_levels(const Scene *scene, const Motion *motion, Rect area, Re
     int line = text_line_height(painter, style), bottom = rect_bottom(plot);
     rect_cut_left(&area, chart_cursor_x(scene, motion, plot) - area.x + px(painter, 8));
     Rect box = {area.x, bottom - line, area.width, line};
-    if (!timeline_knows_free(motion->timeline, motion->counted->position)) {
+    if (!known_free(motion->timeline, motion->counted->position)) {
         text_draw(painter, style, box, scene_words(scene, "unknown"));
         return;
     }

@@ -1,8 +1,8 @@
 /* timeline.h: what one heap made of a Script's calls.
  *
  * A Timeline keeps a small result per call, each block's first and last call, and a few
- * checkpoints. It keeps no events: timeline_apply runs a call again with a sink. A position is a
- * number of calls done, so call i leads from position i to position i + 1. */
+ * checkpoints. A position is a number of calls done, so call i leads from position i to position
+ * i + 1. Replay fills one from a model; a log's and a dump's own are among the Facts. */
 #pragma once
 
 #include "script/script.h"
@@ -63,6 +63,12 @@ typedef struct {
     uint32_t call, block;
 } Eviction;
 
+/* A model's addresses against those of the log. */
+typedef struct {
+    uint32_t matched, compared;
+    uint32_t first_mismatch; /* A call, or NO_CALL. */
+} Agreement;
+
 /* Read freely. The arrays are stb_ds's. */
 typedef struct Timeline {
     const Script *script;
@@ -74,50 +80,35 @@ typedef struct Timeline {
     Checkpoint *checkpoints;
     uint32_t *skipped; /* The calls that this panel did not make. */
     Eviction *evictions;
-    HoleList by_address; /* The live blocks, from the first eviction on. */
     size_t losses_done;
     uint32_t outside_blocks; /* The allocations among OUTCOME_OUTSIDE. */
     uint32_t outcome_counts[OUTCOME_COUNT];
     uint32_t first_failure; /* A call, or NO_CALL. */
-
-    /* What the input can tell. A scenario tells everything. */
-    bool recorded;        /* Blocks lie where the input says, not where a model put them. */
-    bool knows_requests;  /* False: data_bytes is all that follows the header. */
-    bool knows_headers;   /* False: an allocator that no model follows; a block is its data. */
-    bool knows_size;      /* False: the regions are only the stretches that the log touched. */
-    uint32_t whole_until; /* The last position before a line may have been lost; 0: none is sure. */
-    uint32_t first_gap;   /* The first call that shows a lost line or a late start, or NO_CALL. */
+    bool recorded;          /* Blocks lie where the log says, not where a model put them. */
     uint64_t corrupt_header; /* In a dump: where the walk had to stop; else 0. */
-    uint32_t addresses_matched, addresses_compared; /* A model against the log. */
-    uint32_t first_mismatch;                        /* A call, or NO_CALL. */
-    /* For a model that disagrees with its log: the log as recorded, which knows of lost lines. */
-    const struct Timeline *witness;
-    /* The position after the last logged failure that the model granted. */
-    uint32_t overruled_until;
-    bool mismatch_judged;
-    bool overruns; /* A logged block crosses the end of the heap, which was larger than is said. */
+    Agreement agreement;
 } Timeline;
 
-/* NULL for settings that the scheme cannot run with. */
+/* With an empty heap of that scheme. NULL for settings that the scheme cannot run with. */
 Timeline *timeline_create(const Script *script, const Scheme *scheme, const HeapConfig *config,
                           Error *error);
-/* A surveyed log, with its blocks where it says. See PanelPlan for `sized`. */
-Timeline *timeline_create_recorded(const Script *script, const HeapConfig *config, bool sized,
-                                   Error *error);
+/* The same in two halves, for a heap made otherwise. It may borrow timeline->config. */
+Timeline *timeline_open(const Script *script, const HeapConfig *config);
+void timeline_begin(Timeline *timeline, Heap *heap);
 void timeline_destroy(Timeline *timeline); /* Accepts NULL. */
+
+/* Does a call to timeline->heap. *block starts as that of the call's target, or NO_BLOCK. */
+typedef Outcome CallRunner(Timeline *timeline, uint32_t call, uint32_t *block, void *context);
 /* Runs the calls that the Script has gained. */
-void timeline_extend(Timeline *timeline);
-/* `call` shows that a line is missing, from as early as position `whole_until`. */
-void timeline_lose_line(Timeline *timeline, uint32_t call, uint32_t whole_until);
+void timeline_extend(Timeline *timeline, CallRunner *run, void *context);
+/* For a CallRunner. The first returns the new block; the second, OUTCOME_FREED or why not. */
+uint32_t timeline_add_block(Timeline *timeline, uint32_t call, Placement place);
+Outcome timeline_free_block(Timeline *timeline, uint32_t call, uint32_t block);
 
 uint32_t timeline_end(const Timeline *timeline); /* The last position. */
+/* These are the heap's own; script/known.h has those that may be shown. */
 HeapFigures timeline_figures(const Timeline *timeline, uint32_t position);
-/* Whether free bytes and holes at this position are facts. */
-bool timeline_knows_free(const Timeline *timeline, uint32_t position);
-/* The request that an allocation stands for, or UNKNOWN. An estimate unless knows_requests. */
 uint64_t timeline_request(const Timeline *timeline, uint32_t call);
-/* A what-if from block sizes, whose figures rest on requests that were only estimated. */
-bool timeline_is_estimate(const Timeline *timeline);
 /* The pointer that a call returned or freed; 0 for NULL. */
 uint64_t timeline_pointer(const Timeline *timeline, uint32_t call);
 /* How many steps this panel had made by the end of a call. */
@@ -129,5 +120,3 @@ const Checkpoint *timeline_checkpoint(const Timeline *timeline, uint32_t positio
  * an earlier one, when `block_count` had been made. Returns how many have been made now. */
 uint32_t timeline_list_live(const Timeline *timeline, const uint32_t *earlier, uint32_t block_count,
                             uint32_t position, uint32_t **live);
-/* Does to `heap`, which stands at position `call`, what that call did. */
-void timeline_apply(const Timeline *timeline, Heap *heap, uint32_t call, Sink sink);

@@ -1,8 +1,7 @@
-#include "replay/panels.h"
+#include "script/panels.h"
 
 #include "base/arrays.h"
-#include "chip/chip.h"
-#include "log/infer/heap_extent.h"
+#include "script/timeline.h"
 
 bool panels_blame(const Script *script, Error *error) {
     static const SettingId suspects[] = {SETTING_REGION, SETTING_BLOCK,  SETTING_HEAP,
@@ -30,28 +29,23 @@ static uint64_t largest_request(const Script *script, uint32_t first_call) {
     uint64_t largest = 1;
     for (uint32_t i = first_call; i < script_call_count(script); i++) {
         const Call *call = &script->calls[i];
-        if (call->kind != CALL_ALLOCATE || survey_is_outside(script, call->address))
+        if (call->kind != CALL_ALLOCATE || call->flags & CALL_OTHER_HEAP)
             continue;
-        uint64_t request_bytes =
-            script->survey ? verdict_request(&script->survey->verdict, call) : call->size_bytes;
+        uint64_t request_bytes = allocator_request(&script->facts.allocator, call);
         largest = request_bytes <= MAX_HEAP_BYTES / 2 ? MAX(largest, request_bytes) : largest;
     }
     return largest;
 }
 
-void panels_infer_scheme(Script *script) {
+void panels_infer(Script *script, uint32_t first_new_call) {
     Settings *settings = &script->settings;
     if (script->kind != SCRIPT_LOG && settings_given(settings, SETTING_REGION) &&
         !settings_given(settings, SETTING_SCHEME))
         settings_put(settings, SETTING_SCHEME, SCHEME_HEAP_5, ORIGIN_INFERRED);
-}
-
-void panels_infer_block(Script *script, uint32_t first_call) {
-    Settings *settings = &script->settings;
     if (!names_scheme(settings, SCHEME_POOL) || settings_given(settings, SETTING_BLOCK))
         return;
-    uint64_t so_far = first_call ? settings_value(settings, SETTING_BLOCK) : 0;
-    uint64_t largest = largest_request(script, so_far ? first_call : 0);
+    uint64_t so_far = first_new_call ? settings_value(settings, SETTING_BLOCK) : 0;
+    uint64_t largest = largest_request(script, so_far ? first_new_call : 0);
     settings_put(settings, SETTING_BLOCK, MAX(so_far, largest), ORIGIN_INFERRED);
 }
 
@@ -75,7 +69,7 @@ static bool is_meant(const Settings *settings, SettingId id) {
 
 static bool check_schemes(const Script *script, Error *error) {
     const Settings *settings = &script->settings;
-    if (names_scheme(settings, SCHEME_RECORDED) && !script->survey &&
+    if (names_scheme(settings, SCHEME_RECORDED) && !script->facts.recorded &&
         (script->ended || script->calls))
         return error_set(error, "only a log with addresses can be shown as recorded");
     if (is_meant(settings, SETTING_BLOCK) && !names_scheme(settings, SCHEME_POOL)) {
@@ -126,7 +120,7 @@ static void set_regions(HeapConfig *config, const Region *regions, size_t count)
 static PanelPlan plan_combination(const Script *script, size_t combination) {
     const Settings *settings = &script->settings;
     PanelPlan plan = {.config.target = &targets[settings_value(settings, SETTING_TARGET)],
-                      .sized = !script->survey || settings->region_count ||
+                      .sized = !script->facts.recorded || settings->region_count ||
                                settings_given(settings, SETTING_HEAP)};
     Region array = {settings_value(settings, SETTING_BASE), 0};
     if (plan.sized && !settings->region_count)
@@ -150,30 +144,6 @@ static PanelPlan plan_combination(const Script *script, size_t combination) {
     return plan;
 }
 
-/* Another allocator's blocks may lie anywhere; a size alone then only suits the what-ifs. */
-static bool suits_blocks(const Script *script, Region array) {
-    const Survey *survey = script->survey;
-    const Stretches *stretches = &survey->stretches;
-    return survey->verdict.modelled || settings_given(&script->settings, SETTING_BASE) ||
-           (stretches->count && stretches->of[0].start >= array.address &&
-            stretches->of[stretches->count - 1].end - array.address <= array.size_bytes);
-}
-
-PanelPlan panels_plan_recorded(const Script *script) {
-    const Settings *settings = &script->settings;
-    PanelPlan plan = {SCHEME_RECORDED, verdict_config(&script->survey->verdict), .sized = true};
-    Region array = {settings_value(settings, SETTING_BASE), settings_value(settings, SETTING_HEAP)};
-    if (settings->region_count) {
-        set_regions(&plan.config, settings->regions, settings->region_count);
-    } else if (settings_given(settings, SETTING_HEAP) && suits_blocks(script, array)) {
-        set_regions(&plan.config, &array, 1);
-    } else {
-        plan.sized = false;
-        survey_enclose(script, &plan.config);
-    }
-    return plan;
-}
-
 static size_t list_length(const Settings *settings, SettingId id) {
     return MAX(settings->of[id].count, 1U);
 }
@@ -188,7 +158,7 @@ bool panels_plan(const Script *script, PanelPlans *plans, Error *error) {
         plan->chip_heap = heap;
         set_regions(&plan->config, heap->regions, heap->region_count);
     }
-    if (chip_is_subject(script))
+    if (script->kind == SCRIPT_MAP || script->describes_chip)
         return true;
     if (!check_log_settings(script, error))
         return false;
@@ -199,10 +169,12 @@ bool panels_plan(const Script *script, PanelPlans *plans, Error *error) {
                       (settings->region_count ? 1 : list_length(settings, SETTING_HEAP));
     for (size_t i = 0; i < variants * list_length(settings, SETTING_SCHEME); i++) {
         PanelPlan plan = plan_combination(script, i);
-        if (plan.scheme == SCHEME_RECORDED && (i % variants || !script->survey))
+        if (plan.scheme == SCHEME_RECORDED && (i % variants || !script->facts.recorded))
             continue;
-        if (plan.scheme == SCHEME_RECORDED)
-            plan = panels_plan_recorded(script);
+        if (plan.scheme == SCHEME_RECORDED && *script->facts.refusal.text) {
+            error_set(error, "%s", script->facts.refusal.text);
+            return panels_blame(script, error);
+        }
         if (plans->count == MAX_PANELS) {
             error_set(error,
                       "the lists of schemes, kernels, alignments and sizes combine into "
@@ -213,4 +185,15 @@ bool panels_plan(const Script *script, PanelPlans *plans, Error *error) {
         plans->of[plans->count++] = plan;
     }
     return true;
+}
+
+Platforms platforms_to_try(Platform presumed) {
+    const uint32_t aligns[] = {presumed.align_bytes, 8, 4, 16, 32, 2, 1};
+    const TargetId chips[] = {presumed.target, TARGET_CORTEX_M, TARGET_AVR, TARGET_HOST64};
+    Platforms all = {0};
+    for (size_t a = 0; a < COUNT_OF(aligns); a++)
+        for (size_t t = 0; t < COUNT_OF(chips); t++)
+            if ((!a || aligns[a] != aligns[0]) && (!t || chips[t] != chips[0]))
+                all.of[all.count++] = (Platform){chips[t], aligns[a]};
+    return all;
 }

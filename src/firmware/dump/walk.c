@@ -1,10 +1,12 @@
-#include "replay/dump.h"
+#include "firmware/dump/walk.h"
 
 #include "base/arrays.h"
 #include "chip/chip.h"
 #include "firmware/dump/headers.h"
+#include "script/panels.h"
+#include "script/timeline.h"
 
-bool dump_settle_size(Script *script, Error *error) {
+static bool settle_size(Script *script, Error *error) {
     Settings *settings = &script->settings;
     settings_put(settings, SETTING_HEAP, arrlenu(script->dump), ORIGIN_INFERRED);
     for (unsigned i = 0; i < settings->of[SETTING_SCHEME].count; i++) {
@@ -79,9 +81,7 @@ static bool parses_near_base(PanelPlan *plan, const HeapImage *image) {
 /* The fewer changes the better, so what was given comes first in each list. */
 static bool find_settings(const PanelPlan *given, const HeapImage *image, PanelPlan *found) {
     const HeapConfig *own = &given->config;
-    const Target *const chips[] = {own->target, &targets[TARGET_CORTEX_M], &targets[TARGET_HOST64],
-                                   &targets[TARGET_AVR]};
-    const uint32_t aligns[] = {own->align_bytes, 8, 4, 16, 32, 2, 1};
+    const Platforms platforms = platforms_to_try((Platform){own->target - targets, own->align_bytes});
     /* heap_2 has three layouts. */
     const struct {
         uint64_t scheme;
@@ -90,12 +90,12 @@ static bool find_settings(const PanelPlan *given, const HeapImage *image, PanelP
                    {SCHEME_HEAP_2, own->kernel},      {SCHEME_HEAP_2, DEFAULT_KERNEL},
                    {SCHEME_HEAP_2, KERNEL(10, 4, 3)}, {SCHEME_HEAP_2, KERNEL(10, 4, 6)}};
     size_t layout_count = own->region_count > 1 ? 1 : COUNT_OF(layouts);
-    for (size_t i = 0; i < COUNT_OF(chips) * COUNT_OF(aligns) * layout_count; i++) {
+    for (size_t i = 0; i < platforms.count * layout_count; i++) {
         *found = *given;
         found->scheme = layouts[i % layout_count].scheme;
         found->config.kernel = layouts[i % layout_count].kernel;
-        found->config.align_bytes = aligns[i / layout_count % COUNT_OF(aligns)];
-        found->config.target = chips[i / layout_count / COUNT_OF(aligns)];
+        found->config.align_bytes = platforms.of[i / layout_count].align_bytes;
+        found->config.target = &targets[platforms.of[i / layout_count].target];
         if (parses_near_base(found, image))
             return true;
     }
@@ -175,7 +175,6 @@ static void fill_timeline(Timeline *timeline, const Walk *walk) {
     heap->min_free_bytes = heap->holes.total_bytes;
     heap_destroy(timeline->checkpoints[0].heap);
     timeline->checkpoints[0].heap = heap_clone(heap);
-    timeline->knows_requests = false;
     timeline->corrupt_header = walk->bad_address;
 }
 
@@ -194,7 +193,7 @@ static void note_findings(Script *script, const Walk *walk) {
                 format_bytes(before->size_bytes).text, format_address(before->address).text);
 }
 
-Timeline *dump_timeline(Script *script, const PanelPlan *plan, Error *error) {
+static Timeline *walk_heap(Script *script, const PanelPlan *plan, Error *error) {
     Timeline *timeline = timeline_create(script, schemes[plan->scheme], &plan->config, error);
     if (!timeline) {
         panels_blame(script, error);
@@ -212,4 +211,17 @@ Timeline *dump_timeline(Script *script, const PanelPlan *plan, Error *error) {
     if (!ok)
         timeline_destroy(timeline);
     return ok ? timeline : NULL;
+}
+
+bool dump_walk(Script *script, Error *error) {
+    PanelPlans plans;
+    if (!settle_size(script, error) || !panels_plan(script, &plans, error))
+        return false;
+    for (size_t i = 0; i < plans.count; i++) {
+        Timeline *timeline = walk_heap(script, &plans.of[i], error);
+        if (!timeline)
+            return false;
+        arrput(script->facts.dumped, timeline);
+    }
+    return true;
 }

@@ -1,0 +1,105 @@
+#include "log/infer/infer.h"
+
+#include "log/infer/heap_extent.h"
+#include "log/infer/lost_lines.h"
+
+/* Returns whether they opened a stretch. */
+static bool add_calls(Inference *inference, const Script *script) {
+    size_t stretch_count = inference->stretches.count;
+    for (uint32_t count = script_call_count(script); inference->calls_done < count;) {
+        const Call *call = &script->calls[inference->calls_done++];
+        if (call->kind == CALL_ALLOCATE && call->address && call->size_bytes < MAX_HEAP_BYTES / 2)
+            stretches_add(&inference->stretches, call->address, call->size_bytes);
+    }
+    return inference->stretches.count > stretch_count;
+}
+
+/* Returns whether the allocator changed. Inferring it costs at most a replay, so asking again
+ * after a quarter more calls stays linear. */
+static bool update_allocator(Inference *inference, Script *script, bool has_new_stretch) {
+    enum { FEW_STRETCHES = 8 };
+    uint32_t unjudged = inference->calls_done - inference->calls_judged;
+    bool due = unjudged > inference->calls_judged / 4 || (unjudged && script->ended) ||
+               (has_new_stretch && inference->stretches.count <= FEW_STRETCHES);
+    if (inference->calls_judged && !due)
+        return false;
+    Allocator old = script->facts.allocator;
+    script->facts.allocator = allocator_infer(script, &inference->stretches);
+    inference->calls_judged = inference->calls_done;
+    return !allocator_equals(&old, &script->facts.allocator);
+}
+
+/* Returns whether blocks that were recorded would now be set apart, or the other way round. */
+static bool update_other_heaps(Inference *inference, const Script *script) {
+    size_t old = inference->apart_count;
+    size_t count = inference->apart_count = extent_set_apart(script, &inference->stretches);
+    return (count > 0) != (old > 0) || (count && script->ended && count != old);
+}
+
+static void infer_settings(Settings *settings, const Allocator *allocator) {
+    /* A trace may name its scheme without knowing its size; it can then still be shown. */
+    bool sized = settings_given(settings, SETTING_HEAP) || settings_given(settings, SETTING_REGION);
+    if (settings->of[SETTING_SCHEME].origin <= (sized ? ORIGIN_INFERRED : ORIGIN_INPUT))
+        settings->of[SETTING_SCHEME] =
+            (Setting){ORIGIN_DEFAULT, .count = 1, .values = {SCHEME_RECORDED}};
+    settings_infer(settings, SETTING_TARGET, allocator->target, allocator->target == TARGET_CORTEX_M);
+    settings_infer(settings, SETTING_KERNEL, allocator->kernel, allocator->kernel == DEFAULT_KERNEL);
+    const Target *target = &targets[settings_value(settings, SETTING_TARGET)];
+    bool same_chip = target == &targets[allocator->target];
+    settings_infer(settings, SETTING_ALIGN, same_chip ? allocator->align_bytes : target->default_align,
+          !same_chip || allocator->align_bytes == target->default_align);
+    settings_infer(settings, SETTING_SIZES, allocator->sizes, !allocator->sizes_shown);
+}
+
+static void start_record_if_needed(Inference *inference, Script *script, bool outdated) {
+    Facts *facts = &script->facts;
+    HeapConfig config = allocator_config(&facts->allocator);
+    bool sized = extent_as_given(script, &inference->stretches, &config);
+    if (sized && (outdated || !*facts->refusal.text)) {
+        if ((!outdated && heap_config_equals(&config, &facts->recorded->config)) ||
+            recorder_start(&inference->recorder, script, &config, true))
+            return;
+        outdated = true;
+    }
+    /* A size that only suits a what-if still leaves the log to be recorded without one. */
+    Refusal refusal = sized ? facts->refusal : (Refusal){0};
+    extent_enclose(script, &inference->stretches, &config);
+    if (!outdated && heap_config_equals(&config, &facts->recorded->config))
+        return;
+    recorder_start(&inference->recorder, script, &config, false);
+    facts->refusal = refusal;
+    if (extent_misses_first_blocks(script, &inference->stretches))
+        lost_lines_at_start(script);
+}
+
+static void mark_other_heaps(const Inference *inference, Script *script) {
+    for (uint32_t i = timeline_end(script->facts.recorded); i < script_call_count(script); i++) {
+        Call *call = &script->calls[i];
+        bool is_stray = call->kind == CALL_FREE && call->target == NO_CALL;
+        if ((inference->apart_count || is_stray) &&
+            extent_is_other_heap(script, &inference->stretches, call->address))
+            call->flags |= CALL_OTHER_HEAP;
+        else if (call->flags & CALL_OTHER_HEAP)
+            call->flags &= ~CALL_OTHER_HEAP;
+    }
+}
+
+void infer_update(Inference *inference, Script *script) {
+    if (script->kind != SCRIPT_LOG || !script->log.has_addresses)
+        return;
+    if (inference->generation != script->generation)
+        infer_destroy(inference);
+    inference->generation = script->generation;
+    bool outdated = update_allocator(inference, script, add_calls(inference, script));
+    outdated |= update_other_heaps(inference, script) || !script->facts.recorded;
+    infer_settings(&script->settings, &script->facts.allocator);
+    extent_infer_place(script, &inference->stretches);
+    start_record_if_needed(inference, script, outdated);
+    mark_other_heaps(inference, script);
+    recorder_extend(&inference->recorder);
+}
+
+void infer_destroy(Inference *inference) {
+    recorder_destroy(&inference->recorder);
+    *inference = (Inference){0};
+}
