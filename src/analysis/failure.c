@@ -18,7 +18,8 @@ static Cause cause_of(const Heap *heap, const Failure *failure) {
 
 Failure failure_explain(const Timeline *timeline, uint32_t call) {
     KnownHeap before = known_heap(timeline, call);
-    Failure failure = {CAUSE_UNKNOWN, UNKNOWN, UNKNOWN, before.free_bytes, before.largest_bytes, UNKNOWN};
+    Failure failure = {CAUSE_UNKNOWN,        UNKNOWN, UNKNOWN, before.free_bytes,
+                       before.largest_bytes, UNKNOWN};
     if (timeline->script->calls[call].flags & CALL_SIZE_UNKNOWN)
         return failure;
     uint64_t request_bytes = timeline_request(timeline, call);

@@ -8,12 +8,11 @@ static void note_sizes(const Script *script, char ***notes) {
         return;
     if (allocator->sizes_shown)
         notes_add(notes, "the addresses show that the log's sizes are %s",
-                    allocator->sizes == SIZES_BLOCK ? "block sizes, which include header and rounding"
+                  allocator->sizes == SIZES_BLOCK ? "block sizes, which include header and rounding"
                                                   : "requests");
     else
-        notes_add(notes,
-                    "the addresses do not show what the log's sizes are, so they are taken as "
-                    "requests; if they come from traceMALLOC, add --sizes block");
+        notes_add(notes, "the addresses do not show what the log's sizes are, so they are taken as "
+                         "requests; if they come from traceMALLOC, add --sizes block");
 }
 
 /* The reader speaks of the gaps that it found itself. */
@@ -21,38 +20,38 @@ static void note_gap(const Script *script, char ***notes) {
     if (script->facts.first_gap == NO_CALL || script->log.first_gap != NO_CALL)
         return;
     notes_add(notes,
-                "line %u cannot follow from the lines before it: the log starts late or has lost "
-                "lines%s, so free bytes are unknown",
-                script->calls[script->facts.first_gap].line,
-                settings_given(&script->settings, SETTING_BASE) ? " (or the base is wrong)" : "");
+              "line %u cannot follow from the lines before it: the log starts late or has lost "
+              "lines%s, so free bytes are unknown",
+              script->calls[script->facts.first_gap].line,
+              settings_given(&script->settings, SETTING_BASE) ? " (or the base is wrong)" : "");
 }
 
 static void note_panel(const Timeline *panel, char ***notes) {
     const Script *script = panel->script;
     if (panel->outside_blocks)
         notes_add(notes, "%s of the log's blocks %s outside the heap and %s counted apart",
-                    format_count(panel->outside_blocks).text,
-                    panel->outside_blocks == 1 ? "lies" : "lie",
-                    panel->outside_blocks == 1 ? "is" : "are");
+                  format_count(panel->outside_blocks).text,
+                  panel->outside_blocks == 1 ? "lies" : "lie",
+                  panel->outside_blocks == 1 ? "is" : "are");
     if (panel->recorded && script->facts.overruns)
         notes_add(notes, "a block of the log crosses the end of the given heap, so the real "
-                            "heap was larger or lay elsewhere");
+                         "heap was larger or lay elsewhere");
     if (known_as_estimate(panel) && script->facts.first_gap == NO_CALL)
         notes_add(notes,
-                    "%s is an estimate: the log has block sizes, and each is replayed as the "
-                    "largest request that gives it",
-                    panel->heap->scheme->name);
+                  "%s is an estimate: the log has block sizes, and each is replayed as the "
+                  "largest request that gives it",
+                  panel->heap->scheme->name);
     if (panel->recorded && known_size(panel) && !known_headers(panel))
         notes_add(notes,
-                    "the blocks do not lie as heap_1, heap_2, heap_4 or heap_5 would put them, "
-                    "so as recorded their overhead and the free bytes are unknown");
+                  "the blocks do not lie as heap_1, heap_2, heap_4 or heap_5 would put them, "
+                  "so as recorded their overhead and the free bytes are unknown");
     const Allocator *allocator = &script->facts.allocator;
-    if (panel->recorded && known_free(panel, timeline_end(panel)) &&
-        !allocator->scheme_shown && panel->outcome_counts[OUTCOME_FREED])
+    if (panel->recorded && known_free(panel, timeline_end(panel)) && !allocator->scheme_shown &&
+        panel->outcome_counts[OUTCOME_FREED])
         notes_add(notes,
-                    "the addresses do not show which scheme wrote the log, so its holes are "
-                    "counted as %s would; --scheme names another",
-                    schemes[allocator->scheme]->name);
+                  "the addresses do not show which scheme wrote the log, so its holes are "
+                  "counted as %s would; --scheme names another",
+                  schemes[allocator->scheme]->name);
 }
 
 void log_notes_add(const Timeline *panel, char ***notes) {

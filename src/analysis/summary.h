@@ -12,9 +12,9 @@ typedef struct {
     const Timeline *timeline;
     KnownHeap end;
     uint64_t steps, allocations, frees, failures; /* Allocations and frees that took effect. */
-    uint64_t bytes[SPAN_KIND_COUNT]; /* See snapshot_known_totals. */
+    uint64_t bytes[SPAN_KIND_COUNT];              /* See snapshot_known_totals. */
     uint64_t live_blocks;
-    uint32_t peak_call;  /* The first call after which blocks took the most, or NO_CALL. */
+    uint32_t peak_call; /* The first call after which blocks took the most, or NO_CALL. */
 
     Failure failure; /* The first; timeline->first_failure tells whether there is one. */
     Pins pins;       /* Only if its cause is fragmentation. */

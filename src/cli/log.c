@@ -89,7 +89,9 @@ static void fill_call(CallRow *row) {
     cells[COLUMN_SIZE].number = tells_request ? timeline_request(timeline, row->call) : UNKNOWN;
     cells[COLUMN_ADDRESS].number = timeline_pointer(timeline, row->call);
     cells[COLUMN_BLOCK_SIZE].number =
-        result->block != NO_BLOCK ? known_block(timeline, result->block).size_bytes : UNKNOWN;
+        result->block != NO_BLOCK
+            ? known_block(timeline, &timeline->blocks[result->block]).size_bytes
+            : UNKNOWN;
     cells[COLUMN_RESULT].text = outcome_name(result->outcome);
     /* The largest size_t is a request like any other, though it looks like UNKNOWN. */
     cells[COLUMN_SIZE].certain = tells_request;

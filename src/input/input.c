@@ -3,14 +3,14 @@
 #include "base/arrays.h"
 #include "base/os/os.h"
 #include "base/text/lines.h"
-#include "firmware/map/map.h"
 #include "firmware/dump/walk.h"
+#include "firmware/map/map.h"
 #include "input/detect.h"
-#include "log/infer/infer.h"
-#include "script/panels.h"
 #include "input/lessons.h"
+#include "log/infer/infer.h"
 #include "log/read/log.h"
 #include "scenario/config.h"
+#include "script/panels.h"
 #include "script/reader.h"
 
 #include <strings.h>
@@ -30,7 +30,8 @@ struct Input {
     bool head_checked;
     double binary_share; /* Of the first bytes. */
     Lines *lines;
-    /* While the choice of reader may change: all text so far, and how much of it the reader has had. */
+    /* While the choice of reader may change: all text so far, and how much of it the reader has
+     * had. */
     Votes *votes;
     char *held;
     size_t fed_bytes;
@@ -229,7 +230,8 @@ static bool feed_piece(Input *input, Slice piece, Error *error) {
 static bool conclude(Input *input, bool ok, Error *error) {
     Script *script = input->script;
     infer_update(&input->inference, script);
-    panels_infer(script, input->settled_generation == script->generation ? input->settled_calls : 0);
+    panels_infer(script,
+                 input->settled_generation == script->generation ? input->settled_calls : 0);
     input->settled_generation = script->generation;
     input->settled_calls = script_call_count(script);
     if (!ok && !error->file[0] && !error->usage)
@@ -266,7 +268,7 @@ bool input_finish(Input *input, Error *error) {
     ok =
         ok && input->reader->finish(input->state, error) && apply_named_files(input->script, error);
     return conclude(input, ok, error) &&
- (input->script->kind != SCRIPT_DUMP || dump_walk(input->script, error));
+           (input->script->kind != SCRIPT_DUMP || dump_walk(input->script, error));
 }
 
 static Input *finish_or_destroy(Input *input, bool fed, Error *error) {

@@ -9,7 +9,8 @@ typedef struct Input Input;
 Input *input_create(const char *name, const Settings *given, Error *error);
 bool input_feed(Input *input, const char *bytes, size_t length, Error *error);
 /* For a stream that may go on: stops waiting for more evidence of the format, and reads what has
- * come. Replay only after this or input_finish, which settle the Facts. Later bytes may still change the reader, which restarts the Script. */
+ * come. Replay only after this or input_finish, which settle the Facts. Later bytes may still
+ * change the reader, which restarts the Script. */
 bool input_flush(Input *input, Error *error);
 bool input_finish(Input *input, Error *error);
 

@@ -2,7 +2,6 @@
 
 #include "base/arrays.h"
 #include "base/bisect.h"
-#include "log/infer/lost_lines.h"
 #include "replay/model.h"
 #include "script/panels.h"
 
@@ -24,9 +23,10 @@ static bool is_current(const Reel *reel, const PanelPlans *plans) {
     for (size_t i = 0; current && i < plans->count; i++) {
         const PanelPlan *plan = &plans->of[i];
         const Timeline *panel = reel->panels[i];
-        current = plan->scheme == SCHEME_RECORDED ? panel->recorded
-                                                  : panel->heap->scheme == schemes[plan->scheme] &&
-                                                        heap_config_equals(&panel->config, &plan->config);
+        current = plan->scheme == SCHEME_RECORDED
+                      ? panel->recorded
+                      : panel->heap->scheme == schemes[plan->scheme] &&
+                            heap_config_equals(&panel->config, &plan->config);
     }
     return current;
 }
@@ -46,7 +46,8 @@ static bool add_panel(Reel *reel, const PanelPlan *plan, Error *error) {
                                                               : NULL;
     if (!given && !plan->sized)
         return ask_for_size(plan, error);
-    Timeline *model = given ? NULL : timeline_create(script, schemes[plan->scheme], &plan->config, error);
+    Timeline *model =
+        given ? NULL : timeline_create(script, schemes[plan->scheme], &plan->config, error);
     if (!given && !model)
         return panels_blame(script, error);
     if (model)

@@ -8,7 +8,7 @@ typedef struct {
     const Timeline *panels[MAX_PANELS];
     Timeline *models[MAX_PANELS]; /* The panels that the reel runs; NULL for those of the Facts. */
     size_t panel_count;           /* 0 for a map, which has no heap to run. */
-    uint32_t *steps;    /* stb_ds: the calls that some panel made, and the stages. */
+    uint32_t *steps;              /* stb_ds: the calls that some panel made, and the stages. */
     uint32_t calls_done;
     unsigned generation; /* Changes when the panels are made anew. */
     unsigned script_generation, facts_revision;

@@ -21,7 +21,7 @@ static void seek_heap(Snapshot *snapshot, const Timeline *timeline, uint32_t pos
     arrclear(snapshot->events);
     for (uint32_t call = from.position; call < position; call++)
         model_repeat(timeline, snapshot->heap, call,
-                       call + 1 == position ? (Sink){record_event, snapshot} : (Sink){0});
+                     call + 1 == position ? (Sink){record_event, snapshot} : (Sink){0});
     uint32_t *live = NULL;
     arrsetcap(live, arrlenu(from.live) + 1);
     snapshot->block_count =
@@ -96,7 +96,8 @@ static void add_block(Snapshot *snapshot, const Placement *place, uint32_t block
 static const HoleList *doubtful_bytes(const Snapshot *snapshot, const Timeline *timeline) {
     if (!timeline->recorded || known_free(timeline, snapshot->position))
         return NULL;
-    return known_whole(timeline, snapshot->position) ? &timeline->heap->unseen : &snapshot->heap->unseen;
+    return known_whole(timeline, snapshot->position) ? &timeline->heap->unseen
+                                                     : &snapshot->heap->unseen;
 }
 
 static void add_hole(Snapshot *snapshot, Span hole, const HoleList *doubtful) {
@@ -121,8 +122,8 @@ static void tile(Snapshot *snapshot, const Timeline *timeline) {
     memset(snapshot->totals, 0, sizeof snapshot->totals);
     const HoleList *doubtful = doubtful_bytes(snapshot, timeline);
     /* After a lost line a model's holes are nobody's: it has put its blocks elsewhere. */
-    bool holes_are_real = timeline->recorded || timeline->corrupt_header ||
-                          known_free(timeline, snapshot->position);
+    bool holes_are_real =
+        timeline->recorded || timeline->corrupt_header || known_free(timeline, snapshot->position);
     size_t next = 0;
     for (size_t i = 0; i < timeline->config.region_count; i++) {
         Region region = timeline->config.regions[i];

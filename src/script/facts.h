@@ -23,15 +23,15 @@ typedef struct {
 } Allocator;
 
 typedef struct {
-    unsigned revision; /* Changes when calls that were replayed would now come out otherwise. */
-    uint32_t first_gap; /* The first call that shows a lost line or a late start, or NO_CALL. */
+    unsigned revision;    /* Changes when calls that were replayed would now come out otherwise. */
+    uint32_t first_gap;   /* The first call that shows a lost line or a late start, or NO_CALL. */
     uint32_t known_until; /* The last position before a line may have been lost; 0: none is sure. */
     struct Timeline **dumped; /* stb_ds: a dump's blocks, for each panel. */
 
     /* A log with addresses, with each block where it says. Else NULL, and the rest is unused. */
     struct Timeline *recorded;
     Allocator allocator;
-    bool sized;      /* False: the recorded regions are only the stretches that the log touched. */
-    bool overruns;   /* A logged block crosses the end of the heap, which was larger than is said. */
+    bool sized;    /* False: the recorded regions are only the stretches that the log touched. */
+    bool overruns; /* A logged block crosses the end of the heap, which was larger than is said. */
     Refusal refusal; /* Why the given size could not be used for the record; else empty. */
 } Facts;

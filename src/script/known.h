@@ -47,6 +47,6 @@ typedef struct {
     uint64_t request_bytes, header_bytes, gap_bytes, spare_bytes, size_bytes;
 } KnownBlock;
 
-KnownBlock known_block(const Timeline *timeline, uint32_t block);
+KnownBlock known_block(const Timeline *timeline, const Block *block);
 /* Whether an allocation's request is a fact. It may then be any number, UNKNOWN included. */
 bool known_request(const Timeline *timeline, uint32_t call);

@@ -147,4 +147,3 @@ const char *script_text(const Script *script, TextId id) {
 uint32_t script_text_count(const Script *script) {
     return (uint32_t)arrlenu(script->texts->by_id);
 }
-

@@ -118,7 +118,8 @@ void timeline_extend(Timeline *timeline, CallRunner *run, void *context) {
         result.figures = heap_figures(timeline->heap);
         arrput(timeline->results, result);
         timeline->outcome_counts[result.outcome]++;
-        timeline->outside_blocks += result.outcome == OUTCOME_OUTSIDE && call->kind == CALL_ALLOCATE;
+        timeline->outside_blocks +=
+            result.outcome == OUTCOME_OUTSIDE && call->kind == CALL_ALLOCATE;
         if (result.outcome == OUTCOME_FAILED)
             timeline->first_failure = MIN(timeline->first_failure, index);
         if (result.outcome == OUTCOME_SKIPPED)

@@ -83,8 +83,8 @@ typedef struct Timeline {
     size_t losses_done;
     uint32_t outside_blocks; /* The allocations among OUTCOME_OUTSIDE. */
     uint32_t outcome_counts[OUTCOME_COUNT];
-    uint32_t first_failure; /* A call, or NO_CALL. */
-    bool recorded;          /* Blocks lie where the log says, not where a model put them. */
+    uint32_t first_failure;  /* A call, or NO_CALL. */
+    bool recorded;           /* Blocks lie where the log says, not where a model put them. */
     uint64_t corrupt_header; /* In a dump: where the walk had to stop; else 0. */
     Agreement agreement;
 } Timeline;

@@ -21,13 +21,13 @@ static Watched *read_or_refuse(Viewer *viewer) {
 }
 
 static void show_new_steps(Viewer *viewer, Watched *source) {
-    uint32_t old_count = reel_step_count(viewer->source->take.reel);
+    uint32_t old_count = reel_step_count(viewer->source->showing.reel);
     size_t old_note_count = arrlenu(viewer_script(viewer)->notes);
     viewer_replace_source(viewer, source);
-    char **notes = source->take.reel->script->notes;
+    char **notes = source->showing.reel->script->notes;
     if (arrlenu(notes) > old_note_count)
         viewer_say(viewer, format_phrase("%s", arrlast(notes)));
-    if (reel_step_count(source->take.reel) > old_count)
+    if (reel_step_count(source->showing.reel) > old_count)
         player_play_from(&viewer->player, old_count + 1);
     else
         player_seek(&viewer->player, old_count);
@@ -46,7 +46,7 @@ void play_run_line(Viewer *viewer) {
 }
 
 static bool ends_by_freeing(const Watched *source, uint32_t allocation) {
-    const Call *last = &arrlast(source->take.reel->script->calls);
+    const Call *last = &arrlast(source->showing.reel->script->calls);
     return last->kind == CALL_FREE && last->target == allocation;
 }
 

@@ -27,7 +27,7 @@ static void print_new_notes(Viewer *viewer) {
     char **notes = viewer_script(viewer)->notes;
     notes_print(notes, viewer->notes_printed);
     viewer->notes_printed = arrlenu(notes);
-    const Reel *reel = viewer->source->take.reel;
+    const Reel *reel = viewer->source->showing.reel;
     if (reel && reel->script->ended && !viewer->log_notes_printed) {
         log_notes_print(reel);
         viewer->log_notes_printed = true;
@@ -42,24 +42,24 @@ static void check_glyphs(Viewer *viewer) {
 
 /* Brings all that depends on the take up to date with it. */
 static void catch_up(Viewer *viewer) {
-    const Take *take = &viewer->source->take;
+    const Showing *showing = &viewer->source->showing;
     viewer->needs_drawing = true;
     print_new_notes(viewer);
-    if (!take->picture) {
+    if (!showing->picture) {
         viewer->player.story = NULL;
         return;
     }
     bool is_new = !viewer->player.story || viewer->readings_seen != viewer->source->reading_count;
-    if (is_new || viewer->reel_generation != take->reel->generation) {
+    if (is_new || viewer->reel_generation != showing->reel->generation) {
         troubles_destroy(&viewer->troubles);
-        player_attach(&viewer->player, take->story);
+        player_attach(&viewer->player, showing->story);
     }
     if (is_new)
         check_glyphs(viewer);
     viewer->readings_seen = viewer->source->reading_count;
-    viewer->reel_generation = take->reel->generation;
+    viewer->reel_generation = showing->reel->generation;
     player_extend(&viewer->player);
-    troubles_update(&viewer->troubles, take->reel);
+    troubles_update(&viewer->troubles, showing->reel);
 }
 
 void viewer_replace_source(Viewer *viewer, Watched *source) {
@@ -84,7 +84,7 @@ static void start(Viewer *viewer, Watched *source, bool paused) {
 }
 
 static bool check_steps(const Watched *source, Error *error) {
-    return source->is_open || schedule_range(source->take.reel, &(StepRange){0}, error);
+    return source->is_open || schedule_range(source->showing.reel, &(StepRange){0}, error);
 }
 
 Viewer *viewer_create(const char *path, const Settings *given, bool paused, Error *error) {
@@ -187,7 +187,7 @@ Phrase viewer_title(const Viewer *viewer) {
     if (!viewer->player.story)
         return format_phrase("%s - %s - heapreel", name, source->has_error ? "error" : "waiting");
     return format_phrase("%s - %u / %u%s%s - heapreel", name, viewer->player.step,
-                         reel_step_count(source->take.reel),
+                         reel_step_count(source->showing.reel),
                          viewer->player.playing ? "" : " - paused",
                          source->has_error ? " - error" : "");
 }

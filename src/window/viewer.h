@@ -67,11 +67,11 @@ const Settings *viewer_settings(const Viewer *viewer);
 Phrase viewer_title(const Viewer *viewer); /* "my.heap - 12 / 18 - paused - heapreel" */
 
 static inline const Script *viewer_script(const Viewer *viewer) {
-    return input_script(viewer->source->take.input);
+    return input_script(viewer->source->showing.input);
 }
 
 static inline Picture *viewer_picture(const Viewer *viewer) {
-    return viewer->source->take.picture;
+    return viewer->source->showing.picture;
 }
 
 static inline const char *__attribute__((format_arg(2)))

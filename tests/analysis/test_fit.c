@@ -1,6 +1,7 @@
 /* The searches, against replaying the same Script at every size. */
 #include "analysis/fit/fit.h"
 #include "base/arrays.h"
+#include "replay/model.h"
 #include "support/check.h"
 
 typedef struct {
@@ -67,7 +68,7 @@ static bool runs_without_failure(const Script *script, PanelPlan plan, uint64_t 
     plan.config.regions[plan.config.region_count - 1].size_bytes = size_bytes;
     Timeline *timeline = timeline_create(script, schemes[plan.scheme], &plan.config, &error);
     if (timeline)
-        timeline_extend(timeline);
+        model_extend(timeline);
     bool works = timeline && timeline->first_failure == NO_CALL;
     timeline_destroy(timeline);
     return works;

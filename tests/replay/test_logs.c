@@ -68,7 +68,8 @@ static void the_addresses_tell_the_scheme_and_what_the_sizes_mean(void **state) 
         Replayed replayed = replay_file("run.log", "");
         const Allocator *allocator = &replayed.reel->script->facts.allocator;
         assert_int_equal(allocator->scheme, build->scheme);
-        assert_int_equal(allocator->sizes, build->style == LOG_HOOK ? SIZES_BLOCK : SIZES_REQUESTED);
+        assert_int_equal(allocator->sizes,
+                         build->style == LOG_HOOK ? SIZES_BLOCK : SIZES_REQUESTED);
         assert_int_equal(allocator->target, build->target);
         assert_int_equal(allocator->align_bytes, build->align_bytes);
         assert_true(replayed.timeline->recorded && !known_size(replayed.timeline));

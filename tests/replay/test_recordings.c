@@ -42,6 +42,15 @@ static void a_heap_size_is_read_in_any_spelling(void **state) {
                     "3 of 3");
 }
 
+/* Each sample has a malloc, a second allocation, a realloc that moves, and one free. */
+static void the_logs_of_other_tools_have_their_counts(void **state) {
+    (void)state;
+    assert_contains(shell_ok("cp \"$SOURCE\"/tests/data/fuzz/log-* . && echo head >truth.tsv && "
+                             "printf 'log-%%s\\t3\\t2\\t0\\t1\\n' ltrace mbed mtrace valgrind "
+                             ">>truth.tsv && HEAPREEL=heapreel \"$SOURCE/tests/drivers/logs\" ."),
+                    "4 of 4");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_models_match_the_real_allocators),
@@ -49,6 +58,7 @@ int main(void) {
         scratch_test(the_driver_notices_one_wrong_figure),
         scratch_test(a_listing_and_its_printed_log_agree),
         scratch_test(a_heap_size_is_read_in_any_spelling),
+        scratch_test(the_logs_of_other_tools_have_their_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,7 +59,7 @@ static void type(const char *keys) {
 }
 
 static uint32_t step_count(void) {
-    return reel_step_count(viewer->source->take.reel);
+    return reel_step_count(viewer->source->showing.reel);
 }
 
 /* Gives the source as many looks as it needs, without the rests between them. */
@@ -261,7 +261,7 @@ static void growing_log_is_read_once_and_a_rewritten_one_afresh(void **state) {
     write_file("a.log", MALLOC_LINE(0x20001008) MALLOC_LINE(0x20001028) MALLOC_LINE(0x20001048));
     look_at_source();
     assert_int_equal(step_count(), 3);
-    assert_int_equal(timeline_pointer(viewer->source->take.reel->panels[0], 0), 0x20001008);
+    assert_int_equal(timeline_pointer(viewer->source->showing.reel->panels[0], 0), 0x20001008);
     append("a.log", MALLOC_LINE(0x20001068));
     assert_int_equal(viewer->player.step, 4);
 }
@@ -318,7 +318,7 @@ static void statement_may_start_with_any_letter_and_hold_any_key(void **state) {
         type(format_phrase("%c1 = malloc(5 + 4 - 3 ? 20 : 0)\n", letter).text);
     assert_int_equal(step_count(), 26);
     assert_false(viewer->wants_to_quit || viewer->wants_gif || viewer->shows_help);
-    assert_int_equal(viewer->source->take.reel->panel_count, 2);
+    assert_int_equal(viewer->source->showing.reel->panel_count, 2);
     assert_string_equal(shell_ok("ls"), "");
 }
 
@@ -406,9 +406,9 @@ static void digits_toggle_schemes_and_the_last_one_stays(void **state) {
     (void)state;
     view(NULL, false);
     type("135");
-    assert_int_equal(viewer->source->take.reel->panel_count, 5);
+    assert_int_equal(viewer->source->showing.reel->panel_count, 5);
     type("12345");
-    assert_int_equal(viewer->source->take.reel->panel_count, 1);
+    assert_int_equal(viewer->source->showing.reel->panel_count, 1);
     assert_contains(shown(), "|heap_5|");
 }
 

@@ -155,7 +155,8 @@ void explain_failed(Subject *subject) {
             say(subject, "%s", words(language, "The log hides how much was wanted. "));
         else
             say(subject, words(language, "Needs %s. "), BYTES(failure.needed_bytes));
-        if (!known_size(subject->timeline) && subject->index <= subject->timeline->script->facts.known_until)
+        if (!known_size(subject->timeline) &&
+            subject->index <= subject->timeline->script->facts.known_until)
             say(subject, "%s",
                 words(language, "What was free is unknown until the heap's size is given."));
         else if (failure.free_bytes == UNKNOWN)

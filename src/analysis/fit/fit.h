@@ -1,8 +1,8 @@
 /* fit.h: the smallest heap in which no request of a Script fails. */
 #pragma once
 
-#include "script/panels.h"
 #include "script/known.h"
+#include "script/panels.h"
 
 /* Sizes are those of the last region, which is the whole heap unless there are several. */
 typedef struct {

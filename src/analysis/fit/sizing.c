@@ -1,8 +1,8 @@
 #include "analysis/fit/sizing.h"
 
+#include "analysis/log_notes.h"
 #include "base/arrays.h"
 #include "chip/chip.h"
-#include "analysis/log_notes.h"
 
 #include <inttypes.h>
 
@@ -36,12 +36,14 @@ static void choose_for_log(Sizing *sizing, const Script *script) {
     Settings *settings = &sizing->settings;
     Setting named = settings->of[SETTING_SCHEME];
     if (named.origin <= ORIGIN_INFERRED && settings->own[SETTING_SCHEME].given)
-        named = (Setting){ORIGIN_INPUT, .count = 1, .values = {settings->own[SETTING_SCHEME].value}};
+        named =
+            (Setting){ORIGIN_INPUT, .count = 1, .values = {settings->own[SETTING_SCHEME].value}};
     settings->of[SETTING_SCHEME] = schemes_to_size(&script->facts.allocator, named);
     log_notes_add(script->facts.recorded, &sizing->notes);
     if (script->facts.allocator.scheme == SCHEME_HEAP_5 && !settings->region_count)
-        notes_add(&sizing->notes, "the log's blocks lie in several regions, which are sized as one; "
-                            "add --region ADDRESS:BYTES for each to vary only the last");
+        notes_add(&sizing->notes,
+                  "the log's blocks lie in several regions, which are sized as one; "
+                  "add --region ADDRESS:BYTES for each to vary only the last");
 }
 
 #define EXPLAIN(answer, ...) snprintf((answer)->obstacle, sizeof(answer)->obstacle, __VA_ARGS__)
@@ -75,8 +77,7 @@ static void find_answer(const EndlessRun *run, FitProgress progress, Answer *ans
     }
 }
 
-static bool size_plans(const Script *script, FitProgress progress,
-                       Sizing *sizing, Error *error) {
+static bool size_plans(const Script *script, FitProgress progress, Sizing *sizing, Error *error) {
     PanelPlans plans;
     const Timeline *recorded = script->facts.recorded;
     Script asked = *script;

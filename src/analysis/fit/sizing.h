@@ -12,12 +12,13 @@ typedef struct {
 } Answer;
 
 typedef struct {
-    Settings settings; /* The Script's, borrowed, with the schemes that were sized. */
+    Settings settings;   /* The Script's, borrowed, with the schemes that were sized. */
     LeakSentence *leaks; /* stb_ds arrays; the caller frees both, whatever sizing_find returns. */
     char **notes;
     Answer answers[MAX_PANELS];
     size_t count;
 } Sizing;
 
-/* False for settings that cannot apply, and for an input that is not a list of calls on one heap. */
+/* False for settings that cannot apply, and for an input that is not a list of calls on one heap.
+ */
 bool sizing_find(const Script *script, FitProgress progress, Sizing *sizing, Error *error);

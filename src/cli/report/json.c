@@ -90,10 +90,12 @@ static void put_agreement(json_object *object, const Timeline *timeline) {
         put_null(object, "first_mismatch");
         return;
     }
-    json_object *mismatch =
-        put_call(json_put_object(object, "first_mismatch"), timeline, timeline->agreement.first_mismatch);
-    json_put_address(mismatch, "logged", timeline->script->calls[timeline->agreement.first_mismatch].address);
-    json_put_address(mismatch, "model", timeline_pointer(timeline, timeline->agreement.first_mismatch));
+    json_object *mismatch = put_call(json_put_object(object, "first_mismatch"), timeline,
+                                     timeline->agreement.first_mismatch);
+    json_put_address(mismatch, "logged",
+                     timeline->script->calls[timeline->agreement.first_mismatch].address);
+    json_put_address(mismatch, "model",
+                     timeline_pointer(timeline, timeline->agreement.first_mismatch));
 }
 
 static void put_faults(json_object *heap, const Summary *summary) {
@@ -162,8 +164,7 @@ static void put_heap(json_object *heap, const Report *report, size_t panel) {
     put_faults(heap, summary);
     json_put_number(heap, "outside", timeline->outside_blocks);
     json_put_number(heap, "unseen_frees", timeline->outcome_counts[OUTCOME_FREED_UNSEEN]);
-    json_object_object_add(heap, "estimate",
-                           json_object_new_boolean(known_as_estimate(timeline)));
+    json_object_object_add(heap, "estimate", json_object_new_boolean(known_as_estimate(timeline)));
     put_holdings(json_put_array(heap, "held_by"), report, summary);
     put_settings(json_put_object(heap, "settings"), timeline);
 }

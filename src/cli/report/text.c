@@ -183,9 +183,9 @@ static void print_bytes(const Summary *summary) {
             remark = format_phrase("in %s%s", counted(summary->live_blocks, "block").text,
                                    known_requests(timeline) ? "" : ", with their gaps and spare");
         if (kind == SPAN_FREE)
-            remark =
-                format_phrase("in %s, the largest %s", counted(summary->end.hole_count, "hole").text,
-                              BYTES(summary->end.largest_bytes));
+            remark = format_phrase("in %s, the largest %s",
+                                   counted(summary->end.hole_count, "hole").text,
+                                   BYTES(summary->end.largest_bytes));
         say("  %-9s %14s", kinds[kind][0], BYTES(bytes));
         if (summary->end.size_bytes != UNKNOWN)
             say(" %5.1f%%", 100.0 * (double)bytes / (double)summary->end.size_bytes);

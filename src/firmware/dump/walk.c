@@ -81,7 +81,8 @@ static bool parses_near_base(PanelPlan *plan, const HeapImage *image) {
 /* The fewer changes the better, so what was given comes first in each list. */
 static bool find_settings(const PanelPlan *given, const HeapImage *image, PanelPlan *found) {
     const HeapConfig *own = &given->config;
-    const Platforms platforms = platforms_to_try((Platform){own->target - targets, own->align_bytes});
+    const Platforms platforms =
+        platforms_to_try((Platform){own->target - targets, own->align_bytes});
     /* heap_2 has three layouts. */
     const struct {
         uint64_t scheme;

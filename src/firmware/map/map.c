@@ -1,8 +1,8 @@
 #include "firmware/map/map.h"
 
 #include "base/arrays.h"
-#include "firmware/map/linked.h"
 #include "base/text/sniff.h"
+#include "firmware/map/linked.h"
 #include "script/reader.h"
 #include "script/whole_file.h"
 

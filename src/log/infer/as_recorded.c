@@ -13,7 +13,7 @@ bool recorder_start(Recorder *recorder, Script *script, const HeapConfig *config
     recorder->script = script;
     timeline_destroy(facts->recorded);
     Timeline *record = timeline_open(script, config);
-    *facts = (Facts){facts->revision + 1, NO_CALL, UINT32_MAX, .recorded = record,
+    *facts = (Facts){facts->revision + 1,           NO_CALL,       UINT32_MAX, .recorded = record,
                      .allocator = facts->allocator, .sized = sized};
     const Scheme *like = facts->allocator.modelled ? schemes[facts->allocator.scheme] : NULL;
     Heap *heap = recorded_create(like, &record->config, sized, &facts->refusal);
@@ -68,7 +68,8 @@ static uint32_t last_block_below(Recorder *recorder, const Timeline *record, uin
 static bool shape_block(const Timeline *record, uint32_t call, Placement *place) {
     const Call *logged = &record->script->calls[call];
     uint32_t header_bytes = record->heap->header_bytes;
-    uint64_t size_bytes = known_requests(record) ? heap_needed(record->heap, logged->size_bytes) : 0;
+    uint64_t size_bytes =
+        known_requests(record) ? heap_needed(record->heap, logged->size_bytes) : 0;
     size_bytes = MAX(MAX(size_bytes, logged->size_bytes), MAX(header_bytes, 1));
     *place = (Placement){.address = logged->address - header_bytes,
                          .size_bytes = (uint32_t)size_bytes,

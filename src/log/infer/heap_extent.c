@@ -65,17 +65,18 @@ static uint64_t base_of(const Allocator *allocator, uint64_t pointer) {
 }
 
 /* A region ends just after its last block, with room for a marker; the last has the rest. */
-static void infer_regions(Settings *settings, const Allocator *allocator, const Stretches *stretches) {
+static void infer_regions(Settings *settings, const Allocator *allocator,
+                          const Stretches *stretches) {
     uint64_t rest_bytes = settings_value(settings, SETTING_HEAP);
     settings->region_count = 0;
     for (size_t i = 0; i < stretches->count; i++) {
-        const Stretch *stretch = stretches->of[i];
+        const Stretch *stretch = &stretches->of[i];
         uint64_t base = base_of(allocator, stretch->start);
-        uint64_t size_bytes =
-            stretch->end - base +
-            (allocator->sizes == SIZES_BLOCK ? 0 : allocator->header_bytes + allocator->align_bytes - 1);
-        bool is_last =
-            i + 1 == stretches->count || size_bytes + STRETCH_REACH_BYTES > rest_bytes;
+        uint64_t size_bytes = stretch->end - base +
+                              (allocator->sizes == SIZES_BLOCK
+                                   ? 0
+                                   : allocator->header_bytes + allocator->align_bytes - 1);
+        bool is_last = i + 1 == stretches->count || size_bytes + STRETCH_REACH_BYTES > rest_bytes;
         settings->regions[settings->region_count++] =
             (Region){base, is_last ? rest_bytes : size_bytes};
         if (is_last)
@@ -92,7 +93,8 @@ void extent_infer_place(Script *script, const Stretches *stretches) {
     bool several = stretches->count > 1 && script->facts.allocator.scheme == SCHEME_HEAP_5;
     const Stretch *first = several ? stretches->of : stretches_busiest(stretches);
     settings_infer(settings, SETTING_BASE,
-          base_of(&script->facts.allocator, stretches_cluster(stretches, first).start), false);
+                   base_of(&script->facts.allocator, stretches_cluster(stretches, first).start),
+                   false);
     settings->region_count = 0;
     settings->of[SETTING_REGION].origin = ORIGIN_DEFAULT;
     if (several && settings_given(settings, SETTING_HEAP) && settings->of[SETTING_HEAP].count == 1)
@@ -116,9 +118,10 @@ bool extent_misses_first_blocks(const Script *script, const Stretches *stretches
         return false;
     uint64_t base = settings_value(settings, SETTING_BASE);
     for (size_t i = 0; i < stretches->count; i++) {
-        const Stretch *stretch = stretches->of[i];
+        const Stretch *stretch = &stretches->of[i];
         if (touches_given_heap(settings, stretch->start, stretch->end))
-            return base_of(&script->facts.allocator, stretch->start) > base + script->facts.allocator.align_bytes;
+            return base_of(&script->facts.allocator, stretch->start) >
+                   base + script->facts.allocator.align_bytes;
     }
     return false;
 }

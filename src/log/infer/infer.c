@@ -42,12 +42,15 @@ static void infer_settings(Settings *settings, const Allocator *allocator) {
     if (settings->of[SETTING_SCHEME].origin <= (sized ? ORIGIN_INFERRED : ORIGIN_INPUT))
         settings->of[SETTING_SCHEME] =
             (Setting){ORIGIN_DEFAULT, .count = 1, .values = {SCHEME_RECORDED}};
-    settings_infer(settings, SETTING_TARGET, allocator->target, allocator->target == TARGET_CORTEX_M);
-    settings_infer(settings, SETTING_KERNEL, allocator->kernel, allocator->kernel == DEFAULT_KERNEL);
+    settings_infer(settings, SETTING_TARGET, allocator->target,
+                   allocator->target == TARGET_CORTEX_M);
+    settings_infer(settings, SETTING_KERNEL, allocator->kernel,
+                   allocator->kernel == DEFAULT_KERNEL);
     const Target *target = &targets[settings_value(settings, SETTING_TARGET)];
     bool same_chip = target == &targets[allocator->target];
-    settings_infer(settings, SETTING_ALIGN, same_chip ? allocator->align_bytes : target->default_align,
-          !same_chip || allocator->align_bytes == target->default_align);
+    settings_infer(settings, SETTING_ALIGN,
+                   same_chip ? allocator->align_bytes : target->default_align,
+                   !same_chip || allocator->align_bytes == target->default_align);
     settings_infer(settings, SETTING_SIZES, allocator->sizes, !allocator->sizes_shown);
 }
 

@@ -142,9 +142,9 @@ static Allocator presume(const Evidence *evidence) {
     if (top > targets[target].size_max)
         target = top > UINT32_MAX ? TARGET_HOST64 : TARGET_CORTEX_M;
     return (Allocator){SCHEME_HEAP_4, target,
-                     (Kernel)given_or(settings, SETTING_KERNEL, DEFAULT_KERNEL),
-                     (uint32_t)given_or(settings, SETTING_ALIGN, targets[target].default_align),
-                     given_or(settings, SETTING_SIZES, SIZES_REQUESTED)};
+                       (Kernel)given_or(settings, SETTING_KERNEL, DEFAULT_KERNEL),
+                       (uint32_t)given_or(settings, SETTING_ALIGN, targets[target].default_align),
+                       given_or(settings, SETTING_SIZES, SIZES_REQUESTED)};
 }
 
 static void consider(const Evidence *evidence, Allocator allocator, SchemeCandidate *best) {
@@ -157,7 +157,8 @@ static void consider(const Evidence *evidence, Allocator allocator, SchemeCandid
 }
 
 /* What is presumed comes first in each list, and so wins where the log cannot tell. */
-static void consider_platforms(const Evidence *evidence, Allocator allocator, SchemeCandidate *best) {
+static void consider_platforms(const Evidence *evidence, Allocator allocator,
+                               SchemeCandidate *best) {
     /* One release for each way of rounding and of placing the first block. */
     const Kernel kernels[] = {allocator.kernel, DEFAULT_KERNEL, KERNEL(10, 5, 1), KERNEL(10, 3, 1),
                               KERNEL(10, 4, 3)};
@@ -166,7 +167,8 @@ static void consider_platforms(const Evidence *evidence, Allocator allocator, Sc
         for (size_t k = 0; k < COUNT_OF(kernels); k++)
             if (k == 0 || kernels[k] != allocator.kernel)
                 consider(evidence,
-                         (Allocator){allocator.scheme, at->target, kernels[k], at->align_bytes, allocator.sizes},
+                         (Allocator){allocator.scheme, at->target, kernels[k], at->align_bytes,
+                                     allocator.sizes},
                          best);
 }
 
@@ -239,7 +241,8 @@ static RankedScheme rank(const Evidence *evidence, SchemeCandidate candidate) {
     enum { TELLING_CALLS = 8, TELLING_FREES = 12 };
     const Script *script = evidence->script;
     Allocator *allocator = &candidate.allocator;
-    Followed followed = try_scheme_follow(script, allocator, stretches_busiest(evidence->stretches));
+    Followed followed =
+        try_scheme_follow(script, allocator, stretches_busiest(evidence->stretches));
     bool finished = followed.calls == script_call_count(script);
     allocator->modelled = allocator->scheme != SCHEME_HEAP_3;
     allocator->sizes_shown = candidate.exact > 0;
@@ -247,9 +250,9 @@ static RankedScheme rank(const Evidence *evidence, SchemeCandidate candidate) {
     bool named = is_named(&script->settings, allocator->scheme);
     /* heap_3's loose spacing fits more logs than it wrote, so its score says little. */
     return (RankedScheme){candidate,
-                    {finished || followed.calls >= TELLING_CALLS ? followed.calls : 0,
-                     allocator->modelled || named ? score(&candidate) : -1, candidate.starts_right,
-                     named}};
+                          {finished || followed.calls >= TELLING_CALLS ? followed.calls : 0,
+                           allocator->modelled || named ? score(&candidate) : -1,
+                           candidate.starts_right, named}};
 }
 
 static bool outranks(const RankedScheme *a, const RankedScheme *b) {
@@ -299,7 +302,8 @@ Allocator allocator_infer(const Script *script, const Stretches *stretches) {
     /* Until its first region is full, heap_5 differs from heap_4 only in having regions. */
     if (allocator.modelled && allocator.scheme == SCHEME_HEAP_4 &&
         (settings_given(&script->settings, SETTING_REGION) ||
-         (could_be_regions(script, stretches) && try_scheme_overflows(script, &allocator, stretches))))
+         (could_be_regions(script, stretches) &&
+          try_scheme_overflows(script, &allocator, stretches))))
         allocator.scheme = SCHEME_HEAP_5;
     return allocator;
 }

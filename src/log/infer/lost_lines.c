@@ -9,7 +9,8 @@ static void lose_line(Script *script, uint32_t call, uint32_t known_until) {
     Facts *facts = &script->facts;
     facts->first_gap = MIN(facts->first_gap, call);
     /* A model may have granted a logged failure, which it must not where blocks are hidden. */
-    facts->revision += known_until < facts->known_until && facts->recorded->first_failure != NO_CALL;
+    facts->revision +=
+        known_until < facts->known_until && facts->recorded->first_failure != NO_CALL;
     facts->known_until = MIN(facts->known_until, known_until);
 }
 

@@ -21,8 +21,7 @@ static bool begin(SchemeTry *attempt) {
     attempt->config.regions[attempt->config.region_count++] =
         (Region){base, MIN(heap_most_bytes(target), target->size_max - base)};
     Refusal refusal;
-    attempt->heap =
-        heap_create(schemes[attempt->allocator->scheme], &attempt->config, &refusal);
+    attempt->heap = heap_create(schemes[attempt->allocator->scheme], &attempt->config, &refusal);
     return attempt->heap != NULL;
 }
 
@@ -52,7 +51,8 @@ static bool step(SchemeTry *attempt) {
     return true;
 }
 
-Followed try_scheme_follow(const Script *script, const Allocator *allocator, const Stretch *stretch) {
+Followed try_scheme_follow(const Script *script, const Allocator *allocator,
+                           const Stretch *stretch) {
     SchemeTry attempt = {script, allocator, stretch};
     uint32_t followed = 0;
     if (begin(&attempt))
@@ -71,7 +71,8 @@ static bool would_fit(SchemeTry *attempt, const Call *call) {
     return placement_pointer(&place) + call->size_bytes <= attempt->stretch->end;
 }
 
-bool try_scheme_overflows(const Script *script, const Allocator *allocator, const Stretches *stretches) {
+bool try_scheme_overflows(const Script *script, const Allocator *allocator,
+                          const Stretches *stretches) {
     SchemeTry attempt = {script, allocator, &stretches->of[0]};
     uint32_t visitors = 0;
     bool holds = begin(&attempt);

@@ -20,7 +20,7 @@ const Block *pointer_block(const Viewer *viewer, const Timeline **timeline) {
     Hit hit;
     if (viewer->pointer.drag >= DRAG_PAN || !hit_at_pointer(viewer, &hit) || hit.block == NO_BLOCK)
         return NULL;
-    *timeline = viewer->source->take.reel->panels[hit.panel];
+    *timeline = viewer->source->showing.reel->panels[hit.panel];
     return &(*timeline)->blocks[hit.block];
 }
 
@@ -88,7 +88,7 @@ static void go_to_call(Viewer *viewer, uint32_t call) {
     if (call == NO_CALL)
         return;
     viewer->player.playing = false;
-    player_seek(&viewer->player, reel_step_at(viewer->source->take.reel, call + 1));
+    player_seek(&viewer->player, reel_step_at(viewer->source->showing.reel, call + 1));
 }
 
 static void click(Viewer *viewer) {

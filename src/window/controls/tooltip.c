@@ -13,7 +13,7 @@ static void add_row(Tooltip *tooltip, const char *label, const char *value) {
 static Phrase step_of(const Viewer *viewer, uint32_t call, const char *otherwise) {
     if (call == NO_CALL)
         return format_phrase("%s", otherwise);
-    const Reel *reel = viewer->source->take.reel;
+    const Reel *reel = viewer->source->showing.reel;
     Figure step = format_count(reel_step_at(reel, call + 1));
     if (viewer->playground)
         return format_phrase(viewer_words(viewer, "step %s"), step.text);
@@ -37,7 +37,7 @@ Tooltip tooltip_describe(const Viewer *viewer, const Timeline *timeline, const B
     const Placement *place = &block->place;
     const char *name = explain_block_name(timeline, (uint32_t)(block - timeline->blocks));
     const char *unknown = viewer_words(viewer, "unknown");
-    KnownBlock known = known_block(timeline, (uint32_t)(block - timeline->blocks));
+    KnownBlock known = known_block(timeline, block);
     Tooltip tooltip = {format_phrase("%s", *name ? name : viewer_words(viewer, "block"))};
     add_row(&tooltip, viewer_words(viewer, "address"),
             format_address(placement_pointer(place)).text);
@@ -45,11 +45,12 @@ Tooltip tooltip_describe(const Viewer *viewer, const Timeline *timeline, const B
         const char *label;
         uint64_t bytes;
         bool is_left_out;
-    } sizes[] = {{WORDS("request"), known.request_bytes},
-                 {WORDS("header"), known.header_bytes},
-                 {WORDS("gap"), known.gap_bytes},
-                 {WORDS("spare"), known.spare_bytes, !known.spare_bytes || known.spare_bytes == UNKNOWN},
-                 {WORDS("in all"), known.size_bytes}};
+    } sizes[] = {
+        {WORDS("request"), known.request_bytes},
+        {WORDS("header"), known.header_bytes},
+        {WORDS("gap"), known.gap_bytes},
+        {WORDS("spare"), known.spare_bytes, !known.spare_bytes || known.spare_bytes == UNKNOWN},
+        {WORDS("in all"), known.size_bytes}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         if (!sizes[i].is_left_out)
             add_row(&tooltip, viewer_words(viewer, sizes[i].label),

@@ -64,7 +64,7 @@ static bool run_loop(Window *window, Error *error) {
 
 /* The cause was printed when it came up. */
 static bool check_stream(const Watched *source, Error *error) {
-    return !source->tap || !source->has_error ||
+    return !source->thread || !source->has_error ||
            error_set(error, "%s could not be shown to its end", source->name);
 }
 

@@ -21,8 +21,8 @@ static Watched *create(const char *name, const Settings *given) {
 void source_close(Watched *source) {
     if (!source)
         return;
-    tap_stop(source->tap);
-    take_destroy(&source->take);
+    stream_thread_stop(source->thread);
+    showing_destroy(&source->showing);
     free(source->name);
     free(source);
 }
@@ -34,31 +34,31 @@ static Watched *keep_if(bool ok, Watched *source) {
 }
 
 /* Shows `take` from now on if it is good, and destroys it otherwise. */
-static bool adopt_if(bool good, Watched *source, Take *take) {
-    take_destroy(good ? &source->take : take);
+static bool adopt_if(bool good, Watched *source, Showing *showing) {
+    showing_destroy(good ? &source->showing : showing);
     if (good)
-        source->take = *take;
+        source->showing = *showing;
     source->reading_count += good;
     return good;
 }
 
-static bool adopt(Watched *source, Take take, Error *error) {
-    return adopt_if(take.input && take_update(&take, error), source, &take);
+static bool adopt(Watched *source, Showing showing, Error *error) {
+    return adopt_if(showing.input && showing_update(&showing, error), source, &showing);
 }
 
 Watched *source_from_text(const char *name, const char *text, const Settings *given, Error *error) {
     Watched *source = create(name, given);
-    Take take = {input_load_text(name, text, given, error), .live = true};
-    return keep_if(adopt(source, take, error), source);
+    Showing showing = {input_load_text(name, text, given, error), .live = true};
+    return keep_if(adopt(source, showing, error), source);
 }
 
 /* Until its first call an open input may lack what a picture needs; that is no error yet. */
-static bool show_so_far(Take *take, Error *error) {
-    const Script *script = input_script(take->input);
+static bool show_so_far(Showing *showing, Error *error) {
+    const Script *script = input_script(showing->input);
     bool is_early = !script->ended && !script_call_count(script);
-    if (is_early && !take->picture && !settings_given(&script->settings, SETTING_HEAP))
+    if (is_early && !showing->picture && !settings_given(&script->settings, SETTING_HEAP))
         return true; /* The default heap would be a guess. */
-    return take_update(take, error) || is_early;
+    return showing_update(showing, error) || is_early;
 }
 
 static News conclude(Watched *source, bool ok, News news, const Error *error) {
@@ -73,15 +73,15 @@ static News conclude(Watched *source, bool ok, News news, const Error *error) {
 /* Streams. */
 
 static bool open_stream(Watched *source, const char *path, Error *error) {
-    source->take = (Take){input_create(source->name, source->given, error), .live = true};
+    source->showing = (Showing){input_create(source->name, source->given, error), .live = true};
     uint32_t baud = (uint32_t)settings_value(source->given, SETTING_BAUD);
-    OsStream *stream = source->take.input ? os_stream_open(path, baud, error) : NULL;
+    OsStream *stream = source->showing.input ? os_stream_open(path, baud, error) : NULL;
     if (!stream)
         return false;
     source->is_open = true;
     source->is_port = os_stream_kind(stream) == OS_STREAM_SERIAL;
-    source->tap = tap_start(stream, error);
-    return source->tap != NULL;
+    source->thread = stream_thread_start(stream, error);
+    return source->thread != NULL;
 }
 
 static bool feed_stream(Input *input, const char *bytes, size_t length, Error *error) {
@@ -103,10 +103,10 @@ static bool feed_stream(Input *input, const char *bytes, size_t length, Error *e
  * line. A map or a dump is whole by then. */
 static OsRead read_stream(Watched *source, size_t most_bytes, const char **bytes, size_t *length,
                           Error *error) {
-    OsRead read = tap_read(source->tap, most_bytes, bytes, length, error);
-    ScriptKind kind = input_script(source->take.input)->kind;
+    OsRead read = stream_thread_read(source->thread, most_bytes, bytes, length, error);
+    ScriptKind kind = input_script(source->showing.input)->kind;
     if (read == OS_READ_END && kind != SCRIPT_MAP && kind != SCRIPT_DUMP &&
-        tap_resume(source->tap)) {
+        stream_thread_resume(source->thread)) {
         *bytes = "\n";
         *length = source->is_within_line;
         read = *length ? OS_READ_BYTES : OS_READ_NOT_YET;
@@ -128,13 +128,13 @@ static News poll_stream(Watched *source) {
     source->may_have_more = length == portion_bytes;
     if (read == OS_READ_NOT_YET || !source->is_open)
         return NEWS_NONE;
-    Input *input = source->take.input;
+    Input *input = source->showing.input;
     bool was_read = read == OS_READ_END
                         ? input_finish(input, &error)
                         : read == OS_READ_BYTES && feed_stream(input, bytes, length, &error);
     source->is_open = was_read && read == OS_READ_BYTES;
     /* The calls before an error are still shown. */
-    bool is_shown = show_so_far(&source->take, was_read ? &error : &(Error){0});
+    bool is_shown = show_so_far(&source->showing, was_read ? &error : &(Error){0});
     return conclude(source, was_read && is_shown, source->is_open ? NEWS_GREW : NEWS_ENDED, &error);
 }
 
@@ -179,12 +179,12 @@ static bool feed_from_file(Input *input, const char *path, uint64_t from, uint64
 /* Reads the file from its start as a stream that goes on. That suits only a log: a scenario's last
  * line and closing braces count when it is read to its end. */
 static bool follow_file(Watched *source, OsStamp stamp, uint32_t most_calls, Error *error) {
-    Take take = {input_create(source->name, source->given, error), .live = true};
-    const Script *script = take.input ? input_script(take.input) : NULL;
-    bool ok = script && feed_from_file(take.input, source->name, 0, stamp.size_bytes, error) &&
+    Showing showing = {input_create(source->name, source->given, error), .live = true};
+    const Script *script = showing.input ? input_script(showing.input) : NULL;
+    bool ok = script && feed_from_file(showing.input, source->name, 0, stamp.size_bytes, error) &&
               (!stamp.size_bytes || script->kind == SCRIPT_LOG) &&
-              script_call_count(script) <= most_calls && show_so_far(&take, error);
-    source->is_open = adopt_if(ok, source, &take);
+              script_call_count(script) <= most_calls && show_so_far(&showing, error);
+    source->is_open = adopt_if(ok, source, &showing);
     return ok;
 }
 
@@ -192,26 +192,27 @@ static bool follow_file(Watched *source, OsStamp stamp, uint32_t most_calls, Err
  * meanwhile. */
 static bool load_file(Watched *source, OsStamp stamp, Error *error) {
     source->is_open = false;
-    if (adopt(source, (Take){input_load(source->name, source->given, error)}, error))
+    if (adopt(source, (Showing){input_load(source->name, source->given, error)}, error))
         return true;
-    bool may_be_log = !source->take.picture || source->take.reel->script->kind == SCRIPT_LOG;
+    bool may_be_log = !source->showing.picture || source->showing.reel->script->kind == SCRIPT_LOG;
     bool is_text = !memchr(source->mark.tail, '\0', source->mark.tail_length);
     return stamp.kind == OS_FILE && may_be_log && is_text && !error->usage &&
            follow_file(source, stamp, 0, &(Error){0}) && !stamp.size_bytes;
 }
 
 static bool read_growth(Watched *source, uint64_t from, OsStamp stamp, Error *error) {
-    bool is_log = input_script(source->take.input)->kind == SCRIPT_LOG;
+    bool is_log = input_script(source->showing.input)->kind == SCRIPT_LOG;
     if (!is_log || !source->is_open) {
         bool may_be_log =
             is_log || source->is_open; /* An empty file is open, and of no kind yet. */
         return (may_be_log && follow_file(source, stamp, MAX_CALLS, error)) ||
                load_file(source, stamp, error);
     }
-    bool was_read = feed_from_file(source->take.input, source->name, from, stamp.size_bytes, error);
+    bool was_read =
+        feed_from_file(source->showing.input, source->name, from, stamp.size_bytes, error);
     source->has_given_up = !was_read;
     source->is_open = was_read;
-    return show_so_far(&source->take, was_read ? error : &(Error){0}) && was_read;
+    return show_so_far(&source->showing, was_read ? error : &(Error){0}) && was_read;
 }
 
 static News poll_file(Watched *source) {
@@ -249,9 +250,9 @@ Watched *source_open(const char *path, const Settings *given, Error *error) {
 
 News source_poll(Watched *source) {
     double start_s = os_clock_s();
-    if (start_s < source->next_look_s || (!source->tap && !source->is_file))
+    if (start_s < source->next_look_s || (!source->thread && !source->is_file))
         return NEWS_NONE;
-    News news = source->tap ? poll_stream(source) : poll_file(source);
+    News news = source->thread ? poll_stream(source) : poll_file(source);
     if (!source->may_have_more)
         source->next_look_s =
             start_s + (os_clock_s() - start_s) * TIME_PER_READ + (source->is_file ? LOOK_S : 0);

@@ -2,7 +2,7 @@
  * scenario that is saved again. */
 #pragma once
 
-#include "window/source/loaded.h"
+#include "window/source/showing.h"
 #include "window/source/stream_thread.h"
 
 enum {
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     char *name;
     const Settings *given;  /* Borrowed. */
-    Take take;              /* The last good one. It has no picture while a stream is silent. */
+    Showing showing;        /* The last good one. It has no picture while a stream is silent. */
     unsigned reading_count; /* Of the takes so far. */
     bool is_open;           /* Calls are expected to keep coming. */
     bool has_error;         /* The input as it is now cannot be shown in full. */
@@ -29,7 +29,7 @@ typedef struct {
     double next_look_s;
 
     /* A stream. After an error the rest is dropped, but still read so that its writer goes on. */
-    Tap *tap;
+    StreamThread *thread;
     uint64_t streamed_bytes;
     bool is_port;
     bool is_within_line;

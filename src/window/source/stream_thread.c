@@ -6,7 +6,7 @@
 
 enum { PIECE_BYTES = 64 << 10, STOP_CHECK_MS = 100, BACKLOG_WAIT_MS = 5 };
 
-struct Tap {
+struct StreamThread {
     OsStream *stream;
     SDL_Thread *thread;
     SDL_atomic_t stopping;
@@ -19,86 +19,87 @@ struct Tap {
 };
 
 /* Returns the backlog's new length. */
-static size_t hand_over(Tap *tap, const char *bytes, size_t length, OsRead read) {
-    SDL_LockMutex(tap->lock);
+static size_t hand_over(StreamThread *thread, const char *bytes, size_t length, OsRead read) {
+    SDL_LockMutex(thread->lock);
     if (length)
-        memcpy(arraddnptr(tap->backlog, length), bytes, length);
-    tap->state = read == OS_READ_BYTES ? OS_READ_NOT_YET : read;
-    size_t backlog_bytes = arrlenu(tap->backlog);
-    SDL_UnlockMutex(tap->lock);
+        memcpy(arraddnptr(thread->backlog, length), bytes, length);
+    thread->state = read == OS_READ_BYTES ? OS_READ_NOT_YET : read;
+    size_t backlog_bytes = arrlenu(thread->backlog);
+    SDL_UnlockMutex(thread->lock);
     return backlog_bytes;
 }
 
 static int drain(void *context) {
-    Tap *tap = context;
+    StreamThread *thread = context;
     char bytes[PIECE_BYTES];
     size_t backlog_bytes = 0;
-    while (!SDL_AtomicGet(&tap->stopping)) {
+    while (!SDL_AtomicGet(&thread->stopping)) {
         size_t length = 0;
         OsRead read = OS_READ_NOT_YET;
         if (backlog_bytes + sizeof bytes < MOST_BACKLOG_BYTES)
-            read = os_stream_read(tap->stream, bytes, sizeof bytes, &length, STOP_CHECK_MS,
-                                  &tap->error);
+            read = os_stream_read(thread->stream, bytes, sizeof bytes, &length, STOP_CHECK_MS,
+                                  &thread->error);
         else
             SDL_Delay(BACKLOG_WAIT_MS);
-        backlog_bytes = hand_over(tap, bytes, length, read);
+        backlog_bytes = hand_over(thread, bytes, length, read);
         if (read == OS_READ_END || read == OS_READ_FAILED)
             break;
     }
     return 0;
 }
 
-static bool start_thread(Tap *tap) {
-    tap->state = OS_READ_NOT_YET;
-    tap->thread = SDL_CreateThread(drain, "heapreel input", tap);
-    return tap->thread != NULL;
+static bool start_thread(StreamThread *thread) {
+    thread->state = OS_READ_NOT_YET;
+    thread->thread = SDL_CreateThread(drain, "heapreel input", thread);
+    return thread->thread != NULL;
 }
 
-Tap *tap_start(OsStream *stream, Error *error) {
-    Tap *tap = memory_zeroed(1, sizeof *tap);
-    *tap = (Tap){stream, .lock = memory_checked(SDL_CreateMutex())};
-    if (start_thread(tap))
-        return tap;
+StreamThread *stream_thread_start(OsStream *stream, Error *error) {
+    StreamThread *thread = memory_zeroed(1, sizeof *thread);
+    *thread = (StreamThread){stream, .lock = memory_checked(SDL_CreateMutex())};
+    if (start_thread(thread))
+        return thread;
     error_set(error, "cannot start a thread: %s", SDL_GetError());
-    tap_stop(tap);
+    stream_thread_stop(thread);
     return NULL;
 }
 
-bool tap_resume(Tap *tap) {
-    SDL_WaitThread(tap->thread, NULL);
-    tap->thread = NULL;
-    return os_stream_resume(tap->stream) && start_thread(tap);
+bool stream_thread_resume(StreamThread *thread) {
+    SDL_WaitThread(thread->thread, NULL);
+    thread->thread = NULL;
+    return os_stream_resume(thread->stream) && start_thread(thread);
 }
 
-void tap_stop(Tap *tap) {
-    if (!tap)
+void stream_thread_stop(StreamThread *thread) {
+    if (!thread)
         return;
-    SDL_AtomicSet(&tap->stopping, true);
-    SDL_WaitThread(tap->thread, NULL);
-    SDL_DestroyMutex(tap->lock);
-    os_stream_close(tap->stream);
-    arrfree(tap->backlog);
-    arrfree(tap->taken);
-    free(tap);
+    SDL_AtomicSet(&thread->stopping, true);
+    SDL_WaitThread(thread->thread, NULL);
+    SDL_DestroyMutex(thread->lock);
+    os_stream_close(thread->stream);
+    arrfree(thread->backlog);
+    arrfree(thread->taken);
+    free(thread);
 }
 
-OsRead tap_read(Tap *tap, size_t most_bytes, const char **bytes, size_t *length, Error *error) {
+OsRead stream_thread_read(StreamThread *thread, size_t most_bytes, const char **bytes,
+                          size_t *length, Error *error) {
     OsRead state = OS_READ_NOT_YET;
-    if (tap->taken_done == arrlenu(tap->taken)) {
-        arrfree(tap->taken);
-        tap->taken_done = 0;
-        SDL_LockMutex(tap->lock);
-        tap->taken = tap->backlog;
-        tap->backlog = NULL;
-        state = tap->state;
-        SDL_UnlockMutex(tap->lock);
+    if (thread->taken_done == arrlenu(thread->taken)) {
+        arrfree(thread->taken);
+        thread->taken_done = 0;
+        SDL_LockMutex(thread->lock);
+        thread->taken = thread->backlog;
+        thread->backlog = NULL;
+        state = thread->state;
+        SDL_UnlockMutex(thread->lock);
     }
-    *length = MIN(arrlenu(tap->taken) - tap->taken_done, most_bytes);
-    *bytes = *length ? tap->taken + tap->taken_done : "";
-    tap->taken_done += *length;
+    *length = MIN(arrlenu(thread->taken) - thread->taken_done, most_bytes);
+    *bytes = *length ? thread->taken + thread->taken_done : "";
+    thread->taken_done += *length;
     if (*length)
         return OS_READ_BYTES;
     if (state == OS_READ_FAILED)
-        *error = tap->error;
+        *error = thread->error;
     return state;
 }

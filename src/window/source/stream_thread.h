@@ -6,13 +6,14 @@
 
 enum { MOST_BACKLOG_BYTES = 32 << 20 };
 
-typedef struct Tap Tap;
+typedef struct StreamThread StreamThread;
 
 /* Takes over the stream, even if it fails. */
-Tap *tap_start(OsStream *stream, Error *error);
-void tap_stop(Tap *tap); /* Accepts NULL. */
+StreamThread *stream_thread_start(OsStream *stream, Error *error);
+void stream_thread_stop(StreamThread *thread); /* Accepts NULL. */
 
 /* Like os_stream_read, but never waits. *bytes is borrowed until the next call. */
-OsRead tap_read(Tap *tap, size_t most_bytes, const char **bytes, size_t *length, Error *error);
+OsRead stream_thread_read(StreamThread *thread, size_t most_bytes, const char **bytes,
+                          size_t *length, Error *error);
 /* After OS_READ_END: goes on with the next writer. False unless it is a FIFO with a name. */
-bool tap_resume(Tap *tap);
+bool stream_thread_resume(StreamThread *thread);

@@ -78,7 +78,8 @@ int figures_list(const Scene *scene, const Motion *motion, Statistic *statistics
 
     /* Spare bytes without a column of their own join the gaps, so that the figures add up. */
     bool spares = scene->story->has_kind[SPAN_SPARE], apart = spares && most >= 6;
-    uint64_t gap_bytes = totals[SPAN_GAP] + (apart || totals[SPAN_SPARE] == UNKNOWN ? 0 : totals[SPAN_SPARE]);
+    uint64_t gap_bytes =
+        totals[SPAN_GAP] + (apart || totals[SPAN_SPARE] == UNKNOWN ? 0 : totals[SPAN_SPARE]);
     const struct {
         const char *label;
         uint64_t size_bytes;
@@ -90,8 +91,7 @@ int figures_list(const Scene *scene, const Motion *motion, Statistic *statistics
         {WORDS("spare"), totals[SPAN_SPARE], apart},
         {WORDS("free"), figures.free_bytes, most >= 1},
         {WORDS("largest hole"), figures.largest_bytes, most >= 2, motion_lacks_room(motion)},
-        {WORDS("lowest free"), figures.min_free_bytes,
-         most >= 6 + apart},
+        {WORDS("lowest free"), figures.min_free_bytes, most >= 6 + apart},
     };
     int count = 0;
     for (size_t i = 0; i < COUNT_OF(all); i++)

@@ -1,4 +1,4 @@
-/* loaded.h: one reading of an input, with all that it takes to draw it. */
+/* showing.h: one reading of an input, with all that it takes to draw it. */
 #pragma once
 
 #include "draw/picture.h"
@@ -12,8 +12,8 @@ typedef struct {
     Story *story;
     Picture *picture;
     uint64_t theme, language; /* That the picture was made with. */
-} Take;
+} Showing;
 
 /* Catches up with the Input. After an error there is no picture, and it may be tried again. */
-bool take_update(Take *take, Error *error);
-void take_destroy(Take *take); /* Leaves it as {0}, which it also accepts. */
+bool showing_update(Showing *showing, Error *error);
+void showing_destroy(Showing *showing); /* Leaves it as {0}, which it also accepts. */
