@@ -95,7 +95,7 @@ Phrase headings_statement(const Scene *scene, uint32_t step) {
                                  : format_address(call->address).text);
     else if (call->flags & CALL_SIZE_UNKNOWN)
         format_append(text.text, sizeof text.text, "malloc(?)");
-    else if (known_request(scene->reel->panels[0], scene->call))
+    else if (known_request(scene->reel->panels[0], (uint32_t)(call - script->calls)))
         format_append(text.text, sizeof text.text, "malloc(%" PRIu64 ")", call->size_bytes);
     else
         format_append(text.text, sizeof text.text, scene_words(scene, "malloc, a block of %s"),
