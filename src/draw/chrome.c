@@ -6,7 +6,7 @@
 #include "draw/rows/heap_map.h"
 
 bool chrome_is_compact(const Scene *scene) {
-    return scene->painter->canvas->height < px(scene->painter, 620);
+    return scene->painter->surface.height < px(scene->painter, 620);
 }
 
 static int spacing(const Scene *scene) {
@@ -130,7 +130,7 @@ void chrome_draw_bar(const Scene *scene, Rect *area, BarPlan *plan) {
 /* False, with nothing drawn, if the row has no room for it. */
 static bool legend_entry(const Scene *scene, Rect *row, const char *label, Rect *swatch) {
     Painter *painter = scene->painter;
-    bool tight = row->height < px(painter, 20) || painter->canvas->width < px(painter, 900);
+    bool tight = row->height < px(painter, 20) || painter->surface.width < px(painter, 900);
     TextStyle style = {FACE_PROSE, tight ? 12 : 13, COLOUR_QUIET};
     int swatch_width = px(painter, tight ? 15 : 22), space = px(painter, tight ? 5 : 7);
     if (swatch_width + space + text_width(painter, style, label) > row->width)

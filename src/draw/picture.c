@@ -86,8 +86,8 @@ bool picture_check_glyphs(Picture *picture, Error *error) {
 }
 
 /* Text keeps its share of the picture's area, within what small and narrow pictures can bear. */
-static float scale_for(const Canvas *canvas) {
-    float width = (float)canvas->width, height = (float)canvas->height;
+static float scale_for(Surface surface) {
+    float width = (float)surface.width, height = (float)surface.height;
     float by_area = sqrtf(width * height / (1280.0F * 720.0F));
     float by_sides = fminf(width / 640, height / 480);
     return fmaxf(fminf(fmaxf(by_area, 1), by_sides), 10.0F / 12);
@@ -112,14 +112,14 @@ static void enter_moment(Picture *picture, const View *view, Moment moment) {
     }
 }
 
-void picture_draw(Picture *picture, const View *view, Moment moment, Canvas *canvas) {
+void picture_draw(Picture *picture, const View *view, Moment moment, Surface surface) {
     Painter *painter = picture->painter;
     const Scene *scene = &picture->scene;
-    painter->canvas = canvas;
-    painter->scale = view->scale > 0 ? view->scale : scale_for(canvas);
+    painter->surface = surface;
+    painter->scale = view->scale > 0 ? view->scale : scale_for(surface);
     enter_moment(picture, view, moment);
 
-    Rect area = {0, 0, canvas->width, canvas->height};
+    Rect area = {0, 0, surface.width, surface.height};
     paint_fill(painter, area, COLOUR_PAGE);
     bool compact = chrome_is_compact(scene);
     area = rect_inset(area, px(painter, compact ? 10 : 24), 0);
@@ -135,7 +135,7 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Canvas *can
         return;
     }
     if (scene->script->chip)
-        chip_strip_draw(&picture->chip, scene, &area);
+        chip_memory_bar_draw(&picture->chip, scene, &area);
     chrome_draw_legend(scene, &area);
     (overview_suits(scene, area) ? overview_draw : grid_draw)(scene, area);
 }

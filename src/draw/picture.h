@@ -2,6 +2,7 @@
  * arguments always give the same pixels. */
 #pragma once
 
+#include "draw/paint/canvas.h"
 #include "draw/paint/painter.h"
 #include "draw/story/story.h"
 
@@ -9,7 +10,7 @@ typedef struct {
     /* The addresses shown in every panel; 0 and 0 fit what the run touches. */
     uint64_t from_address, to_address;
     uint32_t lit;     /* An allocation whose block is lit in every panel, or NO_CALL. */
-    float scale;      /* Pixels per layout unit; 0 derives it from the canvas's size. */
+    float scale;      /* Pixels per layout unit; 0 derives it from the surface's size. */
     int footer_units; /* Left blank at the bottom, for a window's own controls. */
     /* The byte that zooming began on. It stays the centre while the pointer rests, since reading
      * it off each new picture would drift. */
@@ -33,7 +34,7 @@ Painter *picture_painter(Picture *picture);
 /* False if the story has a character that no installed font can draw. */
 bool picture_check_glyphs(Picture *picture, Error *error);
 
-void picture_draw(Picture *picture, const View *view, Moment moment, Canvas *canvas);
+void picture_draw(Picture *picture, const View *view, Moment moment, Surface surface);
 
 typedef struct {
     size_t panel;

@@ -42,7 +42,8 @@ struct Pipeline {
 
 static void draw_frame(Worker *worker, size_t frame, Canvas *canvas) {
     const Pipeline *pipeline = worker->pipeline;
-    picture_draw(worker->picture, pipeline->view, pipeline->film->frames[frame].moment, canvas);
+    picture_draw(worker->picture, pipeline->view, pipeline->film->frames[frame].moment,
+                 canvas_surface(canvas));
 }
 
 static void encode_frame(Worker *worker, size_t frame, Encoded *out) {

@@ -39,7 +39,7 @@ void stage_resize(Stage *stage, int width, int height) {
 void stage_draw(Stage *stage, Moment moment) {
     Painter *painter = picture_painter(stage->picture);
     arrclear(painter->drawn);
-    picture_draw(stage->picture, &stage->view, moment, &stage->canvas);
+    picture_draw(stage->picture, &stage->view, moment, canvas_surface(&stage->canvas));
     stage->texts = painter->drawn;
 }
 

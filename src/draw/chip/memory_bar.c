@@ -46,7 +46,7 @@ static void draw_bar(const Scene *scene, const Piece *pieces, Region memory, Rec
                   px(painter, 2), COLOUR_TEXT);
 }
 
-void chip_strip_draw(ChipPicture *picture, const Scene *scene, Rect *area) {
+void chip_memory_bar_draw(ChipPicture *picture, const Scene *scene, Rect *area) {
     Painter *painter = scene->painter;
     const Chip *chip = scene->script->chip;
     uint32_t index = chip_memory_at(chip, chip->ucheap.address);

@@ -19,8 +19,7 @@ Phrase chip_picture_remark(const Scene *scene);
 void chip_picture_draw(ChipPicture *picture, const Scene *scene, Rect area);
 void chip_picture_destroy(ChipPicture *picture); /* Leaves it as {0}. */
 
-/* For a heap that --map places: its RAM as a slim strip, which takes its room off the top of *area.
- */
-void chip_strip_draw(ChipPicture *picture, const Scene *scene, Rect *area);
+/* For a heap that --map places: its RAM as a slim bar, which takes its room off the top. */
+void chip_memory_bar_draw(ChipPicture *picture, const Scene *scene, Rect *area);
 /* Brings the pieces up to date with the story. */
 void chip_picture_update(ChipPicture *picture, const Scene *scene);

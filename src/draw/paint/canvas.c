@@ -1,6 +1,9 @@
 #include "draw/paint/canvas.h"
 
 #include "base/arrays.h"
+#include "draw/paint/fonts.h"
+
+#include <math.h>
 
 Canvas canvas_create(int width, int height) {
     return (Canvas){width, height, memory_zeroed((size_t)width, (size_t)height)};
@@ -11,46 +14,180 @@ void canvas_destroy(Canvas *canvas) {
     *canvas = (Canvas){0};
 }
 
-bool rect_contains(Rect rect, int x, int y) {
-    return x >= rect.x && x < rect_right(rect) && y >= rect.y && y < rect_bottom(rect);
+static Rect on_canvas(const Canvas *canvas, Rect rect) {
+    return rect_intersect(rect, (Rect){0, 0, canvas->width, canvas->height});
 }
 
-Rect rect_intersect(Rect a, Rect b) {
-    int x = MAX(a.x, b.x), y = MAX(a.y, b.y);
-    int right = MIN(rect_right(a), rect_right(b)), bottom = MIN(rect_bottom(a), rect_bottom(b));
-    return (Rect){x, y, MAX(right - x, 0), MAX(bottom - y, 0)};
+static Colour *pixel_at(const Canvas *canvas, int x, int y) {
+    return canvas->pixels + (size_t)y * (size_t)canvas->width + x;
 }
 
-Rect rect_inset(Rect rect, int dx, int dy) {
-    return (Rect){rect.x + dx, rect.y + dy, MAX(rect.width - 2 * dx, 0),
-                  MAX(rect.height - 2 * dy, 0)};
+static void fill(Canvas *canvas, Rect rect, Colour colour) {
+    rect = on_canvas(canvas, rect);
+    for (int y = rect.y; rect.width && y < rect_bottom(rect); y++)
+        memset(pixel_at(canvas, rect.x, y), colour, (size_t)rect.width);
 }
 
-/* Takes up to `amount` off an extent, and returns how much that was. */
-static int take(int *extent, int amount) {
-    amount = CLAMP(amount, 0, *extent);
-    *extent -= amount;
-    return amount;
+static bool pattern_inks(const Shape *shape, int x, int y) {
+    int period = shape->size, thickness = (int)shape->thickness;
+    int falling = (x + (period - 1) * y) % period;
+    switch (shape->pattern) {
+    case PATTERN_RISING:
+        return (x + y) % period < thickness;
+    case PATTERN_FALLING:
+        return falling < thickness;
+    case PATTERN_CROSSED:
+        return (x + y) % period < (thickness + 1) / 2 || falling < (thickness + 1) / 2;
+    case PATTERN_DOTS:
+        return x % period < thickness && y % period < thickness;
+    }
+    return false;
 }
 
-Rect rect_cut_top(Rect *rect, int amount) {
-    Rect strip = {rect->x, rect->y, rect->width, take(&rect->height, amount)};
-    rect->y += strip.height;
-    return strip;
+static void draw_pattern(Canvas *canvas, const Shape *shape) {
+    Rect rect = on_canvas(canvas, shape->rect);
+    for (int y = rect.y; rect.width && y < rect_bottom(rect); y++) {
+        Colour *row = pixel_at(canvas, rect.x, y);
+        int done = MIN(shape->size, rect.width);
+        for (int i = 0; i < done; i++)
+            row[i] = pattern_inks(shape, rect.x + i, y) ? shape->colour : shape->second;
+        for (; done < rect.width; done *= 2)
+            memcpy(row + done, row, (size_t)MIN(done, rect.width - done));
+    }
 }
 
-Rect rect_cut_bottom(Rect *rect, int amount) {
-    int height = take(&rect->height, amount);
-    return (Rect){rect->x, rect_bottom(*rect), rect->width, height};
+/* `inside` is how far the pixel's centre lies within a shape's edge. */
+static void cover(Canvas *canvas, Painter *painter, int x, int y, float inside, Colour colour) {
+    int level = (int)((inside + 0.5F) * BLEND_STEPS + 0.5F);
+    if (level <= 0 || x < 0 || y < 0 || x >= canvas->width || y >= canvas->height)
+        return;
+    Colour *pixel = pixel_at(canvas, x, y);
+    *pixel = level >= BLEND_STEPS ? colour : painter_blend(painter, *pixel, colour)[level];
 }
 
-Rect rect_cut_left(Rect *rect, int amount) {
-    Rect strip = {rect->x, rect->y, take(&rect->width, amount), rect->height};
-    rect->x += strip.width;
-    return strip;
+static void draw_rounded(Canvas *canvas, Painter *painter, const Shape *shape) {
+    Rect rect = shape->rect;
+    int radius = shape->size, edge = (int)shape->thickness;
+    for (int down = 0; down < radius; down++) {
+        for (int across = 0; across < radius; across++) {
+            float dx = (float)(radius - across) - 0.5F, dy = (float)(radius - down) - 0.5F;
+            float inside = (float)radius - sqrtf(dx * dx + dy * dy);
+            for (int corner = 0; corner < 4; corner++) {
+                int x = corner & 1 ? rect_right(rect) - 1 - across : rect.x + across;
+                int y = corner & 2 ? rect_bottom(rect) - 1 - down : rect.y + down;
+                cover(canvas, painter, x, y, inside, shape->second);
+                if (edge)
+                    cover(canvas, painter, x, y, inside - (float)edge, shape->colour);
+            }
+        }
+    }
+    Rect middle = rect_inset(rect, 0, radius), ends = rect_inset(rect, radius, 0);
+    fill(canvas, rect_cut_left(&middle, edge), shape->second);
+    fill(canvas, rect_cut_right(&middle, edge), shape->second);
+    fill(canvas, middle, shape->colour);
+    fill(canvas, rect_cut_top(&ends, edge), shape->second);
+    fill(canvas, rect_cut_bottom(&ends, edge), shape->second);
+    fill(canvas, rect_cut_top(&ends, radius - edge), shape->colour);
+    fill(canvas, rect_cut_bottom(&ends, radius - edge), shape->colour);
 }
 
-Rect rect_cut_right(Rect *rect, int amount) {
-    int width = take(&rect->width, amount);
-    return (Rect){rect_right(*rect), rect->y, width, rect->height};
+static Rect bounds(const Canvas *canvas, const float *x, const float *y, int count, float margin) {
+    float left = x[0], right = x[0], top = y[0], bottom = y[0];
+    for (int i = 1; i < count; i++) {
+        left = fminf(left, x[i]), right = fmaxf(right, x[i]);
+        top = fminf(top, y[i]), bottom = fmaxf(bottom, y[i]);
+    }
+    return on_canvas(canvas, (Rect){(int)(left - margin) - 1, (int)(top - margin) - 1,
+                                    (int)(right - left + 2 * margin) + 3,
+                                    (int)(bottom - top + 2 * margin) + 3});
+}
+
+static void draw_line(Canvas *canvas, Painter *painter, const Shape *shape) {
+    float x0 = shape->x[0], y0 = shape->y[0], dx = shape->x[1] - x0, dy = shape->y[1] - y0;
+    Rect area = bounds(canvas, shape->x, shape->y, 2, shape->thickness / 2);
+    float length_squared = fmaxf(dx * dx + dy * dy, 1e-6F);
+    for (int y = area.y; y < rect_bottom(area); y++) {
+        for (int x = area.x; x < rect_right(area); x++) {
+            float from_x = (float)x + 0.5F - x0, from_y = (float)y + 0.5F - y0;
+            float along = (from_x * dx + from_y * dy) / length_squared;
+            along = CLAMP(along, 0.0F, 1.0F);
+            float off_x = from_x - along * dx, off_y = from_y - along * dy;
+            cover(canvas, painter, x, y,
+                  shape->thickness / 2 - sqrtf(off_x * off_x + off_y * off_y), shape->colour);
+        }
+    }
+}
+
+static void draw_triangle(Canvas *canvas, Painter *painter, const float x[3], const float y[3],
+                          Colour colour) {
+    Rect area = bounds(canvas, x, y, 3, 0);
+    float turn = (x[1] - x[0]) * (y[2] - y[0]) > (y[1] - y[0]) * (x[2] - x[0]) ? 1 : -1;
+    for (int row = area.y; row < rect_bottom(area); row++) {
+        for (int column = area.x; column < rect_right(area); column++) {
+            float inside = 1;
+            for (int i = 0; i < 3; i++) {
+                float dx = x[(i + 1) % 3] - x[i], dy = y[(i + 1) % 3] - y[i];
+                float side = dx * ((float)row + 0.5F - y[i]) - dy * ((float)column + 0.5F - x[i]);
+                inside = fminf(inside, turn * side / sqrtf(dx * dx + dy * dy + 1e-6F));
+            }
+            cover(canvas, painter, column, row, inside, colour);
+        }
+    }
+}
+
+static void stamp(Canvas *canvas, Painter *painter, const Sprite *sprite, Rect ink, Colour colour) {
+    Rect shown = on_canvas(canvas, ink);
+    Colour background = colour;
+    const Colour *shades = painter_blend(painter, background, colour);
+    for (int y = shown.y; y < rect_bottom(shown); y++) {
+        const uint8_t *levels =
+            sprite->levels + (ptrdiff_t)(y - ink.y) * ink.width + (shown.x - ink.x);
+        Colour *pixels = canvas->pixels + (ptrdiff_t)y * canvas->width + shown.x;
+        for (int x = 0; x < shown.width; x++) {
+            if (pixels[x] != background) {
+                background = pixels[x];
+                shades = painter_blend(painter, background, colour);
+            }
+            pixels[x] = shades[levels[x]];
+        }
+    }
+}
+
+static void draw_text(Canvas *canvas, Painter *painter, const Shape *shape) {
+    Font *font = fonts_get(painter->fonts, shape->face, shape->size);
+    int pen_x = shape->rect.x;
+    for (const char *at = shape->data, *end = at + shape->length; at < end;) {
+        const Sprite *sprite = font_next_sprite(font, &at, end);
+        Rect ink = {pen_x + sprite->ink.x, shape->rect.y + sprite->ink.y, sprite->ink.width,
+                    sprite->ink.height};
+        stamp(canvas, painter, sprite, ink, shape->colour);
+        painter->inked = rect_union(painter->inked, ink);
+        pen_x += sprite->advance;
+    }
+}
+
+static void draw_shape(void *canvas, Painter *painter, const Shape *shape) {
+    switch (shape->kind) {
+    case SHAPE_FILL:
+        return fill(canvas, shape->rect, shape->colour);
+    case SHAPE_PATTERN:
+        return draw_pattern(canvas, shape);
+    case SHAPE_ROUNDED:
+        return draw_rounded(canvas, painter, shape);
+    case SHAPE_LINE:
+        return draw_line(canvas, painter, shape);
+    case SHAPE_TRIANGLE:
+        return draw_triangle(canvas, painter, shape->x, shape->y, shape->colour);
+    case SHAPE_TEXT:
+        return draw_text(canvas, painter, shape);
+    case SHAPE_IMAGE:
+        for (int y = 0; y < shape->rect.height; y++)
+            memcpy(pixel_at(canvas, shape->rect.x, shape->rect.y + y),
+                   (const Colour *)shape->data + (ptrdiff_t)y * shape->size,
+                   (size_t)shape->rect.width);
+    }
+}
+
+Surface canvas_surface(Canvas *canvas) {
+    return (Surface){canvas->width, canvas->height, draw_shape, canvas};
 }

@@ -1,9 +1,9 @@
-/* painter.h: shapes on a Canvas, with smooth edges where they are not straight. Everything is
- * clipped to the canvas. One thread uses a Painter at a time; create it on the main thread. */
+/* painter.h: what views draw with. It turns their calls into Shapes for a Surface.
+ * One thread uses a Painter at a time; create it on the main thread. */
 #pragma once
 
 #include "base/text/words.h"
-#include "draw/paint/canvas.h"
+#include "draw/paint/shape.h"
 
 /* A piece of text as it was drawn, for tests of the layout. */
 typedef struct {
@@ -12,16 +12,17 @@ typedef struct {
     char text[160];
 } DrawnText;
 
-typedef struct {
-    Canvas *canvas;
+struct Painter {
+    Surface surface;
     Theme theme;
     Language language;
     float scale; /* Pixels per layout unit; 1 at 1280x720. */
     bool records_text;
     DrawnText *drawn; /* stb_ds; grows while records_text is set. */
+    Rect inked;       /* By the text in hand, on a canvas. */
     struct Fonts *fonts;
     struct Blends *blends;
-} Painter;
+};
 
 Painter *painter_create(bool dark, Language language, Error *error);
 void painter_destroy(Painter *painter); /* Accepts NULL. */
@@ -33,10 +34,9 @@ enum { BLEND_STEPS = 7 };
 /* BLEND_STEPS + 1 shades, from `background` to `ink`. */
 const Colour *painter_blend(Painter *painter, Colour background, Colour ink);
 
-typedef enum { PATTERN_RISING, PATTERN_FALLING, PATTERN_CROSSED, PATTERN_DOTS } Pattern;
-
+void paint_shape(Painter *painter, const Shape *shape);
 void paint_fill(Painter *painter, Rect rect, Colour colour);
-/* Patterns are anchored to the canvas, so they line up across rectangles and frames. */
+/* Patterns are anchored to the surface, so they line up across rectangles and frames. */
 void paint_pattern(Painter *painter, Rect rect, Pattern pattern, Colour ink, Colour background);
 /* Inside the rectangle's edge. */
 void paint_outline(Painter *painter, Rect rect, int thickness, Colour colour);

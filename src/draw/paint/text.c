@@ -39,46 +39,6 @@ bool text_fits(Painter *painter, TextStyle style, Rect box, const char *text) {
            measure(font_of(painter, style), text, text + strlen(text), box.width) <= box.width;
 }
 
-static void stamp(Painter *painter, const Sprite *sprite, Rect ink, Colour colour) {
-    const Canvas *canvas = painter->canvas;
-    Rect shown = rect_intersect(ink, (Rect){0, 0, canvas->width, canvas->height});
-    Colour background = colour;
-    const Colour *shades = painter_blend(painter, background, colour);
-    for (int y = shown.y; y < rect_bottom(shown); y++) {
-        const uint8_t *levels =
-            sprite->levels + (ptrdiff_t)(y - ink.y) * ink.width + (shown.x - ink.x);
-        Colour *pixels = canvas->pixels + (ptrdiff_t)y * canvas->width + shown.x;
-        for (int x = 0; x < shown.width; x++) {
-            if (pixels[x] != background) {
-                background = pixels[x];
-                shades = painter_blend(painter, background, colour);
-            }
-            pixels[x] = shades[levels[x]];
-        }
-    }
-}
-
-static Rect rect_union(Rect a, Rect b) {
-    if (!a.width || !b.width)
-        return a.width ? a : b;
-    int x = MIN(a.x, b.x), y = MIN(a.y, b.y);
-    return (Rect){x, y, MAX(rect_right(a), rect_right(b)) - x,
-                  MAX(rect_bottom(a), rect_bottom(b)) - y};
-}
-
-/* Moves the pen, and widens *inked by what was drawn. */
-static void stamp_run(Painter *painter, Font *font, const char *at, const char *end, int *pen_x,
-                      int baseline, Colour colour, Rect *inked) {
-    while (at < end) {
-        const Sprite *sprite = font_next_sprite(font, &at, end);
-        Rect ink = {*pen_x + sprite->ink.x, baseline + sprite->ink.y, sprite->ink.width,
-                    sprite->ink.height};
-        stamp(painter, sprite, ink, colour);
-        *inked = rect_union(*inked, ink);
-        *pen_x += sprite->advance;
-    }
-}
-
 /* The end of the longest start of the text that fits: whole sprites, then single characters. */
 static const char *fitting_end(Font *font, const char *at, const char *end, int width) {
     for (const char *ahead = at; ahead < end; at = ahead) {
@@ -101,11 +61,9 @@ static int draw_line(Painter *painter, TextStyle style, Rect box, const char *te
     if (text == end || !is_tall_enough(painter, style, box))
         return 0;
     Font *font = font_of(painter, style);
-    const char *ellipsis_end = ellipsis;
-    int width = measure(font, text, end, box.width);
+    int width = measure(font, text, end, box.width), ellipsis_width = 0;
     if (width > box.width) {
-        ellipsis_end += strlen(ellipsis);
-        int ellipsis_width = measure(font, ellipsis, ellipsis_end, box.width);
+        ellipsis_width = text_width(painter, style, ellipsis);
         end = fitting_end(font, text, end, box.width - ellipsis_width);
         if (end == text)
             return 0;
@@ -114,13 +72,22 @@ static int draw_line(Painter *painter, TextStyle style, Rect box, const char *te
     /* Capitals, 0.73 of the size in both families, are what looks centred. */
     int baseline = box.y + (box.height + size_px(painter, style) * 73 / 100 + 1) / 2;
     baseline = MIN(baseline, rect_bottom(box) - (size_px(painter, style) + 3) / 4);
-    int pen_x = box.x + (box.width - width) * (int)style.align / 2;
-    DrawnText drawn = {.box = box, .size_px = size_px(painter, style)};
-    stamp_run(painter, font, text, end, &pen_x, baseline, style.colour, &drawn.ink);
-    stamp_run(painter, font, ellipsis, ellipsis_end, &pen_x, baseline, style.colour, &drawn.ink);
+    Rect run = {box.x + (box.width - width) * (int)style.align / 2, baseline,
+                width - ellipsis_width};
+    Shape shape = {SHAPE_TEXT,        style.colour,       .rect = run, size_px(painter, style),
+                   (int)(end - text), .face = style.face, text};
+    painter->inked = (Rect){0};
+    paint_shape(painter, &shape);
+    if (ellipsis_width) {
+        shape.rect = (Rect){rect_right(run), baseline, ellipsis_width};
+        shape.data = ellipsis;
+        shape.length = sizeof ellipsis - 1;
+        paint_shape(painter, &shape);
+    }
     if (painter->records_text) {
-        snprintf(drawn.text, sizeof drawn.text, "%.*s%.*s", (int)(end - text), text,
-                 (int)(ellipsis_end - ellipsis), ellipsis);
+        DrawnText drawn = {painter->inked, box, shape.size};
+        snprintf(drawn.text, sizeof drawn.text, "%.*s%s", (int)(end - text), text,
+                 ellipsis_width ? ellipsis : "");
         arrput(painter->drawn, drawn);
     }
     return width;

@@ -1,10 +1,9 @@
-/* text.h: words on a Canvas. Text never leaves the box it is given: it is shortened with an
- * ellipsis, or left out. */
+/* text.h: measures, wraps and draws words. Text never leaves the box it is given: it is shortened
+ * with an ellipsis, or left out. */
 #pragma once
 
 #include "draw/paint/painter.h"
 
-typedef enum { FACE_PROSE, FACE_PROSE_BOLD, FACE_CODE, FACE_CODE_BOLD, FACE_COUNT } Face;
 typedef enum { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT } Align;
 
 typedef struct {

@@ -20,18 +20,18 @@ static Painter *draw_picture(Viewer *viewer, Canvas *canvas) {
     viewer->view.footer_units = footer_units(viewer);
     if (viewer->view.lit >= script_call_count(viewer_script(viewer)))
         viewer->view.lit = NO_CALL;
-    picture_draw(picture, &viewer->view, moment, canvas);
+    picture_draw(picture, &viewer->view, moment, canvas_surface(canvas));
     uint32_t lit = call_under_pointer(viewer);
     if (lit != viewer->view.lit) {
         viewer->view.lit = lit;
-        picture_draw(picture, &viewer->view, moment, canvas);
+        picture_draw(picture, &viewer->view, moment, canvas_surface(canvas));
     }
     return picture_painter(picture);
 }
 
 static Painter *draw_waiting(const Viewer *viewer, Canvas *canvas) {
     Painter *painter = viewer->spare_painter;
-    painter->canvas = canvas;
+    painter->surface = canvas_surface(canvas);
     painter->scale = MAX((float)canvas->height / 720, 1);
     Rect whole = {0, 0, canvas->width, canvas->height};
     paint_fill(painter, whole, COLOUR_PAGE);

@@ -176,7 +176,7 @@ static void draw_prompt(Viewer *viewer, Painter *painter, Rect field) {
 }
 
 void footer_draw(Viewer *viewer, Painter *painter) {
-    Rect whole = {0, 0, painter->canvas->width, painter->canvas->height};
+    Rect whole = {0, 0, painter->surface.width, painter->surface.height};
     Rect footer = rect_cut_bottom(&whole, px(painter, (float)footer_units(viewer)));
     paint_fill(painter, footer, COLOUR_CARD);
     paint_fill(painter, (Rect){0, footer.y, footer.width, px(painter, 1)}, COLOUR_LINE);

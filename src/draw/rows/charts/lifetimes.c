@@ -122,10 +122,8 @@ void lifetimes_draw(Lifetimes *lifetimes, const Scene *scene, size_t panel, Rect
         plot->height != area.height)
         make_plot(lifetimes, scene, panel, &axis, area);
 
-    int shown_width = chart_cursor_x(scene, motion, area) - area.x;
-    for (int y = 0; y < area.height; y++)
-        memcpy(painter->canvas->pixels + (ptrdiff_t)(area.y + y) * painter->canvas->width + area.x,
-               plot->pixels + (ptrdiff_t)y * plot->width, (size_t)shown_width);
+    Rect shown = {area.x, area.y, chart_cursor_x(scene, motion, area) - area.x, area.height};
+    paint_shape(painter, &(Shape){SHAPE_IMAGE, .rect = shown, plot->width, .data = plot->pixels});
     paint_fill(painter, (Rect){area.x, rect_bottom(area), area.width, px(painter, 1)}, COLOUR_LINE);
     chart_paint_cursor(scene, motion, area);
     gutter.height = area.height;
