@@ -37,15 +37,12 @@ static void every_phrase_has_a_translation_with_the_same_arguments(void **state)
 
 static void no_translation_is_left_over(void **state) {
     (void)state;
-    shell_ok(
-        "%s",
-        JOINED(
-            "$(find \"$SOURCE/src\" \"$SOURCE/schemes\" -name '*.c' ! -name words.c)") " >source");
-    assert_string_equal(shell_ok("%s",
-                                 "grep -oP '^ +\\{\\K\"[^\"]+\"' "
-                                 "\"$SOURCE/src/base/text/words.c\" >table && test -s table && "
-                                 "while IFS= read -r phrase; do grep -qF -- \"$phrase\" "
-                                 "source || echo \"$phrase\"; done <table"),
+    shell_ok("%s", JOINED("$(find \"$SOURCE/src\" \"$SOURCE/schemes\" -name '*.c' ! -path "
+                          "'*/words/*')") " >source");
+    assert_string_equal(shell_ok("%s", "grep -hoP '^ +\\{\\K\"[^\"]+\"' "
+                                       "\"$SOURCE/src/base/words/\"*.c >table && test -s table && "
+                                       "while IFS= read -r phrase; do grep -qF -- \"$phrase\" "
+                                       "source || echo \"$phrase\"; done <table"),
                         "");
 }
 

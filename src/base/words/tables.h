@@ -1,0 +1,13 @@
+/* tables.h: the translations, a table for each part of the program. The Chinese is model-written.
+ */
+#pragma once
+
+/* A table ends with {0}. */
+typedef struct {
+    const char *english, *chinese;
+} Translation;
+
+extern const Translation calls_words[];
+extern const Translation chip_words[];
+extern const Translation picture_words[];
+extern const Translation window_words[];
