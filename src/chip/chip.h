@@ -47,6 +47,7 @@ typedef struct {
     const char *name;
     const char *file; /* The object file, or "". */
     uint64_t address, size_bytes;
+    bool size_is_bound; /* It reaches to a map's next row, and so may take in static ones. */
 } Object;
 
 typedef enum {
@@ -109,6 +110,7 @@ struct Chip {
     StackFrame *frames;
     Variable *variables;
     struct Description *description; /* The scenario's, until describe_finish has used it. */
+    struct DebugInfo *debug_info;    /* A linked program's: see firmware/debug_info.h. */
 };
 
 /* Gives the script an empty chip, which it owns. */

@@ -87,7 +87,11 @@ static void add_symbols(Gnu *gnu) {
             region.size_bytes = gnu->common_ucheap_bytes;
         else if (linked_is_ucheap(symbol->name) && word_is(input->name, ".bss"))
             gnu->shares_ucheap = true;
+        Chip *chip = gnu->linked->chip;
+        size_t count = arrlenu(chip->objects);
         linked_add_object(gnu->linked, symbol->name, input->file, region);
+        if (arrlenu(chip->objects) > count)
+            arrlast(chip->objects).size_is_bound = !name_in_section(input->name).length;
         end = symbol->address;
     }
 }

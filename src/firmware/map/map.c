@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/text/sniff.h"
+#include "firmware/debug_info.h"
 #include "firmware/map/linked.h"
 #include "script/reader.h"
 #include "script/whole_file.h"
@@ -73,21 +74,26 @@ static bool read_any(Linked *linked, char *bytes, Error *error) {
     return read ? read(linked, rows_of(bytes, length), error) : foreign(error);
 }
 
-static bool read_chip(Script *script, char *bytes, Error *error) {
+/* Keeps an ELF file's bytes for its debug information, and then leaves *bytes NULL. */
+static bool read_chip(Script *script, char **bytes, Error *error) {
     Linked linked = {.script = script, .chip = chip_create(script)};
-    if (!read_any(&linked, bytes, error))
+    if (!read_any(&linked, *bytes, error))
         return false;
     if (arrlen(linked.chip->objects) > MAX_OBJECTS)
         return linked_refuse_size(error);
     arrsort(linked.chip->objects, compare_objects);
     linked_find_reserves(&linked);
+    bool is_elf = head_is_elf((Slice){*bytes, arrlenu(*bytes)});
+    debug_info_attach(script, is_elf ? *bytes : NULL);
+    if (is_elf)
+        *bytes = NULL;
     return true;
 }
 
 bool map_load(Script *script, const char *path, Error *error) {
     char *bytes = NULL;
     bool ok =
-        whole_file_read(script, path, map_file, &bytes, error) && read_chip(script, bytes, error);
+        whole_file_read(script, path, map_file, &bytes, error) && read_chip(script, &bytes, error);
     arrfree(bytes);
     return ok || error_place(error, path, error->line);
 }
@@ -113,7 +119,7 @@ static bool reader_feed(void *context, const char *bytes, size_t length, Error *
 
 static bool reader_finish(void *context, Error *error) {
     MapReader *reader = context;
-    return read_chip(reader->script, reader->bytes, error) &&
+    return read_chip(reader->script, &reader->bytes, error) &&
            chip_add_startup(reader->script, error);
 }
 
