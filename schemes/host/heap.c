@@ -34,6 +34,9 @@ static struct {
 } host;
 static _Thread_local char owner[OWNER_CAPACITY];
 
+/* Of the public function that it stands in. */
+#define CALLER ((Caller){__builtin_return_address(0), owner})
+
 static void start(void) {
     if (host.heap)
         return;
@@ -66,7 +69,7 @@ static void record_grant(const Placement *place) {
     host.allocation_count++;
 }
 
-void *pvPortMalloc(size_t size_bytes) {
+static void *allocate(size_t size_bytes, Caller caller) {
     pthread_mutex_lock(&lock);
     start();
     Placement place;
@@ -74,17 +77,22 @@ void *pvPortMalloc(size_t size_bytes) {
     if (heap_allocate(host.heap, size_bytes, (Sink){0}, &place)) {
         record_grant(&place);
         address = placement_pointer(&place);
+        backing_guard(&host.backing, &place, false);
     }
-    tracer_malloc(&host.tracer, address, size_bytes, owner);
+    tracer_malloc(&host.tracer, address, size_bytes, caller);
     pthread_mutex_unlock(&lock);
     return address ? backing_pointer(&host.backing, address) : NULL;
+}
+
+void *pvPortMalloc(size_t size_bytes) {
+    return allocate(size_bytes, CALLER);
 }
 
 void *pvPortCalloc(size_t count, size_t size_bytes) {
     size_t total_bytes = 0;
     if (__builtin_mul_overflow(count, size_bytes, &total_bytes))
         return NULL;
-    void *pointer = pvPortMalloc(total_bytes);
+    void *pointer = allocate(total_bytes, CALLER);
     if (!pointer)
         return NULL;
     /* Old heap_2 grants a request that wraps round, with no room for data. */
@@ -92,13 +100,14 @@ void *pvPortCalloc(size_t count, size_t size_bytes) {
                                                              : memset(pointer, 0, total_bytes);
 }
 
-static void release(Grant *grant) {
-    tracer_free(&host.tracer, grant->pointer, owner);
+static void release(Grant *grant, Caller caller) {
+    tracer_free(&host.tracer, grant->pointer, caller);
     if (!grant->live) {
         complain("vPortFree was given the block at 0x%" PRIx64 " a second time; ignored",
                  grant->pointer);
     } else if (heap_release(host.heap, &grant->place, (Sink){0})) {
         grant->live = false;
+        backing_guard(&host.backing, &grant->place, true);
         host.free_count++;
     } else if (!host.told_never_frees) {
         complain("%s cannot give memory back, and the real one asserts; vPortFree is ignored",
@@ -111,11 +120,11 @@ void vPortFree(void *pointer) {
     pthread_mutex_lock(&lock);
     Grant *grant = host.heap ? find_grant(backing_address(&host.backing, pointer)) : NULL;
     if (grant)
-        release(grant);
+        release(grant, CALLER);
     else if (pointer)
         complain("vPortFree was given a pointer that is not the start of a block; ignored");
     else
-        tracer_free(&host.tracer, 0, owner);
+        tracer_free(&host.tracer, 0, CALLER);
     pthread_mutex_unlock(&lock);
 }
 

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <link.h>
 #include <string.h>
 
 /* The trace shares standard output's buffer to keep its order with the program's own text. The
@@ -25,7 +26,23 @@ static void end_line(Tracer *tracer) {
     funlockfile(stream);
 }
 
+/* The program is the file that this library is linked into. */
+static int find_code(struct dl_phdr_info *file, size_t size_bytes, void *context) {
+    (void)size_bytes;
+    Tracer *tracer = context;
+    for (int i = 0; i < file->dlpi_phnum; i++) {
+        Region segment = {file->dlpi_addr + file->dlpi_phdr[i].p_vaddr, file->dlpi_phdr[i].p_memsz};
+        if (file->dlpi_phdr[i].p_type == PT_LOAD &&
+            (uintptr_t)find_code - segment.address < segment.size_bytes) {
+            tracer->code = segment;
+            tracer->load_offset = file->dlpi_addr;
+        }
+    }
+    return tracer->code.size_bytes != 0;
+}
+
 void tracer_open(Tracer *tracer, const char *path, const Heap *heap) {
+    dl_iterate_phdr(find_code, tracer);
     tracer->stream = path && strcmp(path, "-") != 0 ? fopen(path, "we") : stdout;
     FILE *stream = begin_line(tracer);
     if (!stream)
@@ -47,25 +64,28 @@ void tracer_open(Tracer *tracer, const char *path, const Heap *heap) {
     end_line(tracer);
 }
 
-static void end_call(Tracer *tracer, const char *owner) {
+static void end_call(Tracer *tracer, Caller caller) {
     if (tracer->has_time)
         fprintf(tracer->stream, " time=%" PRIu64, tracer->ticks);
-    if (*owner)
-        fprintf(tracer->stream, " owner=%s", owner);
+    uintptr_t address = (uintptr_t)caller.return_address;
+    if (address - tracer->code.address < tracer->code.size_bytes)
+        fprintf(tracer->stream, " caller=0x%" PRIxPTR, address - tracer->load_offset);
+    if (*caller.owner)
+        fprintf(tracer->stream, " owner=%s", caller.owner);
     end_line(tracer);
 }
 
-void tracer_malloc(Tracer *tracer, uint64_t address, uint64_t request_bytes, const char *owner) {
+void tracer_malloc(Tracer *tracer, uint64_t address, uint64_t request_bytes, Caller caller) {
     if (!begin_line(tracer))
         return;
     fprintf(tracer->stream, "heapreel: malloc addr=0x%" PRIx64 " size=%" PRIu64, address,
             request_bytes);
-    end_call(tracer, owner);
+    end_call(tracer, caller);
 }
 
-void tracer_free(Tracer *tracer, uint64_t address, const char *owner) {
+void tracer_free(Tracer *tracer, uint64_t address, Caller caller) {
     if (!begin_line(tracer))
         return;
     fprintf(tracer->stream, "heapreel: free addr=0x%" PRIx64, address);
-    end_call(tracer, owner);
+    end_call(tracer, caller);
 }

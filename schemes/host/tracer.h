@@ -11,11 +11,19 @@ typedef struct {
     FILE *stream; /* NULL before it is opened, and after a write has failed. */
     bool has_time;
     uint64_t ticks;
+    /* Where the program's own code lies, and how far the system has moved it from where its ELF
+     * file and its map say. */
+    Region code;
+    uintptr_t load_offset;
 } Tracer;
+
+typedef struct {
+    const void *return_address;
+    const char *owner; /* May be empty. */
+} Caller;
 
 /* Writes the first line to `path`, or to standard output if that is NULL or "-". Gives up if the
  * file cannot be opened. */
 void tracer_open(Tracer *tracer, const char *path, const Heap *heap);
-/* An empty owner is left out. */
-void tracer_malloc(Tracer *tracer, uint64_t address, uint64_t request_bytes, const char *owner);
-void tracer_free(Tracer *tracer, uint64_t address, const char *owner);
+void tracer_malloc(Tracer *tracer, uint64_t address, uint64_t request_bytes, Caller caller);
+void tracer_free(Tracer *tracer, uint64_t address, Caller caller);

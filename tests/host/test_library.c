@@ -29,7 +29,7 @@ static void each_call_is_a_line_in_order_with_the_programs_output(void **state) 
                     "assert(!pvPortMalloc(5000)); vPortFree(a);"
                     "heapreel_set_owner(NULL); vPortFree(NULL);"
                     "_exit(0); /* Loses whatever is still buffered. */");
-    assert_string_equal(shell_ok("./program"),
+    assert_string_equal(shell_ok("./program | sed 's/ caller=0x[0-9a-f]*//'"),
                         SETTINGS "heap=4096 base=0x20000000 sizes=requested\n"
                                  "heapreel: malloc addr=0x20000008 size=24\n"
                                  "hello\n"
@@ -82,13 +82,36 @@ static void memory_is_real_and_lies_as_on_the_chip(void **state) {
     (void)state;
     build("heap_4", "char *a = pvPortMalloc(100), *b = pvPortMalloc(100);"
                     "assert((uintptr_t)a % 32 == 0 && b - a == 160);"
-                    "memset(a, 0xAA, 260); /* Over b's header, were it there. */"
+                    "memset(a, 0xAA, 100); memset(b, 0xAA, 100);"
                     "vPortFree(b); vPortFree(a);"
                     "char *c = pvPortCalloc(50, 4); assert(c == a);"
                     "for (int i = 0; i < 200; i++) assert(c[i] == 0);"
                     "assert(!pvPortCalloc(SIZE_MAX / 2 + 2, 2) && !pvPortCalloc(0, 4));"
                     "assert(!pvPortMalloc(0x100000008));");
     assert_string_equal(shell("HEAPREEL_ALIGN=32 HEAPREEL_BASE=0x20000003 ./program").err, "");
+}
+
+static void a_caller_is_an_address_in_the_programs_own_file(void **state) {
+    (void)state;
+    static const char *const links[] = {"-g -fPIE -pie", "-g -no-pie"};
+    for (int i = 0; i < 2; i++) {
+        build_with(links[i], "heap_4", "",
+                   "#line 100\nvoid *a = pvPortMalloc(8);\npvPortCalloc(2, 4);\nvPortFree(a);");
+        assert_string_equal(shell_ok("for at in $(./program | sed -n 's/.*caller=//p'); do "
+                                     "addr2line -se program $(printf %%x $((at - 1))); done"),
+                            "program.c:100\nprogram.c:101\nprogram.c:102\n");
+    }
+}
+
+static void under_asan_only_the_data_of_live_blocks_may_be_touched(void **state) {
+    (void)state;
+    build_with("-fsanitize=address", "heap_4", "#include <stdlib.h>",
+               "volatile char *a = pvPortMalloc(21), *b = pvPortMalloc(21);"
+               "vPortFree((void *)b); a[atoi(getenv(\"AT\"))] = 1;");
+    shell_ok("AT=0 ./program && AT=20 ./program");
+    static const int strays[] = {-1, 21, 24, 32}; /* Header, gap, next header, freed block. */
+    for (int i = 0; i < 4; i++)
+        shell_ok("AT=%d ./program 2>&1 | grep -q use-after-poison", strays[i]);
 }
 
 static void counters_are_the_kernels_own(void **state) {
@@ -141,7 +164,7 @@ static void heap_5_uses_the_programs_own_arrays(void **state) {
         Run run = shell("./program");
         assert_int_equal(run.status, 0);
         assert_contains(run.out, " region=0x20000004:256 region=0x20010000:1024 ");
-        assert_contains(run.out, "free addr=0x20010008\n");
+        assert_contains(run.out, "free addr=0x20010008 ");
         assert_contains(run.err, "vPortDefineHeapRegions comes too late");
     }
 }
@@ -151,7 +174,7 @@ static void heap_5_backs_addresses_on_the_chip(void **state) {
     build("heap_5", "HeapRegion_t regions[] = {{(uint8_t *)0x80000000, 0x10000},"
                     "                          {(uint8_t *)0x90000000, 0xa0000}, {NULL, 0}};"
                     "vPortDefineHeapRegions(regions); memset(pvPortMalloc(0x20000), 1, 0x20000);");
-    assert_contains(shell_ok("./program"), "malloc addr=0x90000008 size=131072\n");
+    assert_contains(shell_ok("./program"), "malloc addr=0x90000008 size=131072 ");
     assert_contains(shell_ok("HEAPREEL_REGION=0x1000:1K,0x8000:1M ./program"), "addr=0x8008 ");
 }
 
@@ -173,7 +196,8 @@ static void threads_get_blocks_of_their_own(void **state) {
                "assert(xPortGetFreeHeapSize() == 4088);");
     assert_string_equal(
         shell_ok("./program >trace && grep -cE "
-                 "'^heapreel: (malloc|free) addr=0x[0-9a-f]+( size=[0-9]+)? owner=[abc]$' trace"),
+                 "'^heapreel: (malloc|free) addr=0x[0-9a-f]+( size=[0-9]+)? caller=0x[0-9a-f]+ "
+                 "owner=[abc]$' trace"),
         "12000\n");
 }
 
@@ -202,6 +226,8 @@ int main(void) {
         scratch_test(the_environment_beats_the_program),
         scratch_test(a_bad_setting_ends_the_program_and_is_named),
         scratch_test(memory_is_real_and_lies_as_on_the_chip),
+        scratch_test(a_caller_is_an_address_in_the_programs_own_file),
+        scratch_test(under_asan_only_the_data_of_live_blocks_may_be_touched),
         scratch_test(counters_are_the_kernels_own),
         scratch_test(misuse_is_reported_and_harmless),
         scratch_test(heap_5_uses_the_programs_own_arrays),

@@ -1,67 +1,53 @@
 /* Just enough of a kernel to call the trace hooks as release 11.2.0 does: with the block's size,
- * or with 0 on failure while xWantedSize holds the size sought. Blocks lie end to end. */
-#include "FreeRTOSConfig.h"
+ * or with 0 on failure while xWantedSize holds the size sought. Blocks lie end to end, and the last
+ * one is given back when it is freed. */
+#include "FreeRTOS.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#define tskKERNEL_VERSION_MAJOR 11
-#define tskKERNEL_VERSION_MINOR 2
-#define tskKERNEL_VERSION_BUILD 0
-#define taskSCHEDULER_NOT_STARTED 1
-#define portBYTE_ALIGNMENT 8
 #define HEADER_BYTES (2 * sizeof(size_t))
+#define IN_USE (SIZE_MAX / 2 + 1)
 
 static uint8_t ucHeap[configTOTAL_HEAP_SIZE] __attribute__((aligned(0x1000)));
-static size_t used_bytes;
-static const char *running_task;
-static uint32_t tick;
+static size_t top_bytes, free_bytes = sizeof ucHeap - HEADER_BYTES, least_bytes = SIZE_MAX;
 
-#if INCLUDE_xTaskGetSchedulerState
-static long xTaskGetSchedulerState(void) {
-    return running_task ? 0 : taskSCHEDULER_NOT_STARTED;
-}
-#endif
-
-static uint32_t xTaskGetTickCount(void) {
-    return tick;
+size_t xPortGetFreeHeapSize(void) {
+    return free_bytes;
 }
 
-static const char *pcTaskGetName(void *task) {
-    if (task || !running_task)
-        abort();
-    return running_task;
+size_t xPortGetMinimumEverFreeHeapSize(void) {
+    return least_bytes;
 }
 
-static void *pvPortMalloc(size_t xWantedSize) {
-    size_t *header = NULL;
+void *pvPortMalloc(size_t xWantedSize) {
     void *pvReturn = NULL;
+    vTaskSuspendAll();
     xWantedSize = (xWantedSize + HEADER_BYTES + 7) / 8 * 8;
-    if (used_bytes + xWantedSize <= sizeof ucHeap - HEADER_BYTES) {
-        header = (size_t *)(ucHeap + used_bytes);
-        header[1] = xWantedSize;
-        used_bytes += xWantedSize;
+    if (top_bytes + xWantedSize <= sizeof ucHeap - HEADER_BYTES) {
+        size_t *header = (size_t *)(ucHeap + top_bytes);
+        header[1] = xWantedSize | IN_USE;
+        top_bytes += xWantedSize;
+        free_bytes -= xWantedSize;
+        least_bytes = free_bytes < least_bytes ? free_bytes : least_bytes;
         pvReturn = header + 2;
     }
-    traceMALLOC(pvReturn, header ? header[1] : 0);
+    traceMALLOC(pvReturn, pvReturn ? xWantedSize : 0);
+    xTaskResumeAll();
+    if (!pvReturn && suspensions)
+        abort(); /* The malloc-failed hook may block. */
     return pvReturn;
 }
 
-static void vPortFree(void *pv) {
-    traceFREE(pv, ((size_t *)pv)[-1]);
-}
-
-void heapreel_write(const char *text, size_t length) {
-    fwrite(text, 1, length, stdout);
-}
-
-int main(void) {
-    void *first = pvPortMalloc(100);
-    running_task = "net mgr";
-    tick = 4000000000u;
-    pvPortMalloc(24);
-    pvPortMalloc(900);
-    running_task = "IDLE";
-    vPortFree(first);
-    return 0;
+void vPortFree(void *pv) {
+    size_t *header = (size_t *)pv - 2;
+    if (!(header[1] & IN_USE)) {
+        puts("assert");
+        exit(0);
+    }
+    header[1] -= IN_USE;
+    free_bytes += header[1];
+    if ((uint8_t *)header + header[1] == ucHeap + top_bytes)
+        top_bytes -= header[1];
+    traceFREE(pv, header[1]);
 }
