@@ -1,14 +1,21 @@
 # Gathers the system's libraries into two targets: core_libraries and view_libraries.
 find_package(PkgConfig REQUIRED)
-find_package(GIF 5 REQUIRED)
 pkg_check_modules(CORE REQUIRED IMPORTED_TARGET libpcre2-8 libelf libdw)
+set(linux_modules sdl2 fontconfig)
+set(windows_modules sdl2 giflib)
+set(web_modules giflib)
 pkg_check_modules(VIEWS REQUIRED IMPORTED_TARGET
-                  sdl2 SDL2_ttf>=2.0.18 harfbuzz fontconfig libdeflate popt json-c)
-find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
+                  freetype2 harfbuzz cairo libdeflate popt json-c ${${platform}_modules})
+# stb is only headers, so the ports use this machine's too.
+find_path(STB_INCLUDE_DIR stb_ds.h PATHS /usr/include PATH_SUFFIXES stb REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 
 add_library(core_libraries INTERFACE)
 target_include_directories(core_libraries SYSTEM INTERFACE ${STB_INCLUDE_DIR})
 target_link_libraries(core_libraries INTERFACE PkgConfig::CORE m)
 
 add_library(view_libraries INTERFACE)
-target_link_libraries(view_libraries INTERFACE PkgConfig::VIEWS GIF::GIF)
+target_link_libraries(view_libraries INTERFACE PkgConfig::VIEWS)
+if(platform STREQUAL linux) # Debian's giflib has no pkg-config file.
+  find_package(GIF 5 REQUIRED)
+  target_link_libraries(view_libraries INTERFACE GIF::GIF)
+endif()

@@ -1,5 +1,10 @@
 file(GLOB scheme_sources CONFIGURE_DEPENDS *.c)
 add_library(heapreel_schemes OBJECT ${scheme_sources})
 target_include_directories(heapreel_schemes PUBLIC ${PROJECT_SOURCE_DIR})
+if(platform STREQUAL windows)
+  target_compile_definitions(heapreel_schemes PRIVATE flockfile=_lock_file)
+endif()
 
-add_subdirectory(host)
+if(platform STREQUAL linux)
+  add_subdirectory(host)
+endif()

@@ -7,11 +7,12 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # shellcheck disable=SC2034 # Each script uses some of the lists.
 {
     build_packages=(gcc libc6-dev make cmake pkg-config
-        libsdl2-dev libsdl2-ttf-dev libharfbuzz-dev libfontconfig-dev libstb-dev libdeflate-dev
+        libsdl2-dev libfreetype-dev libharfbuzz-dev libfontconfig-dev libcairo2-dev
+        libstb-dev libdeflate-dev
         libgif-dev libpcre2-dev libpopt-dev libjson-c-dev libelf-dev libdw-dev
         fonts-inter fonts-jetbrains-mono)
     test_packages=(libcmocka-dev g++ binutils jq ffmpeg gifsicle xvfb xdotool x11-apps
-        fonts-wqy-microhei)
+        fonts-wqy-microhei poppler-utils)
     fuzz_packages=(clang libclang-rt-dev)
     lint_packages=(clang-format clang-tidy shellcheck)
 }

@@ -7,13 +7,29 @@ list(FILTER core_sources EXCLUDE REGEX "^(draw|export|window|cli|web|emulator|ba
 list(FILTER view_sources INCLUDE REGEX "^(draw|export|window)/")
 list(FILTER cli_sources INCLUDE REGEX "^cli/")
 
-add_library(heapreel_core STATIC ${core_sources} base/os/${HEAPREEL_PLATFORM}.c)
+if(platform STREQUAL windows)
+  list(APPEND core_sources base/os/windows.c base/os/windows_libc.c)
+elseif(platform STREQUAL web)
+  list(APPEND core_sources base/os/web.c base/os/posix.c)
+  # The page is the window, and there are no threads: web/ replaces the files that use SDL.
+  list(FILTER view_sources EXCLUDE REGEX "^window/sdl/|/(stream_thread|pipeline)\\.c$")
+  list(FILTER sources INCLUDE REGEX "^web/")
+  list(APPEND cli_sources ${sources})
+else()
+  list(APPEND core_sources base/os/linux.c base/os/posix.c)
+  list(APPEND view_sources base/os/linux_fonts.c)
+endif()
+
+add_library(heapreel_core STATIC ${core_sources} base/os/common.c)
 target_include_directories(heapreel_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(heapreel_core PUBLIC "SHELL:-include base/os/libc.h")
 target_link_libraries(heapreel_core PUBLIC heapreel_schemes core_libraries heapreel_embedded_lessons)
 
+embed_files(embedded_page ${CMAKE_CURRENT_SOURCE_DIR}/export/page/page.html
+            ${CMAKE_CURRENT_SOURCE_DIR}/export/page/player.js)
 add_library(heapreel_views STATIC ${view_sources})
-target_link_libraries(heapreel_views PUBLIC heapreel_core view_libraries heapreel_embedded_faces)
+target_link_libraries(heapreel_views PUBLIC heapreel_core view_libraries heapreel_embedded_faces
+                      heapreel_embedded_page)
 
 add_executable(heapreel ${cli_sources})
 target_link_libraries(heapreel PRIVATE heapreel_views)

@@ -9,8 +9,4 @@ typedef struct {
 
 extern const EmbeddedFile embedded_faces[];
 extern const EmbeddedFile embedded_lessons[];
-
-#define EMBED(symbol, path)                                                                        \
-    __asm__(".pushsection .rodata\n.balign 16\n" #symbol ":\n.incbin \"" path "\"\n" #symbol       \
-            "_end:\n.byte 0\n.popsection");                                                        \
-    extern const char symbol[], symbol##_end[]
+extern const EmbeddedFile embedded_page[]; /* The HTML export's markup, then its script. */

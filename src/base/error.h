@@ -12,7 +12,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+#define PRINTF_LIKE(position) __attribute__((format(C99_PRINTF, position, (position) + 1)))
 
 typedef struct {
     bool usage;            /* The command line is at fault, not the input. */

@@ -1,5 +1,6 @@
 /* main.c: picks the command, prints its error and chooses the exit status. */
 #include "base/arrays.h"
+#include "base/os/os.h"
 #include "cli/options.h"
 
 #include <errno.h>
@@ -61,6 +62,7 @@ static Status dispatch(int argc, const char **argv, Error *error) {
 }
 
 int main(int argc, const char **argv) {
+    os_start();
     Error error = {0};
     Status status = dispatch(argc, argv, &error);
     if (status != STATUS_BAD_INPUT && (fflush(stdout) != 0 || ferror(stdout))) {

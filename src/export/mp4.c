@@ -49,6 +49,9 @@ static void encode(const Film *film, const Canvas *previous, const Canvas *canva
     }
 }
 
+#define COLOUR_TAGS                                                                                \
+    "-color_range", "tv", "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"
+
 static OsChild *start_ffmpeg(const Film *film, const char *path, Error *error) {
     char size[32], rate[16], output[4500];
     snprintf(size, sizeof size, "%dx%d", even(film->width), even(film->height));
@@ -60,10 +63,10 @@ static OsChild *start_ffmpeg(const Film *film, const char *path, Error *error) {
         "ffmpeg", "-loglevel", "error",
         "-xerror", /* Or it would succeed though a full disk cut the file short. */
         "-f", "rawvideo", "-pixel_format", "yuv420p", "-video_size", size, "-framerate", rate,
+        COLOUR_TAGS, /* Or ffmpeg 7 would convert the colours to match the output's tags. */
         "-i", "pipe:0",
         "-c:v", "libx264", "-preset", "veryfast", "-tune", "animation", "-crf", "18",
-        "-pix_fmt", "yuv420p", "-color_range", "tv", "-colorspace", "bt709",
-        "-color_primaries", "bt709", "-color_trc", "bt709",
+        "-pix_fmt", "yuv420p", COLOUR_TAGS,
         "-movflags", "+faststart", "-f", "mp4", output, NULL};
     // clang-format on
     return os_child_start(arguments, error);

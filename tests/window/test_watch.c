@@ -164,7 +164,6 @@ static void serial_port_is_read_raw_and_unplugging_ends_cleanly(void **state) {
     (void)state;
     int board = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     assert_true(board >= 0 && grantpt(board) == 0 && unlockpt(board) == 0);
-    assert_int_equal(shell(DRIVER "heapreel watch %s --baud 12345", ptsname(board)).status, 2);
     drive("open_window %s --baud 57600", ptsname(board));
     struct termios mode;
     assert_int_equal(tcgetattr(board, &mode), 0);

@@ -1,4 +1,7 @@
-/* os.h: every call to the operating system beyond C's stdio. Each platform has one file here. */
+/* os.h: every call to the operating system beyond C's stdio.
+ *
+ * linux.c, windows.c and web.c each hold one platform. posix.c is the part that Linux and the
+ * browser share, and common.c what is the same everywhere. */
 #pragma once
 
 #include "base/error.h"
@@ -76,6 +79,28 @@ bool os_child_write(OsChild *child, const void *bytes, size_t length);
 bool os_child_finish(OsChild *child, Error *error);
 void os_child_kill(OsChild *child); /* Ends it at once and frees it. Accepts NULL. */
 
+/* The path of a program in the running one's folder, or NULL. The caller frees it. */
+char *os_program_beside(const char *name);
+/* Runs arguments[0] to its end on the given standard input, and appends its standard output to an
+ * stb_ds array. Its standard error is ours. False if it could not start, or crashed. */
+bool os_program_run(const char *const *arguments, const void *input, size_t input_bytes,
+                    char **output, int *status, Error *error);
+
+/* Installed fonts, for characters that the built-in faces lack. Only the views may call these: on
+ * Linux they are in linux_fonts.c, which needs fontconfig. */
+
+typedef struct OsFonts OsFonts;
+
+OsFonts *os_fonts_open(void);        /* This may take longer than a small export. */
+void os_fonts_close(OsFonts *fonts); /* Accepts NULL. */
+/* The path of a font that may have the character, and the face's index in that file. Attempts count
+ * from 0, and NULL ends them. The caller frees the path. */
+char *os_fonts_suggest(OsFonts *fonts, uint32_t character, bool bold, unsigned attempt, int *index);
+/* Where fonts' files are out of reach, the system draws the character instead, as coverage in a
+ * square of side 2 * size_px with the pen at (size_px / 2, size_px * 3 / 2). Elsewhere false. */
+bool os_fonts_draw(uint32_t character, bool bold, int size_px, uint8_t *square, int *advance_px);
+const char *os_fonts_hint(uint32_t character); /* How to get a font that has it. */
+
 /* Signals. */
 
 /* From now on Ctrl-C, a hang-up or a request to terminate only sets a flag, and a closed pipe or a
@@ -87,9 +112,15 @@ void os_obey_interrupt(void);
 
 /* The machine. */
 
+void os_start(
+    void); /* Call it first in main. The standard streams then carry UTF-8 bytes as they are. */
+/* True if a double click or a dropped file started the program, in a console made only for it. That
+ * console is then closed, and nothing that is printed can be seen. */
+bool os_leave_own_console(void);
 extern const char os_install_command[]; /* For hints: "apt install". */
-/* SDL's video drivers that show a window, with commas between; NULL leaves the choice to SDL. */
-const char *os_video_drivers(void);
+/* SDL's video drivers that show a window, best first, up to a NULL. NULL leaves the choice to SDL.
+ */
+const char *const *os_video_drivers(void);
 bool os_is_terminal(FILE *stream);
 double os_clock_s(void); /* From an arbitrary start; it never goes back. */
 int os_core_count(void); /* Those that this process may use. */

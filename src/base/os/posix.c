@@ -1,156 +1,18 @@
-#include "base/os/os.h"
-
-#include "base/arrays.h"
+/* posix.c: paths, files and time, which Linux and the browser's C library have alike. */
+#include "base/os/platform.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <sched.h>
-#include <signal.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <termios.h>
 #include <time.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t caught_signal;
-
-static bool fail(Error *error, const char *action, const char *path) {
+bool os_fail(Error *error, const char *action, const char *path) {
     return error_set(error, "cannot %s \"%s\": %s", action, path, strerror(errno));
 }
 
-static bool is_standard_input(const char *path) {
-    return strcmp(path, "-") == 0;
-}
-
-/* Reading. */
-
-struct OsStream {
-    int descriptor;
-    OsStreamKind kind;
-    struct termios old_mode;
-    char *path;
-};
-
-static bool set_baud(struct termios *mode, uint32_t baud, Error *error) {
-    static const struct {
-        uint32_t baud;
-        speed_t code;
-    } rates[] = {{300, B300},         {600, B600},         {1200, B1200},       {2400, B2400},
-                 {4800, B4800},       {9600, B9600},       {19200, B19200},     {38400, B38400},
-                 {57600, B57600},     {115200, B115200},   {230400, B230400},   {460800, B460800},
-                 {500000, B500000},   {576000, B576000},   {921600, B921600},   {1000000, B1000000},
-                 {1152000, B1152000}, {1500000, B1500000}, {2000000, B2000000}, {2500000, B2500000},
-                 {3000000, B3000000}, {3500000, B3500000}, {4000000, B4000000}};
-    for (size_t i = 0; i < COUNT_OF(rates); i++)
-        if (rates[i].baud == baud)
-            return cfsetspeed(mode, rates[i].code) == 0;
-    error_usage(error, "--baud: %u is not a standard rate", baud);
-    return error_hint(error, "common ones are 9600, 57600, 115200, 460800 and 921600");
-}
-
-static bool set_up_port(OsStream *stream, uint32_t baud, Error *error) {
-    if (tcgetattr(stream->descriptor, &stream->old_mode) != 0)
-        return fail(error, "set up", stream->path);
-    stream->kind = OS_STREAM_SERIAL;
-    struct termios mode = stream->old_mode;
-    cfmakeraw(&mode);
-    mode.c_cflag |= CLOCAL | CREAD;
-    if (baud && !set_baud(&mode, baud, error))
-        return false;
-    return tcsetattr(stream->descriptor, TCSANOW, &mode) == 0 ||
-           fail(error, "set up", stream->path);
-}
-
-static bool classify(OsStream *stream, uint32_t baud, Error *error) {
-    struct stat status;
-    if (stream->descriptor < 0 || fstat(stream->descriptor, &status) != 0)
-        return fail(error, "open", stream->path);
-    if (S_ISDIR(status.st_mode))
-        return error_set(error, "\"%s\" is a folder, not a file", stream->path);
-    stream->kind = S_ISREG(status.st_mode) ? OS_STREAM_FILE : OS_STREAM_PIPE;
-    /* The user's own terminal stays as it is, or Ctrl-C and Ctrl-D would stop working. */
-    bool is_port = isatty(stream->descriptor) && tcgetpgrp(stream->descriptor) < 0 &&
-                   (baud || !is_standard_input(stream->path));
-    return !is_port || set_up_port(stream, baud, error);
-}
-
-static int open_to_read(const char *path) {
-    return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-}
-
-OsStream *os_stream_open(const char *path, uint32_t baud, Error *error) {
-    OsStream *stream = memory_zeroed(1, sizeof *stream);
-    stream->path = memory_copy_text(path, strlen(path));
-    stream->descriptor =
-        is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open_to_read(path);
-    if (classify(stream, baud, error))
-        return stream;
-    os_stream_close(stream);
-    return NULL;
-}
-
-void os_stream_close(OsStream *stream) {
-    if (!stream)
-        return;
-    if (stream->kind == OS_STREAM_SERIAL)
-        tcsetattr(stream->descriptor, TCSANOW, &stream->old_mode);
-    if (stream->descriptor >= 0)
-        close(stream->descriptor);
-    free(stream->path);
-    free(stream);
-}
-
-OsStreamKind os_stream_kind(const OsStream *stream) {
-    return stream->kind;
-}
-
-OsRead os_stream_read(OsStream *stream, char *buffer, size_t capacity, size_t *length, int wait_ms,
-                      Error *error) {
-    *length = 0;
-    /* Without the poll, a FIFO that has had no writer yet would read as ended. */
-    struct pollfd watched = {.fd = stream->descriptor, .events = POLLIN};
-    int ready = poll(&watched, 1, wait_ms);
-    ssize_t count = ready > 0 ? read(stream->descriptor, buffer, capacity) : -1;
-    if (count >= 0) {
-        *length = (size_t)count;
-        return count ? OS_READ_BYTES : OS_READ_END;
-    }
-    if (ready == 0 || errno == EAGAIN || errno == EINTR)
-        return OS_READ_NOT_YET;
-    if (stream->kind == OS_STREAM_SERIAL && (errno == EIO || errno == ENXIO || errno == ENODEV))
-        return OS_READ_END;
-    fail(error, "read", stream->path);
-    return OS_READ_FAILED;
-}
-
-bool os_stream_resume(OsStream *stream) {
-    /* The pipe behind /dev/fd/63 or /dev/stdin has no real path, and will get no other writer. */
-    char *path = is_standard_input(stream->path) ? NULL : os_real_path(stream->path);
-    struct stat status;
-    int next =
-        path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode) ? open_to_read(path) : -1;
-    free(path);
-    if (next < 0)
-        return false;
-    close(stream->descriptor);
-    stream->descriptor = next;
-    return true;
-}
-
-/* Paths, files and folders. */
-
 bool os_is_separator(char character) {
     return character == '/';
-}
-
-const char *os_path_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 size_t os_path_root_length(const char *path) {
@@ -159,7 +21,7 @@ size_t os_path_root_length(const char *path) {
 
 OsStamp os_stamp(const char *path) {
     struct stat status;
-    if ((is_standard_input(path) ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0)
+    if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0)
         return (OsStamp){OS_MISSING};
     OsFileKind kind = S_ISREG(status.st_mode)   ? OS_FILE
                       : S_ISDIR(status.st_mode) ? OS_FOLDER
@@ -168,43 +30,13 @@ OsStamp os_stamp(const char *path) {
                      status.st_ctim.tv_sec * INT64_C(1000000000) + status.st_ctim.tv_nsec};
 }
 
-bool os_stamp_same_file(OsStamp a, OsStamp b) {
-    return a.kind != OS_MISSING && a.kind == b.kind && a.device == b.device && a.number == b.number;
-}
-
-bool os_stamp_equal(OsStamp a, OsStamp b) {
-    if (a.kind == OS_MISSING)
-        return b.kind == OS_MISSING;
-    return os_stamp_same_file(a, b) && a.size_bytes == b.size_bytes && a.changed_ns == b.changed_ns;
-}
-
 char *os_real_path(const char *path) {
     return realpath(path, NULL);
 }
 
 bool os_make_folder(const char *path, Error *error) {
     return mkdir(path, 0777) == 0 || (errno == EEXIST && os_stamp(path).kind == OS_FOLDER) ||
-           fail(error, "make the folder", path);
-}
-
-static void remove_at_exit(int status, void *path) {
-    (void)status;
-    os_remove_folder(path);
-    free(path);
-}
-
-char *os_make_temporary_folder(const char *parent, Error *error) {
-    static const char name[] = "/.heapreel-XXXXXX";
-    size_t capacity = strlen(parent) + sizeof name;
-    char *path = memory_resize(NULL, capacity);
-    snprintf(path, capacity, "%s%s", parent, name);
-    if (mkdtemp(path)) {
-        on_exit(remove_at_exit, memory_copy_text(path, strlen(path)));
-        return path;
-    }
-    fail(error, "write in the folder", parent);
-    free(path);
-    return NULL;
+           os_fail(error, "make the folder", path);
 }
 
 void os_list_folder(const char *path, void (*visit)(void *context, const char *name),
@@ -221,206 +53,16 @@ void os_list_folder(const char *path, void (*visit)(void *context, const char *n
 bool os_rename(const char *from, const char *to, Error *error) {
     struct stat old;
     if (stat(to, &old) == 0)
-        chmod(from, old.st_mode & ACCESSPERMS);
-    return rename(from, to) == 0 || fail(error, "write", to);
+        chmod(from, old.st_mode & 0777);
+    return rename(from, to) == 0 || os_fail(error, "write", to);
 }
 
 void os_remove(const char *path) {
     remove(path);
 }
 
-/* It allocates nothing, since memory may have run out, and looks again if another thread has added
- * a file meanwhile. */
-void os_remove_folder(const char *path) {
-    enum { MOST_ROUNDS = 4 };
-    for (int round = 0; round < MOST_ROUNDS && rmdir(path) != 0 && errno != ENOENT; round++) {
-        int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        if (folder < 0)
-            return;
-        _Alignas(struct dirent64) char entries[4096];
-        for (ssize_t length = 0; (length = getdents64(folder, entries, sizeof entries)) > 0;) {
-            for (ssize_t at = 0; at < length; at += ((struct dirent64 *)(entries + at))->d_reclen)
-                unlinkat(folder, ((struct dirent64 *)(entries + at))->d_name, 0);
-        }
-        close(folder);
-    }
-}
-
-/* Other programs. */
-
-struct OsChild {
-    pid_t id;
-    int input;
-    FILE *printed;
-    char name[64];
-};
-
-/* Returns 0 or an errno value. */
-static int spawn(OsChild *child, const char *const *arguments) {
-    int ends[2];
-    child->printed = tmpfile();
-    if (!child->printed || pipe2(ends, O_CLOEXEC) != 0)
-        return errno;
-    child->input = ends[1];
-    /* Fewer switches between the two programs; the default size works too. */
-    fcntl(child->input, F_SETPIPE_SZ, 1 << 20);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(child->printed), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(child->printed), STDERR_FILENO);
-    int failure =
-        posix_spawnp(&child->id, arguments[0], &actions, NULL, (char *const *)arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[0]);
-    return failure;
-}
-
-static void close_input(OsChild *child) {
-    if (child->input >= 0)
-        close(child->input);
-    child->input = -1;
-}
-
-static void free_child(OsChild *child) {
-    close_input(child);
-    if (child->printed)
-        fclose(child->printed);
-    free(child);
-}
-
-OsChild *os_child_start(const char *const *arguments, Error *error) {
-    OsChild *child = memory_zeroed(1, sizeof *child);
-    child->input = -1;
-    snprintf(child->name, sizeof child->name, "%s", arguments[0]);
-    int failure = spawn(child, arguments);
-    if (!failure)
-        return child;
-    error_set(error, "cannot run %s: %s", child->name,
-              failure == ENOENT ? "it was not found on the PATH" : strerror(failure));
-    free_child(child);
-    return NULL;
-}
-
-bool os_child_write(OsChild *child, const void *bytes, size_t length) {
-    for (size_t done = 0; done < length;) {
-        ssize_t count = write(child->input, (const char *)bytes + done, length - done);
-        if (caught_signal || (count < 0 && errno != EINTR))
-            return false;
-        done += (size_t)MAX(count, 0);
-    }
-    return true;
-}
-
-static int wait_for(const OsChild *child) {
-    int status = 0;
-    do {
-        if (caught_signal)
-            kill(child->id, SIGKILL);
-    } while (waitpid(child->id, &status, 0) < 0 && errno == EINTR);
-    return status;
-}
-
-static void describe_failure(const OsChild *child, int status, Error *error) {
-    char first_line[400] = "";
-    rewind(child->printed);
-    if (fgets(first_line, sizeof first_line, child->printed))
-        first_line[strcspn(first_line, "\r\n")] = '\0';
-    if (WIFSIGNALED(status))
-        error_set(error, "%s was stopped: %s", child->name, strsignal(WTERMSIG(status)));
-    else
-        error_set(error, "%s failed with status %d%s%s", child->name, WEXITSTATUS(status),
-                  first_line[0] ? ": " : "", first_line);
-}
-
-bool os_child_finish(OsChild *child, Error *error) {
-    close_input(child);
-    int status = wait_for(child);
-    if (status != 0)
-        describe_failure(child, status, error);
-    free_child(child);
-    return status == 0;
-}
-
-void os_child_kill(OsChild *child) {
-    if (!child)
-        return;
-    kill(child->id, SIGKILL);
-    wait_for(child);
-    free_child(child);
-}
-
-/* Signals. */
-
-static void note_signal(int number) {
-    caught_signal = number;
-}
-
-void os_catch_interrupts(void) {
-    static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
-    /* No SA_RESTART: a blocked write or wait returns, and its caller sees the flag. */
-    const struct sigaction action = {.sa_handler = note_signal};
-    for (size_t i = 0; i < COUNT_OF(interrupts); i++) {
-        struct sigaction old;
-        sigaction(interrupts[i], &action, &old);
-        if (interrupts[i] == SIGHUP && old.sa_handler == SIG_IGN) /* Under nohup. */
-            signal(SIGHUP, SIG_IGN);
-    }
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-}
-
-bool os_interrupted(void) {
-    return caught_signal != 0;
-}
-
-void os_obey_interrupt(void) {
-    if (!caught_signal)
-        return;
-    signal(caught_signal, SIG_DFL);
-    raise(caught_signal);
-}
-
-/* The machine. */
-
-const char os_install_command[] = "apt install";
-
-/* Left to itself SDL falls back on drivers that show nothing, and the user would wait for a window.
- * Wayland's library complains aloud if it is tried without its folder. */
-const char *os_video_drivers(void) {
-    return getenv("XDG_RUNTIME_DIR") ? "x11,wayland,kmsdrm" : "x11,kmsdrm";
-}
-
-bool os_is_terminal(FILE *stream) {
-    return isatty(fileno(stream));
-}
-
 double os_clock_s(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-int os_core_count(void) {
-    cpu_set_t usable;
-    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
-}
-
-bool os_memory_runs_short(void) {
-    char figures[100] = "", *rest = NULL;
-    FILE *file = fopen("/proc/self/statm", "re");
-    if (!file)
-        return false;
-    bool was_read = fgets(figures, sizeof figures, file);
-    fclose(file);
-    uint64_t mapped_pages = strtoull(figures, &rest, 10), resident_pages = strtoull(rest, NULL, 10);
-    struct rlimit limit;
-    return was_read && getrlimit(RLIMIT_AS, &limit) == 0 &&
-           (mapped_pages > limit.rlim_cur / (uint64_t)sysconf(_SC_PAGESIZE) / 2 ||
-            resident_pages > (uint64_t)sysconf(_SC_PHYS_PAGES) / 2);
-}
-
-void os_expect_large(void *memory, size_t size_bytes) {
-    size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
-    madvise((char *)memory - into_page, size_bytes + into_page, MADV_HUGEPAGE);
 }

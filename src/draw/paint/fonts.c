@@ -2,27 +2,31 @@
 
 #include "base/arrays.h"
 #include "base/embedded.h"
+#include "base/os/os.h"
 #include "base/text/utf8.h"
 
-#include <SDL_ttf.h>
-#include <fontconfig/fontconfig.h>
+#include <freetype/freetype.h>
+#include <freetype/ftoutln.h>
+#include <freetype/tttables.h>
 #include <hb.h>
+#include <math.h>
+#include <stdatomic.h>
 
 enum { MAX_WORD_BYTES = 96, MAX_CACHED_WORDS = 4096, MAX_CACHED_FONTS = 96 };
-enum { BUILT_IN = -1, MISSING = -2 };
 
-/* One serves all sizes, since an open CJK face takes megabytes. */
+/* A face that is open. One serves all sizes: HarfBuzz places glyphs, and FreeType draws them. */
 typedef struct {
-    TTF_Font *face;
+    FontFile file;
     bool for_bold;
-    FcCharSet *characters;
-} SystemFace;
+    FT_Face outlines;
+    hb_font_t *shaper;
+} OpenFace;
 
 struct Font {
     Fonts *fonts;
     Face face;
     int size_px;
-    TTF_Font *built_in;
+    OpenFace *built_in;
 
     Sprite ascii[128]; /* Rendered on first use. */
     struct {
@@ -32,47 +36,135 @@ struct Font {
 };
 
 struct Fonts {
+    FT_Library library;
+    hb_buffer_t *buffer;
     Font **open;
-    FcConfig *system; /* Loaded on first need, since that takes longer than a small export. */
-    SystemFace *system_faces;
+    OpenFace *built_in[FACE_COUNT]; /* Opened on first use. */
+    OpenFace **installed;
+    OsFonts *system; /* Opened on first need. */
     uint32_t *missing;
 };
 
-/* Two things here are shared by all threads: FreeType's list of open faces, and the seed that
- * stb_ds gives each new map. */
-static SDL_SpinLock shared_state;
-
 Fonts *fonts_create(Error *error) {
-    if (TTF_Init() == 0)
-        return memory_zeroed(1, sizeof(Fonts));
-    error_set(error, "cannot start the text library: %s", TTF_GetError());
+    FT_Library library = NULL;
+    if (FT_Init_FreeType(&library) != 0) {
+        error_set(error, "cannot start the text library");
+        return NULL;
+    }
+    Fonts *fonts = memory_zeroed(1, sizeof *fonts);
+    *fonts = (Fonts){library, hb_buffer_create()};
+    return fonts;
+}
+
+/* Faces. */
+
+static hb_blob_t *load_table(hb_face_t *face, hb_tag_t tag, void *outlines) {
+    (void)face;
+    FT_ULong length = 0;
+    if (FT_Load_Sfnt_Table(outlines, tag, 0, NULL, &length) != 0)
+        return NULL;
+    char *table = memory_resize(NULL, length);
+    FT_Load_Sfnt_Table(outlines, tag, 0, (FT_Byte *)table, &length);
+    return hb_blob_create(table, length, HB_MEMORY_MODE_WRITABLE, table, free);
+}
+
+FT_Face font_file_open(const FontFile *file, FT_Library library) {
+    FT_Face outlines = NULL;
+    FT_Error failure = file->path ? FT_New_Face(library, file->path, file->index, &outlines)
+                                  : FT_New_Memory_Face(library, (const FT_Byte *)file->bytes,
+                                                       (FT_Long)file->length, 0, &outlines);
+    return failure ? NULL : outlines;
+}
+
+/* NULL unless it is an OpenType or TrueType face that has the character. */
+static OpenFace *open_face(Fonts *fonts, FontFile file, uint32_t character) {
+    FT_Face outlines = font_file_open(&file, fonts->library);
+    if (!outlines)
+        return NULL;
+    if (!FT_IS_SFNT(outlines) || !FT_IS_SCALABLE(outlines) ||
+        !FT_Get_Char_Index(outlines, character)) {
+        FT_Done_Face(outlines);
+        return NULL;
+    }
+    hb_face_t *tables = hb_face_create_for_tables(load_table, outlines, NULL);
+    OpenFace *face = memory_zeroed(1, sizeof *face);
+    *face = (OpenFace){file, false, outlines, hb_font_create(tables)};
+    hb_face_destroy(tables);
+    return face;
+}
+
+static void close_face(OpenFace *face) {
+    if (!face)
+        return;
+    hb_font_destroy(face->shaper);
+    FT_Done_Face(face->outlines);
+    free(face->file.path);
+    free(face);
+}
+
+static bool is_bold(const Font *font) {
+    return font->face == FACE_PROSE_BOLD || font->face == FACE_CODE_BOLD;
+}
+
+static OpenFace *open_installed_face(Fonts *fonts, uint32_t character, bool bold) {
+    if (!fonts->system)
+        fonts->system = os_fonts_open();
+    FontFile file = {0};
+    for (unsigned attempt = 0;
+         (file.path = os_fonts_suggest(fonts->system, character, bold, attempt, &file.index));
+         attempt++) {
+        OpenFace *face = open_face(fonts, file, character);
+        if (face) {
+            face->for_bold = bold;
+            arrput(fonts->installed, face);
+            return face;
+        }
+        free(file.path);
+    }
+    arrput(fonts->missing, character);
     return NULL;
+}
+
+/* NULL if no face has the character. */
+static OpenFace *face_with(const Font *font, uint32_t character) {
+    Fonts *fonts = font->fonts;
+    if (character < 0x80 || FT_Get_Char_Index(font->built_in->outlines, character))
+        return font->built_in;
+    for_each (face, fonts->installed)
+        if ((*face)->for_bold == is_bold(font) && FT_Get_Char_Index((*face)->outlines, character))
+            return *face;
+    for_each (missing, fonts->missing)
+        if (*missing == character)
+            return NULL;
+    return open_installed_face(fonts, character, is_bold(font));
+}
+
+/* The caches. */
+
+static void free_sprite(Sprite *sprite) {
+    free(sprite->levels);
+    arrfree(sprite->glyphs);
 }
 
 static void forget_words(Font *font) {
     for (ptrdiff_t i = 0; i < shlen(font->words); i++)
-        free(font->words[i].value.levels);
+        free_sprite(&font->words[i].value);
     shfree(font->words);
 }
 
 static void start_words(Font *font) {
-    SDL_AtomicLock(&shared_state);
+    static atomic_flag busy = ATOMIC_FLAG_INIT; /* stb_ds seeds each new map from a global. */
+    while (atomic_flag_test_and_set(&busy))
+        continue;
     sh_new_arena(font->words);
-    SDL_AtomicUnlock(&shared_state);
-}
-
-static void close_face(TTF_Font *face) {
-    SDL_AtomicLock(&shared_state);
-    TTF_CloseFont(face);
-    SDL_AtomicUnlock(&shared_state);
+    atomic_flag_clear(&busy);
 }
 
 static void close_fonts(Fonts *fonts) {
     for_each (entry, fonts->open) {
         Font *font = *entry;
-        close_face(font->built_in);
         for (size_t i = 0; i < COUNT_OF(font->ascii); i++)
-            free(font->ascii[i].levels);
+            free_sprite(&font->ascii[i]);
         forget_words(font);
         free(font);
     }
@@ -81,25 +173,16 @@ static void close_fonts(Fonts *fonts) {
 
 void fonts_destroy(Fonts *fonts) {
     close_fonts(fonts);
-    for_each (face, fonts->system_faces) {
-        close_face(face->face);
-        FcCharSetDestroy(face->characters);
-    }
-    arrfree(fonts->system_faces);
+    for (size_t i = 0; i < COUNT_OF(fonts->built_in); i++)
+        close_face(fonts->built_in[i]);
+    for_each (face, fonts->installed)
+        close_face(*face);
+    arrfree(fonts->installed);
     arrfree(fonts->missing);
-    if (fonts->system)
-        FcConfigDestroy(fonts->system);
+    os_fonts_close(fonts->system);
+    hb_buffer_destroy(fonts->buffer);
+    FT_Done_FreeType(fonts->library);
     free(fonts);
-    TTF_Quit();
-}
-
-static TTF_Font *open_face(SDL_RWops *source, int index, int size_px) {
-    SDL_AtomicLock(&shared_state);
-    TTF_Font *face = TTF_OpenFontIndexRW(source, 1, size_px, index);
-    SDL_AtomicUnlock(&shared_state);
-    if (face)
-        TTF_SetFontHinting(face, TTF_HINTING_LIGHT);
-    return face;
 }
 
 Font *fonts_get(Fonts *fonts, Face face, int size_px) {
@@ -108,130 +191,132 @@ Font *fonts_get(Fonts *fonts, Face face, int size_px) {
             return *font;
     if (arrlen(fonts->open) == MAX_CACHED_FONTS) /* A window that is resized again and again. */
         close_fonts(fonts);
-    const EmbeddedFile *file = &embedded_faces[face];
+    if (!fonts->built_in[face]) {
+        const EmbeddedFile *embedded = &embedded_faces[face];
+        FontFile file = {embedded->start, (size_t)(embedded->end - embedded->start)};
+        fonts->built_in[face] = memory_checked(open_face(fonts, file, 'a'));
+    }
     Font *font = memory_resize(NULL, sizeof *font);
-    *font = (Font){fonts, face, size_px};
-    font->built_in =
-        open_face(SDL_RWFromConstMem(file->start, (int)(file->end - file->start)), 0, size_px);
+    *font = (Font){fonts, face, size_px, fonts->built_in[face]};
     start_words(font);
     arrput(fonts->open, font);
     return font;
 }
 
-static bool is_bold(const Font *font) {
-    return font->face == FACE_PROSE_BOLD || font->face == FACE_CODE_BOLD;
-}
-
-static bool add_system_face(const Font *font, uint32_t character) {
-    Fonts *fonts = font->fonts;
-    if (!fonts->system)
-        fonts->system = FcInitLoadConfigAndFonts();
-    /* The language only chooses between the national forms of Han characters. */
-    Phrase query =
-        format_phrase("sans-serif:scalable=true:color=false:charset=%x%s%s", character,
-                      utf8_is_wide(character) ? ":lang=zh-cn" : "", is_bold(font) ? ":bold" : "");
-    FcPattern *wanted = FcNameParse((const FcChar8 *)query.text);
-    FcConfigSubstitute(fonts->system, wanted, FcMatchPattern);
-    FcDefaultSubstitute(wanted);
-    FcResult result;
-    FcPattern *match = FcFontMatch(fonts->system, wanted, &result);
-    FcChar8 *path = NULL;
-    int index = 0;
-    SystemFace face = {.for_bold = is_bold(font)};
-    if (match && FcPatternGetString(match, FC_FILE, 0, &path) == FcResultMatch &&
-        FcPatternGetInteger(match, FC_INDEX, 0, &index) == FcResultMatch &&
-        FcPatternGetCharSet(match, FC_CHARSET, 0, &face.characters) == FcResultMatch &&
-        FcCharSetHasChar(face.characters, character))
-        face.face = open_face(SDL_RWFromFile((const char *)path, "rb"), index, font->size_px);
-    if (face.face) {
-        face.characters = FcCharSetCopy(face.characters);
-        arrput(fonts->system_faces, face);
-    }
-    if (match)
-        FcPatternDestroy(match);
-    FcPatternDestroy(wanted);
-    return face.face;
-}
-
-/* BUILT_IN, MISSING, or the index of a SystemFace. */
-static int source_of(Font *font, uint32_t character) {
-    Fonts *fonts = font->fonts;
-    if (character < 0x80 || TTF_GlyphIsProvided32(font->built_in, character))
-        return BUILT_IN;
-    for_each (face, fonts->system_faces)
-        if (face->for_bold == is_bold(font) && FcCharSetHasChar(face->characters, character))
-            return (int)(face - fonts->system_faces);
-    for_each (missing, fonts->missing)
-        if (*missing == character)
-            return MISSING;
-    if (add_system_face(font, character))
-        return (int)arrlen(fonts->system_faces) - 1;
-    arrput(fonts->missing, character);
-    return MISSING;
-}
-
 bool fonts_have(Fonts *fonts, uint32_t character) {
-    return character < 0x80 || source_of(fonts_get(fonts, FACE_PROSE, 14), character) != MISSING;
+    enum { TRIAL_PX = 14 };
+    uint8_t square[4 * TRIAL_PX * TRIAL_PX];
+    return character < 0x80 || face_with(fonts_get(fonts, FACE_PROSE, TRIAL_PX), character) ||
+           os_fonts_draw(character, false, TRIAL_PX, square, &(int){0});
 }
 
-static TTF_Font *face_for(Font *font, uint32_t character) {
-    int source = source_of(font, character);
-    if (source < 0)
-        return font->built_in;
-    TTF_Font *face = font->fonts->system_faces[source].face;
-    TTF_SetFontSize(face, font->size_px);
-    /* Indic and South-East Asian scripts are shaped rightly only when they are named. */
-    char script[5] = "";
-    hb_tag_to_string(hb_unicode_script(hb_unicode_funcs_get_default(), character), script);
-    TTF_SetFontScriptName(face, script);
-    return face;
+/* Rendering. */
+
+/* How much of each pixel is inked, from 0 to 255. `area` is measured from the pen. */
+typedef struct {
+    Rect area;
+    uint8_t *values;
+} Coverage;
+
+static uint8_t level_at(const Coverage *coverage, int x, int y) {
+    return (uint8_t)((coverage->values[y * coverage->area.width + x] * BLEND_STEPS + 127) / 255);
 }
 
-static uint8_t level_at(const SDL_Surface *surface, int x, int y) {
-    int coverage = ((const uint8_t *)surface->pixels)[y * surface->pitch + x];
-    return (uint8_t)((coverage * BLEND_STEPS + 127) / 255);
-}
-
-static Rect inked_part(const SDL_Surface *surface) {
-    int left = surface->w, right = 0, top = surface->h, bottom = 0;
-    for (int y = 0; y < surface->h; y++) {
-        for (int x = 0; x < surface->w; x++) {
-            if (level_at(surface, x, y)) {
+/* Gives the sprite the inked part of the coverage, and frees that. */
+static void take_ink(Sprite *sprite, Coverage *coverage) {
+    Rect area = coverage->area;
+    int left = area.width, right = 0, top = area.height, bottom = 0;
+    for (int y = 0; y < area.height; y++) {
+        for (int x = 0; x < area.width; x++) {
+            if (level_at(coverage, x, y)) {
                 left = MIN(left, x), right = MAX(right, x + 1);
                 top = MIN(top, y), bottom = y + 1;
             }
         }
     }
-    return right ? (Rect){left, top, right - left, bottom - top} : (Rect){0};
+    if (right)
+        sprite->ink = (Rect){area.x + left, area.y + top, right - left, bottom - top};
+    uint8_t *out = sprite->levels =
+        memory_zeroed((size_t)sprite->ink.width, (size_t)sprite->ink.height);
+    for (int y = top; y < bottom; y++)
+        for (int x = left; x < right; x++)
+            *out++ = level_at(coverage, x, y);
+    free(coverage->values);
+}
+
+static Coverage coverage_around(int size_px, int width) {
+    Rect area = {-(size_px / 2), -(size_px * 3 / 2), width, 2 * size_px};
+    return (Coverage){area, memory_zeroed((size_t)area.width, (size_t)area.height)};
+}
+
+/* Hinting is only vertical, so a glyph can stand at a fraction of a pixel. */
+static void draw_glyph(Coverage *coverage, FT_Face outlines, Glyph glyph) {
+    FT_GlyphSlot slot = outlines->glyph;
+    if (FT_Load_Glyph(outlines, glyph.index, FT_LOAD_TARGET_LIGHT | FT_LOAD_NO_BITMAP) != 0)
+        return;
+    FT_Outline_Translate(&slot->outline, lroundf(glyph.x * 64), -lroundf(glyph.y) * 64);
+    if (FT_Render_Glyph(slot, FT_RENDER_MODE_LIGHT) != 0)
+        return;
+    Rect area = coverage->area, bitmap = {slot->bitmap_left, -slot->bitmap_top,
+                                          (int)slot->bitmap.width, (int)slot->bitmap.rows};
+    Rect shown = rect_intersect(area, bitmap);
+    for (int y = shown.y; y < rect_bottom(shown); y++) {
+        for (int x = shown.x; x < rect_right(shown); x++) {
+            uint8_t *value = &coverage->values[(y - area.y) * area.width + x - area.x];
+            int added = slot->bitmap.buffer[(y - bitmap.y) * slot->bitmap.pitch + x - bitmap.x];
+            *value = (uint8_t)MIN(*value + added, 255);
+        }
+    }
+}
+
+static Sprite shape_word(const Font *font, const OpenFace *face, const char *word) {
+    hb_buffer_t *buffer = font->fonts->buffer;
+    hb_buffer_clear_contents(buffer);
+    hb_buffer_add_utf8(buffer, word, -1, 0, -1);
+    /* Named, because HarfBuzz would take it from the locale. */
+    hb_buffer_set_language(buffer, hb_language_from_string("en", -1));
+    hb_buffer_guess_segment_properties(buffer);
+    hb_shape(face->shaper, buffer, NULL, 0);
+    unsigned count = 0;
+    const hb_glyph_info_t *glyphs = hb_buffer_get_glyph_infos(buffer, &count);
+    const hb_glyph_position_t *places = hb_buffer_get_glyph_positions(buffer, NULL);
+    float scale = (float)font->size_px / (float)face->outlines->units_per_EM;
+    Sprite sprite = {.file = &face->file};
+    hb_position_t pen = 0;
+    for (unsigned i = 0; i < count; pen += places[i++].x_advance)
+        arrput(sprite.glyphs,
+               ((Glyph){glyphs[i].codepoint, (float)(pen + places[i].x_offset) * scale,
+                        (float)-places[i].y_offset * scale}));
+    sprite.advance = (int)lroundf((float)pen * scale);
+    return sprite;
 }
 
 static Sprite render(Font *font, const char *word, uint32_t first_character) {
-    TTF_Font *face = face_for(font, first_character);
-    /* A shaded surface's indices are coverage. */
-    SDL_Surface *surface = TTF_RenderUTF8_Shaded(face, word, (SDL_Color){255, 255, 255, 255},
-                                                 (SDL_Color){0, 0, 0, 255});
-    if (!surface) /* The text has no width. */
-        return (Sprite){0};
-    Sprite sprite = {.advance = surface->w, .ink = inked_part(surface)};
-    uint8_t *out = sprite.levels =
-        memory_zeroed((size_t)sprite.ink.width, (size_t)sprite.ink.height);
-    for (int y = sprite.ink.y; y < rect_bottom(sprite.ink); y++)
-        for (int x = sprite.ink.x; x < rect_right(sprite.ink); x++)
-            *out++ = level_at(surface, x, y);
-    sprite.ink.y -= TTF_FontAscent(face);
-    SDL_FreeSurface(surface);
-
-    /* The surface also holds what overhangs, which must not move a lone glyph or its successor. */
-    int left = 0;
-    if (!word[1] &&
-        TTF_GlyphMetrics32(face, first_character, &left, NULL, NULL, NULL, &sprite.advance) == 0)
-        sprite.ink.x += MIN(left, 0);
+    const OpenFace *face = face_with(font, first_character);
+    Sprite sprite = {0};
+    if (!face) {
+        Coverage square = coverage_around(font->size_px, 2 * font->size_px);
+        if (os_fonts_draw(first_character, is_bold(font), font->size_px, square.values,
+                          &sprite.advance)) {
+            take_ink(&sprite, &square);
+            return sprite;
+        }
+        free(square.values);
+        face = font->built_in; /* It draws a box. */
+    }
+    sprite = shape_word(font, face, word);
+    if (face->outlines->size->metrics.y_ppem != font->size_px)
+        FT_Set_Pixel_Sizes(face->outlines, 0, (FT_UInt)font->size_px);
+    Coverage coverage = coverage_around(font->size_px, MAX(sprite.advance, 0) + font->size_px);
+    for_each (glyph, sprite.glyphs)
+        draw_glyph(&coverage, face->outlines, *glyph);
+    take_ink(&sprite, &coverage);
     return sprite;
 }
 
 static bool stands_alone(const Font *font, uint32_t character) {
     if (character >= 0x80)
-        return utf8_is_wide(character);
+        return utf8_is_wide(character) || !face_with(font, character);
     return font->face >= FACE_CODE || character <= ' ' || (character >= '0' && character <= '9');
 }
 
@@ -241,7 +326,7 @@ const Sprite *font_next_sprite(Font *font, const char **at, const char *end) {
     for (const char *ahead = *at; !stands_alone(font, first) && ahead < end; *at = ahead) {
         uint32_t next = utf8_next(&ahead, end);
         if (stands_alone(font, next) || ahead - start >= MAX_WORD_BYTES ||
-            source_of(font, next) != source_of(font, first))
+            face_with(font, next) != face_with(font, first))
             break;
     }
     char word[MAX_WORD_BYTES];

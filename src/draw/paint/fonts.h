@@ -6,10 +6,31 @@
 
 #include "draw/paint/text.h"
 
+/* A face's bytes in the program, or else its file and its index in that. */
+typedef struct {
+    const char *bytes;
+    size_t length;
+    char *path;
+    int index;
+} FontFile;
+
+struct FT_LibraryRec_;
+struct FT_FaceRec_ *font_file_open(const FontFile *file,
+                                   struct FT_LibraryRec_ *library); /* Or NULL. */
+
+typedef struct {
+    unsigned index;
+    float x, y; /* In pixels from the pen. */
+} Glyph;
+
 typedef struct {
     int advance;
     Rect ink;        /* From the pen, which stands on the baseline. */
     uint8_t *levels; /* 0 to BLEND_STEPS for each pixel of `ink`. */
+    /* The same word for vector output. `file` is NULL if the system drew it, and lasts as long as
+     * the Fonts. */
+    const FontFile *file;
+    Glyph *glyphs; /* stb_ds. */
 } Sprite;
 
 typedef struct Fonts Fonts;

@@ -1,6 +1,7 @@
 #include "draw/paint/text.h"
 
 #include "base/arrays.h"
+#include "base/os/os.h"
 #include "base/text/utf8.h"
 #include "draw/paint/fonts.h"
 
@@ -151,11 +152,7 @@ bool text_check_glyphs(Painter *painter, const char *text, Error *error) {
             continue;
         error_set(error, "no installed font has \"%.*s\" (U+%04X)", (int)(at - start), start,
                   character);
-        return error_hint(error, "install the package %s",
-                          utf8_is_wide(character) ? "fonts-noto-cjk"
-                          : character >= 0x1F000 || (character >= 0x2300 && character < 0x2C00)
-                              ? "fonts-symbola"
-                              : "fonts-noto-core");
+        return error_hint(error, "%s", os_fonts_hint(character));
     }
     return true;
 }

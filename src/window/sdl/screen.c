@@ -20,15 +20,23 @@ static bool is_x11(void) {
     return strcmp(SDL_GetCurrentVideoDriver(), "x11") == 0;
 }
 
+/* SDL before 2.0.22 takes its driver only from the environment, and only one. */
+static bool start_video(void) {
+    const char *asked = SDL_getenv("SDL_VIDEODRIVER"), *const *driver = os_video_drivers();
+    if ((asked && *asked) || !driver)
+        return SDL_Init(SDL_INIT_VIDEO) == 0;
+    for (; *driver; driver++)
+        if (SDL_setenv("SDL_VIDEODRIVER", *driver, true) == 0 && SDL_Init(SDL_INIT_VIDEO) == 0)
+            return true;
+    return false;
+}
+
 bool screen_connect(Error *error) {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
-    const char *asked = SDL_getenv("SDL_VIDEODRIVER");
-    if ((!asked || !*asked) && os_video_drivers())
-        SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, os_video_drivers(), SDL_HINT_OVERRIDE);
-    if (SDL_Init(SDL_INIT_VIDEO) != 0) {
+    if (!start_video()) {
         error_set(error, "there is no display to open a window on");
         return error_hint(error, "heapreel render needs none: it writes a GIF or PNG files");
     }
