@@ -1,10 +1,10 @@
 /* fit.c: `heapreel fit`, the smallest heap that works. */
 #include "analysis/fit/sizing.h"
 #include "base/arrays.h"
+#include "base/progress.h"
 #include "base/text/utf8.h"
 #include "cli/command.h"
 #include "cli/print/json.h"
-#include "cli/print/progress.h"
 
 #include <inttypes.h>
 

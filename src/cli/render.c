@@ -3,8 +3,8 @@
 
 #include "base/arrays.h"
 #include "base/os/os.h"
+#include "base/progress.h"
 #include "base/text/utf8.h"
-#include "cli/print/progress.h"
 #include "export/export.h"
 #include "export/schedule.h"
 

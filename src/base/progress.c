@@ -1,4 +1,4 @@
-#include "cli/print/progress.h"
+#include "base/progress.h"
 
 #include "base/os/os.h"
 
