@@ -18,8 +18,10 @@ static struct poptOption *make_table(const Command *command) {
     for (int id = 0; id < SETTING_COUNT; id++) {
         const SettingInfo *info = setting_info(id);
         if (info->group & command->groups)
-            arrput(table, ((struct poptOption){info->name, info->letter, POPT_ARG_STRING, NULL,
-                                               OPTION_SETTING + id, info->help, info->argument}));
+            arrput(table,
+                   ((struct poptOption){info->name, info->letter,
+                                        info->argument ? POPT_ARG_STRING : POPT_ARG_NONE, NULL,
+                                        OPTION_SETTING + id, info->help, info->argument}));
     }
     arrput(table, ((struct poptOption){"help", 'h', POPT_ARG_NONE, NULL, OPTION_HELP,
                                        "show this help", NULL}));
@@ -49,8 +51,8 @@ static char *copy_of(const char *text) {
 
 static bool take_option(int option, const char *value, Arguments *arguments, Error *error) {
     if (option >= OPTION_SETTING)
-        return settings_parse(&arguments->settings, option - OPTION_SETTING, value, ORIGIN_FLAG,
-                              error);
+        return settings_parse(&arguments->settings, option - OPTION_SETTING, value ? value : "on",
+                              ORIGIN_FLAG, error);
     free((char *)arguments->flags[option - OPTION_FLAG]);
     arguments->flags[option - OPTION_FLAG] = copy_of(value ? value : "");
     return true;

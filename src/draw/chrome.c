@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "draw/headings.h"
+#include "draw/paint/widgets.h"
 #include "draw/rows/charts/overview.h"
 #include "draw/rows/heap_map.h"
 
@@ -11,16 +12,6 @@ bool chrome_is_compact(const Scene *scene) {
 
 static int spacing(const Scene *scene) {
     return px(scene->painter, chrome_is_compact(scene) ? 7 : 12);
-}
-
-/* Leaves out parts from the end until the rest fits. */
-static void shorten_remark(Painter *painter, TextStyle style, Rect box, Phrase *remark) {
-    while (*remark->text && !text_fits(painter, style, box, remark->text)) {
-        char *cut = remark->text;
-        for (char *next = cut; (next = strstr(next, " · ")); next++)
-            cut = next;
-        *cut = '\0';
-    }
 }
 
 void chrome_draw_title(const Scene *scene, Rect *area, const char *title, const char *remark) {
@@ -40,7 +31,7 @@ void chrome_draw_title(const Scene *scene, Rect *area, const char *title, const 
     }
     if (!text_fits(painter, quiet, row, remark))
         quiet.size = 12;
-    shorten_remark(painter, quiet, row, &shown);
+    headings_shorten(painter, quiet, row, &shown);
     text_draw(painter, quiet, row, shown.text);
     rect_cut_top(area, spacing(scene) * 3 / 4);
 }
@@ -110,8 +101,7 @@ void chrome_draw_bar(const Scene *scene, Rect *area, BarPlan *plan) {
               rect_cut_left(&row, counter_width(scene)),
               counter_text(scene, scene->moment.step).text);
     TextStyle caption = caption_style(scene), statement = statement_style(scene);
-    Phrase code = headings_statement(scene, scene->moment.step),
-           where = headings_whereabouts(scene);
+    Phrase code = headings_moment(scene), where = headings_whereabouts(scene);
     const char *words_shown =
         scene->moment.caption ? script_text(scene->script, scene->moment.caption) : where.text;
     if (below) {
@@ -149,9 +139,9 @@ void chrome_draw_legend(const Scene *scene, Rect *area) {
     bool with_owners = arrlen(scene->story->colours.groups) && !overview_suits(scene, *area);
     for (int kind = with_owners; kind < SPAN_KIND_COUNT; kind++) {
         if (!scene->story->has_kind[kind] ||
-            !legend_entry(scene, &row, heap_map_kind_name(scene, kind), &swatch))
+            !legend_entry(scene, &row, widget_bytes_name(scene->painter, kind), &swatch))
             continue;
-        heap_map_paint_kind(painter, swatch, kind, COLOUR_BLOCK, 0);
+        widget_bytes(painter, swatch, kind, COLOUR_BLOCK, 0);
         if (kind == SPAN_FREE || kind == SPAN_UNKNOWN)
             paint_outline(painter, swatch, 1, COLOUR_LINE);
         if (kind == SPAN_FREE && scene->story->has_kind[SPAN_HEADER])

@@ -45,9 +45,8 @@ Phrase headings_settings(const Scene *scene) {
         same_size &= heap_config_bytes(&reel->panels[i]->config) == heap_config_bytes(config);
     }
     Phrase remark = {""};
-    if (reel->panel_count == 1 &&
-        (scene->story->is_long ||
-         scene->script->kind == SCRIPT_DUMP)) /* An overview has no heading. */
+    if (reel->panel_count == 1 && (scene->story->is_long || scene->story->view == VIEW_STRIP ||
+                                   scene->script->kind == SCRIPT_DUMP)) /* These have no heading. */
         add_part(&remark, first->heap->scheme->name);
     for (size_t i = 0; i < reel->panel_count; i++) {
         if (known_as_estimate(reel->panels[i])) {
@@ -68,11 +67,21 @@ Phrase headings_settings(const Scene *scene) {
         add_part(&remark, scene_words(scene, "heap size unknown"));
     if (reel->panel_count == 1 && first->agreement.compared && !known_as_estimate(first))
         add_part(&remark, agreement(scene, first).text);
-    else if (modelled && settings->of[SETTING_ALIGN].count < 2)
+    else if (modelled && settings->of[SETTING_ALIGN].count < 2 &&
+             (scene->story->view != VIEW_STRIP || settings_given(settings, SETTING_ALIGN)))
         add_part(&remark, format_phrase(scene_words(scene, "%s alignment"),
                                         format_bytes(config->align_bytes).text)
                               .text);
     return remark;
+}
+
+void headings_shorten(Painter *painter, TextStyle style, Rect box, Phrase *remark) {
+    while (*remark->text && !text_fits(painter, style, box, remark->text)) {
+        char *cut = remark->text;
+        for (char *next = cut; (next = strstr(next, " · ")); next++)
+            cut = next;
+        *cut = '\0';
+    }
 }
 
 Phrase headings_statement(const Scene *scene, uint32_t step) {
@@ -101,6 +110,10 @@ Phrase headings_statement(const Scene *scene, uint32_t step) {
         format_append(text.text, sizeof text.text, scene_words(scene, "malloc, a block of %s"),
                       format_bytes(call->size_bytes).text);
     return text;
+}
+
+Phrase headings_moment(const Scene *scene) {
+    return headings_statement(scene, scene->moment.step);
 }
 
 Phrase headings_whereabouts(const Scene *scene) {

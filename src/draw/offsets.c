@@ -25,3 +25,13 @@ size_t heap_region_of(const HeapConfig *config, uint64_t address) {
         region--;
     return region;
 }
+
+const Timeline *heap_range_panel(const Reel *reel, uint64_t from_address, uint64_t to_address) {
+    for (size_t i = 0; i < reel->panel_count; i++) {
+        const HeapConfig *config = &reel->panels[i]->config;
+        if (heap_offset_of(config, from_address) <
+            MIN(heap_offset_of(config, to_address), heap_config_bytes(config)))
+            return reel->panels[i];
+    }
+    return NULL;
+}

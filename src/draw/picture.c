@@ -4,9 +4,11 @@
 #include "draw/chip/picture.h"
 #include "draw/chrome.h"
 #include "draw/headings.h"
+#include "draw/paint/widgets.h"
 #include "draw/rows/charts/overview.h"
 #include "draw/rows/grid.h"
 #include "draw/rows/panel.h"
+#include "draw/strip/strip.h"
 #include "draw/zoom.h"
 
 #include <math.h>
@@ -19,17 +21,47 @@ struct Picture {
     unsigned reel_generation;
     BarPlan bar;
     ChipPicture chip;
+    Strip *strip;
 };
 
 View view_from_settings(const Settings *settings) {
     const uint64_t *range = settings->of[SETTING_RANGE].values;
-    return (View){.from_address = range[0], .to_address = range[1], .lit = NO_CALL};
+    return (View){.from_address = range[0],
+                  .to_address = range[1],
+                  .lit = NO_CALL,
+                  .bare = settings_given(settings, SETTING_BARE)};
+}
+
+void picture_size(const Story *story, int *width, int *height) {
+    const Settings *settings = &story->reel->script->settings;
+    *width = (int)settings->of[SETTING_SIZE].values[0];
+    *height = (int)settings->of[SETTING_SIZE].values[1];
+    if (!settings_given(settings, SETTING_BARE))
+        return;
+    /* Video wants an even height. */
+    int cropped = story->view == VIEW_STRIP ? strip_bare_height(story, *width) : *height * 3 / 4;
+    *height = MIN(*height, (cropped + 1) / 2 * 2);
+}
+
+static bool check_view(const Story *story, Error *error) {
+    const Script *script = story->reel->script;
+    const Setting *view = &script->settings.of[SETTING_VIEW];
+    if (!view->count || view->values[0] == story->view)
+        return true;
+    error_set(error, view->values[0] == VIEW_CHIP ? "this input describes no chip to draw"
+                                                  : "this input has no heap calls to draw");
+    error->usage = view->origin == ORIGIN_FLAG;
+    if (!error->usage)
+        error_place(error, script->file, view->line);
+    return error_hint(error, view->values[0] == VIEW_CHIP
+                                 ? "give --map FILE, or describe one with memory lines"
+                                 : "its view is chip");
 }
 
 static bool check_range(const Reel *reel, Error *error) {
     const Setting *range = &reel->script->settings.of[SETTING_RANGE];
     if (!range->count || !reel->panel_count ||
-        rows_range_panel(reel, range->values[0], range->values[1]))
+        heap_range_panel(reel, range->values[0], range->values[1]))
         return true;
     const HeapConfig *config = &reel->panels[0]->config;
     error_set(error, "the range %s..%s holds no byte of the heap",
@@ -44,7 +76,7 @@ static bool check_range(const Reel *reel, Error *error) {
 
 Picture *picture_create(const Story *story, Error *error) {
     const Settings *settings = &story->reel->script->settings;
-    if (!story->live && !check_range(story->reel, error))
+    if (!story->live && !(check_range(story->reel, error) && check_view(story, error)))
         return NULL;
     Painter *painter = painter_create(settings_value(settings, SETTING_THEME),
                                       settings_value(settings, SETTING_LANG), error);
@@ -52,6 +84,7 @@ Picture *picture_create(const Story *story, Error *error) {
         return NULL;
     Picture *picture = memory_zeroed(1, sizeof *picture);
     picture->painter = painter;
+    picture->strip = strip_create();
     picture->scene = (Scene){painter,        story,
                              story->reel,    story->reel->script,
                              &picture->view, .panels = picture->panels};
@@ -68,6 +101,7 @@ void picture_destroy(Picture *picture) {
         return;
     forget_panels(picture);
     chip_picture_destroy(&picture->chip);
+    strip_destroy(picture->strip);
     painter_destroy(picture->painter);
     free(picture);
 }
@@ -101,9 +135,11 @@ static void enter_moment(Picture *picture, const View *view, Moment moment) {
     picture->reel_generation = reel->generation;
     picture->view = *view;
     scene->moment = moment;
+    if (moment.beat && scene->story->view != VIEW_STRIP) /* Only the strip moves in a beat. */
+        scene->moment.progress = 1;
     scene->call = moment.step ? reel->steps[moment.step - 1] : NO_CALL;
     scene->hidden = (unsigned)settings_value(&scene->script->settings, SETTING_HIDE);
-    for (size_t i = 0; i < reel->panel_count; i++) {
+    for (size_t i = 0; scene->story->view != VIEW_STRIP && i < reel->panel_count; i++) {
         Panel *panel = &picture->panels[i];
         motion_seek(&panel->motion, scene, i);
         arrclear(panel->rows.bands);
@@ -116,33 +152,47 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Surface sur
     Painter *painter = picture->painter;
     const Scene *scene = &picture->scene;
     painter->surface = surface;
-    painter->scale = view->scale > 0 ? view->scale : scale_for(surface);
+    painter->scale = scale_for(surface);
     enter_moment(picture, view, moment);
 
     Rect area = {0, 0, surface.width, surface.height};
     paint_fill(painter, area, COLOUR_PAGE);
+    if (scene->story->view == VIEW_STRIP) {
+        strip_draw_page(picture->strip, scene, px(painter, (float)view->footer_units));
+        return;
+    }
     bool compact = chrome_is_compact(scene);
     area = rect_inset(area, px(painter, compact ? 10 : 24), 0);
     rect_cut_top(&area, px(painter, compact ? 7 : 16));
     rect_cut_bottom(&area, px(painter, compact ? 6 : 10) + px(painter, (float)view->footer_units));
-    bool is_chip = chip_is_subject(scene->script);
+    bool is_chip = scene->story->view == VIEW_CHIP;
     Phrase remark = is_chip ? chip_picture_remark(scene) : headings_settings(scene);
-    chrome_draw_title(scene, &area, headings_title(scene).text, remark.text);
-    if (scene->script->kind != SCRIPT_DUMP)
+    if (!view->bare)
+        chrome_draw_title(scene, &area, headings_title(scene).text, remark.text);
+    if (!view->bare && scene->script->kind != SCRIPT_DUMP)
         chrome_draw_bar(scene, &area, &picture->bar);
     if (is_chip) {
         chip_picture_draw(&picture->chip, scene, area);
         return;
     }
-    if (scene->script->chip)
+    if (scene->script->chip && !view->bare)
         chip_memory_bar_draw(&picture->chip, scene, &area);
     chrome_draw_legend(scene, &area);
-    (overview_suits(scene, area) ? overview_draw : grid_draw)(scene, area);
+    int count = (int)scene->reel->panel_count;
+    for (int i = 0; view->bare && i < count; i++)
+        panel_draw_map(
+            scene, (size_t)i,
+            widget_card(painter, rect_inset(rect_cut_top(&area, area.height / (count - i)), 0,
+                                            px(painter, 4))));
+    if (!view->bare)
+        (overview_suits(scene, area) ? overview_draw : grid_draw)(scene, area);
 }
 
 bool picture_hit(const Picture *picture, int x, int y, Hit *hit) {
     if (picture->reel_generation != picture->scene.reel->generation)
         return false;
+    if (picture->scene.story->view == VIEW_STRIP)
+        return strip_hit(picture->strip, x, y, hit);
     for (size_t i = 0; i < picture->scene.reel->panel_count; i++) {
         const Panel *panel = &picture->panels[i];
         if (!rows_address_at(&panel->rows, x, y, &hit->address) &&
@@ -158,9 +208,15 @@ bool picture_hit(const Picture *picture, int x, int y, Hit *hit) {
 }
 
 void picture_zoom(const Picture *picture, View *view, int x, int y, double factor) {
-    zoom_about(&picture->scene, view, x, y, factor);
+    if (picture->scene.story->view == VIEW_STRIP)
+        strip_zoom(picture->strip, view, x, factor);
+    else
+        zoom_about(&picture->scene, view, x, y, factor);
 }
 
 void picture_pan(const Picture *picture, View *view, uint64_t address, int x, int y) {
-    zoom_pan(&picture->scene, view, address, x, y);
+    if (picture->scene.story->view == VIEW_STRIP)
+        strip_pan(picture->strip, view, address, x);
+    else
+        zoom_pan(&picture->scene, view, address, x, y);
 }

@@ -10,7 +10,7 @@ typedef struct {
     /* The addresses shown in every panel; 0 and 0 fit what the run touches. */
     uint64_t from_address, to_address;
     uint32_t lit;     /* An allocation whose block is lit in every panel, or NO_CALL. */
-    float scale;      /* Pixels per layout unit; 0 derives it from the surface's size. */
+    bool bare;        /* The heaps alone. */
     int footer_units; /* Left blank at the bottom, for a window's own controls. */
     /* The byte that zooming began on. It stays the centre while the pointer rests, since reading
      * it off each new picture would drift. */
@@ -22,6 +22,9 @@ typedef struct {
 
 /* What the settings ask for. */
 View view_from_settings(const Settings *settings);
+
+/* The size that the settings ask for; with --bare, only as high as the heaps are. */
+void picture_size(const Story *story, int *width, int *height);
 
 /* Holds fonts and caches, so each thread needs its own. Create it on the main thread. */
 typedef struct Picture Picture;

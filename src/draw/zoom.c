@@ -45,7 +45,7 @@ static void set_range(View *view, const HeapConfig *config, uint64_t from, uint6
 
 /* The length of the View's range, which may have changed since the frame was drawn. */
 static uint64_t shown_bytes(const Scene *scene, const View *view, size_t panel) {
-    const Timeline *owner = rows_range_panel(scene->reel, view->from_address, view->to_address);
+    const Timeline *owner = heap_range_panel(scene->reel, view->from_address, view->to_address);
     if (owner)
         return heap_offset_of(&owner->config, view->to_address) -
                heap_offset_of(&owner->config, view->from_address);

@@ -18,13 +18,10 @@ static const Settings *settings_of(const Story *story) {
 }
 
 Export export_from_settings(const Story *story, ExportKind kind, const char *path) {
-    const uint64_t *size = settings_of(story)->of[SETTING_SIZE].values;
-    return (Export){.kind = kind,
-                    .path = path,
-                    .story = story,
-                    .view = view_from_settings(settings_of(story)),
-                    .width = (int)size[0],
-                    .height = (int)size[1]};
+    Export export = {
+        .kind = kind, .path = path, .story = story, .view = view_from_settings(settings_of(story))};
+    picture_size(story, &export.width, &export.height);
+    return export;
 }
 
 static bool plan(const Export *export, Film *film, Error *error) {

@@ -118,16 +118,13 @@ static bool write_frames(void *context, const Encoded *picture, const Frame *fra
     return true;
 }
 
-/* A question is numbered like the still whose heap it shows. That sorts it just before its answer
- * in every locale and file manager. */
 static bool write_stills(void *context, const Encoded *picture, const Frame *frames,
                          size_t frame_count, Error *error) {
     PngWriter *writer = context;
     int digits = MAX(5, snprintf(NULL, 0, "%u", arrlast(writer->film->frames).moment.step));
     for (const Frame *frame = frames; frame < frames + frame_count; frame++) {
         char name[48];
-        snprintf(name, sizeof name, "step_%0*u%s.png", digits,
-                 frame->moment.step - frame->is_question, frame->is_question ? "_question" : "");
+        snprintf(name, sizeof name, "step_%0*u%s.png", digits, frame->number, frame->suffix);
         if (!write_named(writer, name, picture, error))
             return false;
     }
@@ -138,7 +135,11 @@ static bool has_frame_name(const char *name) {
     if (strncmp(name, "frame_", 6) != 0 && strncmp(name, "step_", 5) != 0)
         return false;
     const char *number = strchr(name, '_') + 1, *rest = number + strspn(number, "0123456789");
-    return rest - number >= 5 && (strcmp(rest, ".png") == 0 || strcmp(rest, "_question.png") == 0);
+    if (rest - number < 5)
+        return false;
+    if (strncmp(rest, "_post", 5) == 0)
+        rest += 5 + strspn(rest + 5, "0123456789");
+    return strcmp(rest, ".png") == 0 || strcmp(rest, "_question.png") == 0;
 }
 
 static bool is_earlier_frame(const char *path, const char *name) {

@@ -64,7 +64,7 @@ static void gather_shots(Planner *planner, uint32_t step) {
     story_shots(planner->story, step, &planner->shots);
     bool is_last = step == planner->range.last;
     if (is_always_shown(planner, step) && !arrlen(planner->shots))
-        arrput(planner->shots, ((Shot){story_still(planner->story, step)}));
+        arrput(planner->shots, ((Shot){story_still(planner->story, step), .is_stop = true}));
     if (is_always_shown(planner, step))
         arrlast(planner->shots).hold_s = MAX(arrlast(planner->shots).hold_s, KEY_HOLD_S);
     for_each (shot, planner->shots) {
@@ -148,6 +148,7 @@ static void add_shot(Planner *planner, const Shot *shot, Rank rank, bool must_sh
         add_frame(planner, moment, 1);
     }
     add_frame(planner, shot->moment, (uint32_t)ticks - moving);
+    arrlast(*planner->frames).is_stop = shot->is_stop;
 }
 
 static void add_steps(Planner *planner) {
@@ -189,15 +190,58 @@ bool schedule_animation(const Story *story, unsigned fps, Frame **frames, Error 
     return ok;
 }
 
+static const char fewer_steps[] = "choose some with --steps FIRST..LAST";
+
+bool schedule_stops(const Story *story, Frame **frames, Error *error) {
+    StepRange range;
+    if (!schedule_range(story->reel, &range, error))
+        return false;
+    Shot *shots = NULL;
+    for (uint32_t step = range.first; step <= range.last; step++) {
+        arrclear(shots);
+        story_shots(story, step, &shots);
+        /* A range may end inside a quick or an unseen stretch. */
+        if (step == range.last && !arrlen(shots))
+            arrput(shots, ((Shot){story_still(story, step)}));
+        if (step == range.last)
+            arrlast(shots).is_stop = true;
+        for_each (shot, shots)
+            if (shot->is_stop)
+                arrput(*frames, ((Frame){shot->moment, 1, true}));
+    }
+    arrfree(shots);
+    return check_count(arrlenu(*frames), fewer_steps, error);
+}
+
+static void add_stills(const Story *story, uint32_t step, const Shot *shots, Frame **frames) {
+    const Shot *shot = shots, *end = shots ? shots + arrlen(shots) : NULL;
+    for (; shot < end && shot->moment.progress == 0 && !shot->moment.beat; shot++)
+        if (shot->is_stop)
+            arrput(*frames, ((Frame){shot->moment, 1, true, step - 1, "_question"}));
+    bool is_seen = shot < end && !shot->moment.beat;
+    Moment own = is_seen ? (shot++)->moment : story_still(story, step);
+    arrput(*frames, ((Frame){own, 1, true, step, ""}));
+    int digits = MAX(2, snprintf(NULL, 0, "%d", (int)(end - shot)));
+    for (int count = 0; shot < end; shot++) {
+        Frame frame = {shot->moment, 1, true, step};
+        if (!shot->is_stop)
+            continue;
+        format_append(frame.suffix, sizeof frame.suffix, "_post%0*d", digits, ++count);
+        arrput(*frames, frame);
+    }
+}
+
 bool schedule_stills(const Story *story, Frame **frames, Error *error) {
     StepRange range;
     if (!schedule_range(story->reel, &range, error) ||
-        !check_count(range.last - range.first + 1, "choose some with --steps FIRST..LAST", error))
+        !check_count(range.last - range.first + 1, fewer_steps, error))
         return false;
+    Shot *shots = NULL;
     for (uint32_t step = range.first; step <= range.last; step++) {
-        if (step && story_before(story, step).asks)
-            arrput(*frames, ((Frame){story_before(story, step), 1, true}));
-        arrput(*frames, ((Frame){story_still(story, step), 1, false}));
+        arrclear(shots);
+        story_shots(story, step, &shots);
+        add_stills(story, step, shots, frames);
     }
+    arrfree(shots);
     return true;
 }

@@ -64,6 +64,11 @@ static bool parse_real(const SettingRow *row, char *text, Setting *setting, Erro
     return add_value(setting, 0);
 }
 
+static bool parse_switch(const SettingRow *row, char *text, Setting *setting, Error *error) {
+    (void)row, (void)text, (void)error;
+    return add_value(setting, 1);
+}
+
 static bool parse_text(const SettingRow *row, char *text, Setting *setting, Error *error) {
     (void)row, (void)error;
     arrput(setting->texts, memory_copy_text(text, strlen(text)));
@@ -169,7 +174,8 @@ static bool parse_range(const SettingRow *row, char *text, Setting *setting, Err
 
 static bool parse_part(const SettingRow *row, char *text, Setting *setting, Error *error) {
     (void)row;
-    static const char *const names[] = {"free-list", "figures", "chart", "leaks"};
+    static const char *const names[] = {"free-list", "figures",  "chart",
+                                        "leaks",     "pointers", "listing"};
     Setting chosen = {0};
     if (!choose(names, COUNT_OF(names), text, &chosen, error))
         return false;
@@ -213,7 +219,9 @@ static const SettingRow rows[SETTING_COUNT] = {
     [SETTING_SIZE] = {{"size", "WIDTHxHEIGHT", "in pixels (1280x720)", GROUP_PICTURE, true, 0}, parse_size, 180, 8192, ONE},
     [SETTING_THEME] = {{"theme", "light|dark", "colours (light)", GROUP_PICTURE, true, 0}, parse_choice, ANY, ONE},
     [SETTING_LANG] = {{"lang", "en|zh", "language of heapreel's own words in the picture (en)", GROUP_PICTURE, true, 0}, parse_choice, ANY, ONE},
-    [SETTING_HIDE] = {{"hide", "PART,...", "leave out free-list, figures, chart or leaks", GROUP_PICTURE, true, 0}, parse_part, ANY, LIST},
+    [SETTING_HIDE] = {{"hide", "PART,...", "leave out free-list, figures, chart, leaks, pointers or listing", GROUP_PICTURE, true, 0}, parse_part, ANY, LIST},
+    [SETTING_VIEW] = {{"view", "strip|rows|chip", "how heaps are drawn (strip if its blocks can be told apart)", GROUP_PICTURE, true, 0}, parse_choice, ANY, ONE},
+    [SETTING_BARE] = {{"bare", NULL, "the heaps alone, cropped, for a figure in a handout", GROUP_PICTURE, false, 0}, parse_switch, ANY, ONE},
     [SETTING_STEPS] = {{"steps", "FIRST..LAST", "show only these steps", GROUP_PICTURE, true, 0}, parse_steps, ANY, ONE},
     [SETTING_RANGE] = {{"range", "FROM..TO", "the addresses shown (those that the run touches)", GROUP_PICTURE, true, 0}, parse_range, ANY, ONE},
     [SETTING_SPEED] = {{"speed", "X", "play X times as fast (1)", GROUP_PICTURE, true, 0}, parse_real, 0, 1000000, ONE},

@@ -41,6 +41,8 @@ typedef enum {
     SETTING_THEME, /* 0 light, 1 dark. */
     SETTING_LANG,  /* Language. */
     SETTING_HIDE,  /* Bits of Part. */
+    SETTING_VIEW,  /* ViewKind; unset, the story chooses. */
+    SETTING_BARE,
     SETTING_STEPS, /* First and last, both shown; an open end is 0 or UINT64_MAX. */
     SETTING_RANGE, /* The first address shown, and the one after the last. */
     SETTING_SPEED, /* Real. */
@@ -52,7 +54,15 @@ typedef enum {
 
 enum { SCHEME_RECORDED = SCHEME_COUNT };
 typedef enum { SIZES_REQUESTED, SIZES_BLOCK } SizeMeaning;
-typedef enum { PART_FREE_LIST = 1, PART_FIGURES = 2, PART_CHART = 4, PART_LEAKS = 8 } Part;
+typedef enum { VIEW_STRIP, VIEW_ROWS, VIEW_CHIP } ViewKind;
+typedef enum {
+    PART_FREE_LIST = 1,
+    PART_FIGURES = 2,
+    PART_CHART = 4,
+    PART_LEAKS = 8,
+    PART_POINTERS = 16,
+    PART_LISTING = 32
+} Part;
 
 /* Where a value came from. A later origin beats an earlier one. */
 typedef enum {
@@ -94,11 +104,11 @@ typedef enum {
 } Group;
 
 typedef struct {
-    const char *name; /* The flag; as a directive it may have _ for -. */
-    const char *argument, *help;
-    unsigned group; /* Bits of Group. */
-    bool directive; /* A scenario may set it. */
-    char letter;    /* A short flag, or 0. */
+    const char *name;            /* The flag; as a directive it may have _ for -. */
+    const char *argument, *help; /* A switch has no argument. */
+    unsigned group;              /* Bits of Group. */
+    bool directive;              /* A scenario may set it. */
+    char letter;                 /* A short flag, or 0. */
 } SettingInfo;
 
 const SettingInfo *setting_info(SettingId id);

@@ -10,4 +10,5 @@ typedef struct {
 extern const Translation calls_words[];
 extern const Translation chip_words[];
 extern const Translation picture_words[];
+extern const Translation strip_words[];
 extern const Translation window_words[];

@@ -6,10 +6,6 @@
 
 enum { CURVE_STEPS = 32, MAX_TAGS = 3 };
 
-typedef struct {
-    float x, y;
-} Point;
-
 /* A place at a column's edge; `outward` is 1 or -1, along x into the lane. */
 typedef struct {
     bool exists;

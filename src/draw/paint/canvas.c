@@ -118,6 +118,36 @@ static void draw_line(Canvas *canvas, Painter *painter, const Shape *shape) {
     }
 }
 
+static Point direction_between(Point from, Point to) {
+    float length =
+        fmaxf(sqrtf((to.x - from.x) * (to.x - from.x) + (to.y - from.y) * (to.y - from.y)), 1e-6F);
+    return (Point){(to.x - from.x) / length, (to.y - from.y) / length};
+}
+
+/* Each segment takes the pixels between its two joints' mitres, so that none is blended twice. */
+static void draw_path(Canvas *canvas, Painter *painter, const Shape *shape) {
+    const Point *points = shape->data;
+    float radius = shape->thickness / 2;
+    Point ahead = direction_between(points[0], points[1]), mitre = ahead;
+    for (int i = 1; i < shape->length; i++) {
+        Point from = points[i - 1], to = points[i], along = ahead, behind = mitre;
+        ahead = i + 1 < shape->length ? direction_between(to, points[i + 1]) : along;
+        mitre = (Point){along.x + ahead.x, along.y + ahead.y};
+        Rect area = bounds(canvas, (float[]){from.x, to.x}, (float[]){from.y, to.y}, 2, radius);
+        for (int y = area.y; y < rect_bottom(area); y++) {
+            for (int x = area.x; x < rect_right(area); x++) {
+                Point at = {(float)x + 0.5F, (float)y + 0.5F};
+                float inside =
+                    radius - fabsf((at.x - from.x) * along.y - (at.y - from.y) * along.x);
+                if (inside > -0.5F &&
+                    (at.x - from.x) * behind.x + (at.y - from.y) * behind.y >= 0 &&
+                    (at.x - to.x) * mitre.x + (at.y - to.y) * mitre.y < 0)
+                    cover(canvas, painter, x, y, inside, shape->colour);
+            }
+        }
+    }
+}
+
 static void draw_triangle(Canvas *canvas, Painter *painter, const float x[3], const float y[3],
                           Colour colour) {
     Rect area = bounds(canvas, x, y, 3, 0);
@@ -176,6 +206,8 @@ static void draw_shape(void *canvas, Painter *painter, const Shape *shape) {
         return draw_rounded(canvas, painter, shape);
     case SHAPE_LINE:
         return draw_line(canvas, painter, shape);
+    case SHAPE_PATH:
+        return draw_path(canvas, painter, shape);
     case SHAPE_TRIANGLE:
         return draw_triangle(canvas, painter, shape->x, shape->y, shape->colour);
     case SHAPE_TEXT:

@@ -12,6 +12,11 @@ Rect rect_intersect(Rect a, Rect b) {
     return (Rect){x, y, MAX(right - x, 0), MAX(bottom - y, 0)};
 }
 
+bool rect_overlap(Rect a, Rect b) {
+    Rect common = rect_intersect(a, b);
+    return common.width && common.height;
+}
+
 Rect rect_union(Rect a, Rect b) {
     if (!a.width || !b.width)
         return a.width ? a : b;

@@ -16,6 +16,7 @@ static inline int rect_bottom(Rect rect) {
 }
 
 bool rect_contains(Rect rect, int x, int y);
+bool rect_overlap(Rect a, Rect b);
 Rect rect_intersect(Rect a, Rect b); /* Empty has a width or height of 0. */
 Rect rect_union(Rect a, Rect b);
 Rect rect_inset(Rect rect, int dx, int dy);

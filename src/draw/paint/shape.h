@@ -8,11 +8,16 @@
 typedef enum { FACE_PROSE, FACE_PROSE_BOLD, FACE_CODE, FACE_CODE_BOLD, FACE_COUNT } Face;
 typedef enum { PATTERN_RISING, PATTERN_FALLING, PATTERN_CROSSED, PATTERN_DOTS } Pattern;
 
+typedef struct {
+    float x, y;
+} Point;
+
 typedef enum {
     SHAPE_FILL,     /* `rect`. */
     SHAPE_PATTERN,  /* `rect` in `second`, under marks `thickness` wide and `size` apart. */
     SHAPE_ROUNDED,  /* `rect` with corners of radius `size`, and a border in `second` inside it. */
     SHAPE_LINE,     /* Two points, with round ends. */
+    SHAPE_PATH,     /* A line through `length` Points in `data`, which bends gently. */
     SHAPE_TRIANGLE, /* Three points. */
     SHAPE_IMAGE,    /* `rect`, from rows of Colours in `data` that lie `size` apart. */
     SHAPE_TEXT      /* `length` bytes of UTF-8 in `data`, of font `size`; rect.y is the baseline. */

@@ -15,6 +15,10 @@ Colour tone_ink(Tone tone) {
     return tones[tone].ink;
 }
 
+Colour tone_tint(Tone tone) {
+    return tones[tone].tint;
+}
+
 Rect widget_card(Painter *painter, Rect rect) {
     bool low = rect.height < px(painter, 300);
     bool narrow = rect.width < px(painter, rect.height < px(painter, 400) ? 420 : 340);
@@ -100,5 +104,74 @@ void widget_break(Painter *painter, Rect rect, bool upright) {
             upright ? rect_inset(dash, -px(painter, 1), 0) : rect_inset(dash, 0, -px(painter, 1));
         paint_fill(painter, rect_intersect(edges, rect), COLOUR_HOLE_HEADER);
         paint_fill(painter, rect_intersect(dash, rect), COLOUR_CARD);
+    }
+}
+
+const char *widget_bytes_name(const Painter *painter, SpanKind kind) {
+    static const char *const names[SPAN_KIND_COUNT] = {
+        [SPAN_DATA] = WORDS("data"),         [SPAN_HEADER] = WORDS("header"),
+        [SPAN_GAP] = WORDS("alignment gap"), [SPAN_SPARE] = WORDS("spare"),
+        [SPAN_FREE] = WORDS("free"),         [SPAN_UNUSABLE] = WORDS("never usable"),
+        [SPAN_UNKNOWN] = WORDS("unknown"),
+    };
+    return words(painter->language, names[kind]);
+}
+
+void widget_bytes(Painter *painter, Rect rect, SpanKind kind, Colour colour, int fade) {
+    Colour faded = painter_blend(painter, colour, COLOUR_FREE)[fade];
+    Colour paper = painter_blend(painter, COLOUR_CARD, COLOUR_FREE)[fade];
+    /* A pattern needs a few pixels to show; below that its average colour stands for it. */
+    bool narrow = rect.width < px(painter, 3);
+    switch (kind) {
+    case SPAN_DATA:
+        return paint_fill(painter, rect, faded);
+    case SPAN_HEADER:
+        return paint_fill(painter, rect,
+                          painter_blend(painter, COLOUR_HEADER, COLOUR_HOLE_HEADER)[fade]);
+    case SPAN_GAP:
+        if (narrow)
+            return paint_fill(painter, rect, painter_blend(painter, faded, COLOUR_FREE)[4]);
+        return paint_pattern(painter, rect, PATTERN_RISING, faded, paper);
+    case SPAN_SPARE:
+        return paint_pattern(painter, rect, PATTERN_DOTS, faded,
+                             painter_blend(painter, faded, COLOUR_FREE)[5]);
+    case SPAN_UNUSABLE:
+        return paint_pattern(painter, rect, PATTERN_FALLING, COLOUR_CHART, COLOUR_LINE);
+    case SPAN_UNKNOWN:
+        return paint_pattern(painter, rect, PATTERN_CROSSED, COLOUR_LINE, COLOUR_CARD);
+    default:
+        return paint_fill(painter, rect, COLOUR_FREE);
+    }
+}
+
+void widget_slot(Painter *painter, Rect rect, Colour ink) {
+    /* A thin cut through stripes is a row of dashes, which stay put when the slot changes. */
+    Shape dashes = {SHAPE_PATTERN, ink, COLOUR_CARD, .size = px(painter, 10),
+                    .thickness = (float)px(painter, 6)};
+    int line = px(painter, 1.3F);
+    const Rect sides[] = {{rect.x, rect.y, rect.width, line},
+                          {rect.x, rect_bottom(rect) - line, rect.width, line},
+                          {rect.x, rect.y, line, rect.height},
+                          {rect_right(rect) - line, rect.y, line, rect.height}};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        dashes.rect = sides[i];
+        paint_shape(painter, &dashes);
+    }
+}
+
+void widget_tear(Painter *painter, Rect rect) {
+    int teeth = CLAMP(rect.height / px(painter, 11), 2, 40), swing = rect.width / 4;
+    float x = (float)rect.x + (float)rect.width / 2, pitch = (float)rect.height / (float)teeth;
+    for (int layer = 0; layer < 3; layer++) { /* The gap, and then its two edges. */
+        for (int i = 0; i < teeth; i++) {
+            float middle = x + (float)(layer == 0   ? 0
+                                       : layer == 1 ? -swing
+                                                    : swing),
+                  y = (float)rect.y + pitch * (float)i;
+            float lean = (float)(i % 2 ? swing : -swing) * 0.8F;
+            paint_line(painter, middle + lean, y, middle - lean, y + pitch,
+                       layer ? 1.3F * painter->scale : 1.6F * (float)swing,
+                       layer ? COLOUR_QUIET : COLOUR_CARD);
+        }
     }
 }

@@ -9,6 +9,7 @@ Rect widget_card(Painter *painter, Rect rect);
 void widget_heading(Painter *painter, Rect *area, const char *text);
 
 Colour tone_ink(Tone tone);
+Colour tone_tint(Tone tone);
 /* A tinted box with a headline over a wrapped sentence. */
 int widget_note_height(const Painter *painter, int sentence_lines);
 void widget_note(Painter *painter, Rect rect, Tone tone, Face headline_face, const char *headline,
@@ -31,3 +32,11 @@ Rect widget_bar(Painter *painter, Rect row, const char *name, const char *detail
 
 /* The torn line that marks bytes left out of the scale, across the middle of a rectangle. */
 void widget_break(Painter *painter, Rect rect, bool upright);
+/* The same, larger and from top to bottom. */
+void widget_tear(Painter *painter, Rect rect);
+
+const char *widget_bytes_name(const Painter *painter, SpanKind kind);
+/* Bytes of a kind, in a block of this colour. `fade` runs from 0 to BLEND_STEPS, which is free. */
+void widget_bytes(Painter *painter, Rect rect, SpanKind kind, Colour colour, int fade);
+/* The dashed edge of an empty slot, on a card. */
+void widget_slot(Painter *painter, Rect rect, Colour ink);

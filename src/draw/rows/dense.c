@@ -1,6 +1,7 @@
 #include "draw/rows/dense.h"
 
 #include "base/arrays.h"
+#include "draw/paint/widgets.h"
 
 typedef struct {
     uint64_t bytes[SPAN_KIND_COUNT], total_bytes;
@@ -45,7 +46,7 @@ static void paint_column(const HeapMap *map, const PixelColumn *column, Rect rec
             (int)((column->bytes[kind] * (uint64_t)rect.height + bytes_left / 2) / bytes_left);
         kinds_left--;
         height = MAX(MIN(height, rect.height - kinds_left), 1);
-        heap_map_paint_kind(painter, rect_cut_bottom(&rect, height), kind, colour, fade);
+        widget_bytes(painter, rect_cut_bottom(&rect, height), kind, colour, fade);
         bytes_left -= column->bytes[kind];
     }
 }

@@ -7,43 +7,6 @@
 
 enum { DIMMED = 5 };
 
-const char *heap_map_kind_name(const Scene *scene, SpanKind kind) {
-    static const char *const names[SPAN_KIND_COUNT] = {
-        [SPAN_DATA] = WORDS("data"),         [SPAN_HEADER] = WORDS("header"),
-        [SPAN_GAP] = WORDS("alignment gap"), [SPAN_SPARE] = WORDS("spare"),
-        [SPAN_FREE] = WORDS("free"),         [SPAN_UNUSABLE] = WORDS("never usable"),
-        [SPAN_UNKNOWN] = WORDS("unknown"),
-    };
-    return scene_words(scene, names[kind]);
-}
-
-void heap_map_paint_kind(Painter *painter, Rect rect, SpanKind kind, Colour colour, int fade) {
-    Colour faded = painter_blend(painter, colour, COLOUR_FREE)[fade];
-    Colour paper = painter_blend(painter, COLOUR_CARD, COLOUR_FREE)[fade];
-    /* A pattern needs a few pixels to show; below that its average colour stands for it. */
-    bool narrow = rect.width < px(painter, 3);
-    switch (kind) {
-    case SPAN_DATA:
-        return paint_fill(painter, rect, faded);
-    case SPAN_HEADER:
-        return paint_fill(painter, rect,
-                          painter_blend(painter, COLOUR_HEADER, COLOUR_HOLE_HEADER)[fade]);
-    case SPAN_GAP:
-        if (narrow)
-            return paint_fill(painter, rect, painter_blend(painter, faded, COLOUR_FREE)[4]);
-        return paint_pattern(painter, rect, PATTERN_RISING, faded, paper);
-    case SPAN_SPARE:
-        return paint_pattern(painter, rect, PATTERN_DOTS, faded,
-                             painter_blend(painter, faded, COLOUR_FREE)[5]);
-    case SPAN_UNUSABLE:
-        return paint_pattern(painter, rect, PATTERN_FALLING, COLOUR_CHART, COLOUR_LINE);
-    case SPAN_UNKNOWN:
-        return paint_pattern(painter, rect, PATTERN_CROSSED, COLOUR_LINE, COLOUR_CARD);
-    default:
-        return paint_fill(painter, rect, COLOUR_FREE);
-    }
-}
-
 void heap_map_paint_leak(Painter *painter, Rect rect) {
     paint_fill(painter, rect_cut_bottom(&rect, MIN(px(painter, 4), rect.height / 5 + 1)),
                COLOUR_FAILURE);
@@ -83,7 +46,7 @@ static void paint_span(const HeapMap *map, const Band *band, const Span *span, R
     Painter *painter = map->scene->painter;
     const Timeline *timeline = map->motion->timeline;
     if (span->block == NO_BLOCK) {
-        heap_map_paint_kind(painter, piece, span->kind, COLOUR_FREE, 0);
+        widget_bytes(painter, piece, span->kind, COLOUR_FREE, 0);
         uint32_t header_bytes = MIN(timeline->heap->header_bytes, span->size_bytes);
         bool above_break = span->address == map->motion->shown->heap->break_address;
         Rect header;
@@ -98,7 +61,7 @@ static void paint_span(const HeapMap *map, const Band *band, const Span *span, R
         return;
     }
     Colour colour = colours_of_block(&map->scene->story->colours, timeline, span->block);
-    heap_map_paint_kind(painter, piece, span->kind, colour, heap_map_fade(map, span->block));
+    widget_bytes(painter, piece, span->kind, colour, heap_map_fade(map, span->block));
     if (span->kind != SPAN_HEADER && heap_map_is_leaked(map, span->block))
         heap_map_paint_leak(painter, piece);
     /* Blocks with no header would run into each other. */
@@ -176,11 +139,10 @@ static void paint_fold(const HeapMap *map, const Band *band) {
     Rect rect = band->rect;
     if (last->kind == SPAN_UNUSABLE) {
         uint64_t width = last->size_bytes * (uint64_t)map->rows->width / map->rows->row_bytes;
-        heap_map_paint_kind(painter,
-                            rect_cut_right(&rect, (int)MIN(width, (uint64_t)rect.width / 8)),
-                            SPAN_UNUSABLE, COLOUR_FREE, 0);
+        widget_bytes(painter, rect_cut_right(&rect, (int)MIN(width, (uint64_t)rect.width / 8)),
+                     SPAN_UNUSABLE, COLOUR_FREE, 0);
     }
-    heap_map_paint_kind(painter, rect, heap_map_fold_kind(map, band), COLOUR_FREE, 0);
+    widget_bytes(painter, rect, heap_map_fold_kind(map, band), COLOUR_FREE, 0);
     widget_break(painter, rect_cut_left(&rect, band->rect.width / 6), true);
 }
 

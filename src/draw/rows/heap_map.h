@@ -14,10 +14,6 @@ typedef struct {
 /* Bytes, labels and outlines. */
 void heap_map_draw(const HeapMap *map);
 
-const char *heap_map_kind_name(const Scene *scene, SpanKind kind);
-/* One kind of byte, in a block's colour where the kind has one. `fade` runs from 0 to
- * BLEND_STEPS, where the bytes look free. */
-void heap_map_paint_kind(Painter *painter, Rect rect, SpanKind kind, Colour colour, int fade);
 /* The mark along the foot of a leaked block. */
 void heap_map_paint_leak(Painter *painter, Rect rect);
 

@@ -19,22 +19,12 @@ typedef struct {
     uint64_t rows, folds, dividers;
 } BandCounts;
 
-const Timeline *rows_range_panel(const Reel *reel, uint64_t from_address, uint64_t to_address) {
-    for (size_t i = 0; i < reel->panel_count; i++) {
-        const HeapConfig *config = &reel->panels[i]->config;
-        if (heap_offset_of(config, from_address) <
-            MIN(heap_offset_of(config, to_address), heap_config_bytes(config)))
-            return reel->panels[i];
-    }
-    return NULL;
-}
-
 static RowRequest make_wish(const Scene *scene, size_t panel) {
     const View *view = scene->view;
     bool alone = scene->reel->panels[panel]->chip_heap;
     RowRequest wish = {scene, .first_panel = alone ? panel : 0,
                        .end_panel = alone ? panel + 1 : scene->reel->panel_count};
-    const Timeline *owner = rows_range_panel(scene->reel, view->from_address, view->to_address);
+    const Timeline *owner = heap_range_panel(scene->reel, view->from_address, view->to_address);
     if (owner && (!alone || owner == scene->reel->panels[panel])) {
         wish.ranged = true;
         wish.from = heap_offset_of(&owner->config, view->from_address);

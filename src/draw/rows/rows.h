@@ -35,6 +35,3 @@ int rows_x(const Rows *rows, const Band *band, uint64_t address);
 bool rows_piece(const Rows *rows, const Band *band, uint64_t address, uint64_t size_bytes,
                 Rect *piece);
 bool rows_address_at(const Rows *rows, int x, int y, uint64_t *address);
-
-/* The panel whose addresses a View's range is in: the first that has any of them, or NULL. */
-const Timeline *rows_range_panel(const Reel *reel, uint64_t from_address, uint64_t to_address);

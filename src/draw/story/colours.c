@@ -22,10 +22,22 @@ static Colour owner_colour(Colours *colours, TextId owner) {
     return colours->of_owner[owner];
 }
 
-static Colour colour_call(Colours *colours, const Call *call) {
+/* The elements of an array go by the first of them that was seen. */
+static TextId first_element(Colours *colours, const Script *script, TextId owner) {
+    const char *name = script_text(script, owner), *index = strchr(name, '[');
+    if (!index)
+        return owner;
+    for_each (first, colours->arrays)
+        if (strncmp(script_text(script, *first), name, (size_t)(index - name) + 1) == 0)
+            return *first;
+    arrput(colours->arrays, owner);
+    return owner;
+}
+
+static Colour colour_call(Colours *colours, const Script *script, const Call *call) {
     if (call->kind == CALL_ALLOCATE) {
-        Colour colour =
-            owners_text(call) ? owner_colour(colours, owners_text(call)) : next_colour(colours);
+        TextId owner = first_element(colours, script, owners_text(call));
+        Colour colour = owner ? owner_colour(colours, owner) : next_colour(colours);
         colours->live_counts[colour - COLOUR_BLOCK]++;
         return colour;
     }
@@ -47,7 +59,7 @@ static void obey_cues(Colours *colours, const Script *script) {
 
 void colours_update_in_turn(Colours *colours, const Reel *reel) {
     for (size_t call = arrlenu(colours->of_call); call < reel->calls_done; call++) {
-        Colour colour = colour_call(colours, &reel->script->calls[call]);
+        Colour colour = colour_call(colours, reel->script, &reel->script->calls[call]);
         arrput(colours->of_call, colour);
     }
     obey_cues(colours, reel->script);
@@ -147,6 +159,7 @@ void colours_destroy(Colours *colours) {
     arrfree(colours->of_call);
     arrfree(colours->of_owner);
     arrfree(colours->groups);
+    arrfree(colours->arrays);
     *colours = (Colours){0};
 }
 

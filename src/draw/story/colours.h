@@ -1,6 +1,6 @@
 /* colours.h: which colour each block has. It keeps it in every panel and frame.
  *
- * In a short run blocks take the colours in turn, and those of one name or task share theirs.
+ * In a short run blocks take the colours in turn, and those of one name, array or task share one.
  * In a long one a colour stands for an owner or, where the input names none, for a size. */
 #pragma once
 
@@ -13,6 +13,7 @@ typedef struct {
     Colour *of_call;
     Colour *of_owner; /* By TextId in a short run, by group in a long one; 0 until it has one. */
     uint32_t *groups; /* Those that have a colour, the weightiest first. */
+    TextId *arrays;   /* One element of each array. */
     uint32_t live_counts[BLOCK_COLOUR_COUNT];
     unsigned turn;
     size_t cues_done;

@@ -1,5 +1,5 @@
-/* direction.h: how a scenario's cues become shots. Only story.c needs this; the functions that
- * others call are in story.h. */
+/* direction.h: how a scenario's cues become shots and stops. Only this folder needs it; the
+ * functions that others call are in story.h. */
 #pragma once
 
 #include "draw/story/story.h"
@@ -15,3 +15,5 @@ typedef struct Direction {
 
 /* Follows the cues that are new. */
 void direction_update(Story *story);
+/* What is in force as a step begins. */
+Direction direction_of(const Story *story, uint32_t step);

@@ -1,7 +1,10 @@
 #include "draw/story/story.h"
 
 #include "base/arrays.h"
+#include "chip/chip.h"
 #include "draw/offsets.h"
+#include "draw/story/acts.h"
+#include "draw/story/axis.h"
 #include "draw/story/direction.h"
 
 enum { LONG_RUN_STEPS = 200 };
@@ -20,6 +23,7 @@ static void release(Story *story) {
     owners_destroy(&story->owners);
     arrfree(story->suspects);
     arrfree(story->directions);
+    arrfree(story->traits);
 }
 
 void story_destroy(Story *story) {
@@ -96,6 +100,30 @@ static void follow_owners(Story *story) {
     colours_update_by_owner(&story->colours, reel, &story->owners, story->suspects);
 }
 
+/* At the usual size, the smallest block must be a bar and not a line. */
+static bool suits_strip(const Story *story) {
+    enum { STRIP_UNITS = 1192, LEAST_BLOCK_UNITS = 4 };
+    const Script *script = story->reel->script;
+    if (script->kind != SCRIPT_SCENARIO || story->is_long || script->chip)
+        return false;
+    StripAxis axis = {0};
+    axis_fit_run(&axis, story, STRIP_UNITS, 1);
+    arrfree(axis.parts);
+    return axis.per_byte * story->smallest_block_bytes >= LEAST_BLOCK_UNITS;
+}
+
+/* The view that the settings ask for, if the input can be shown in it. */
+static ViewKind choose_view(const Story *story) {
+    const Script *script = story->reel->script;
+    const Setting *asked = &script->settings.of[SETTING_VIEW];
+    if (asked->count &&
+        (asked->values[0] == VIEW_CHIP ? script->chip != NULL : story->reel->panel_count > 0))
+        return (ViewKind)asked->values[0];
+    return chip_is_subject(script)                          ? VIEW_CHIP
+           : story->reel->panel_count && suits_strip(story) ? VIEW_STRIP
+                                                            : VIEW_ROWS;
+}
+
 void story_update(Story *story) {
     const Reel *reel = story->reel;
     bool is_long = reel->panel_count && reel_step_count(reel) > LONG_RUN_STEPS;
@@ -110,5 +138,8 @@ void story_update(Story *story) {
         follow_owners(story);
     else
         colours_update_in_turn(&story->colours, reel);
+    story->view = choose_view(story);
+    if (story->view == VIEW_STRIP)
+        acts_update(story);
     direction_update(story);
 }

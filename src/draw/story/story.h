@@ -12,12 +12,20 @@ typedef struct {
     TextId caption;     /* Or 0. */
     bool asks;          /* The caption is a question. */
     uint32_t highlight; /* The allocation that the scenario points at, or NO_CALL. */
+    /* 0, or a statement after the step that calls no heap function: its Action's index plus 1.
+     * `progress` is then that statement's. */
+    uint32_t beat;
 } Moment;
+
+bool moment_equals(Moment a, Moment b);
 
 /* Progress runs from 0 to moment.progress in move_s, and then the picture holds for hold_s. */
 typedef struct {
     Moment moment;
     double move_s, hold_s;
+    /* A presenter waits where its motion ends: at a step, a caption, a question, a fault, or a
+     * statement that moves a drawn pointer. A quick stretch has one stop, and unseen calls none. */
+    bool is_stop;
 } Shot;
 
 /* The part of a region that blocks ever lie in, from the region's start; 0 and 0 if none do. */
@@ -29,7 +37,9 @@ typedef struct {
 typedef struct {
     const Reel *reel;
     bool live;
-    bool is_long; /* Too many steps to follow one by one: shown by owner and against time. */
+    ViewKind view;
+    bool shows_pointers; /* They are the point of the scenario, so the strip draws them. */
+    bool is_long;        /* Too many steps to follow one by one: shown by owner and against time. */
     Colours colours;
     Owners owners;  /* These two are kept only for a long run. */
     Leak *suspects; /* stb_ds; the first panel's. */
@@ -39,7 +49,8 @@ typedef struct {
     uint32_t smallest_block_bytes;
     uint32_t most_free_bytes, least_largest_bytes; /* Over all panels and steps. */
     struct Direction *directions;                  /* stb_ds: one for each Cue. */
-    unsigned revision;                             /* Changes with every update. */
+    struct StepTraits *traits; /* stb_ds: for the strip, one for each of the first steps. */
+    unsigned revision;         /* Changes with every update. */
 
     unsigned reel_generation;
     uint32_t calls_done, calls_searched_for_leaks;
@@ -59,5 +70,8 @@ Moment story_still(const Story *story, uint32_t step);
 /* The step's call without its result, and the question about it if there is one. */
 Moment story_before(const Story *story, uint32_t step);
 
-/* The share of a step's motion that goes to the search, and how many holes that has time for. */
+/* Whether a request fails in some panel, or a free is a fault. */
+bool story_is_trouble(const Story *story, uint32_t step);
+/* For the rows: the share of a step's motion that goes to the search, and how many holes that has
+ * time for. */
 float story_search_share(const Story *story, uint32_t step, uint32_t *visits);

@@ -94,9 +94,9 @@ static void draw_kinds(const Scene *scene, const Motion *motion, Rect area) {
             continue;
         double share = (double)totals[kind] / size_bytes;
         Rect bar = widget_bar(painter, rect_cut_top(&area, px(painter, BAR_UNITS)),
-                              heap_map_kind_name(scene, kind),
+                              widget_bytes_name(scene->painter, kind),
                               format_phrase("%.1f%%", 100 * share).text, share, colour);
-        heap_map_paint_kind(painter, bar, kind, colour, 0);
+        widget_bytes(painter, bar, kind, colour, 0);
     }
 }
 

@@ -1,0 +1,137 @@
+#include "draw/story/acts.h"
+
+#include "base/arrays.h"
+#include "draw/story/direction.h"
+
+enum { MOST_VISITS = 6, MOST_STUDIED_STEPS = 400 };
+
+typedef enum { TEMPO_KEY, TEMPO_NEW, TEMPO_BRISK, TEMPO_REPEATED, TEMPO_QUICK } Tempo;
+
+// clang-format off
+static const struct Seconds {
+    double assemble, travel, try, drop, cut, copy, drain, link, merge, hold;
+} seconds[] = {
+    [TEMPO_KEY] =      {0.80, 0.48, 0.52, 0.60, 0.56, 1.40, 0.70, 0.70, 1.40, 1.60},
+    [TEMPO_NEW] =      {0.90, 0.40, 0.36, 0.44, 0.48, 1.40, 0.56, 0.56, 1.20, 1.10},
+    [TEMPO_BRISK] =    {0.24, 0.28, 0.08, 0.28, 0.28, 0.70, 0.36, 0.40, 0.70, 0.36},
+    [TEMPO_REPEATED] = {0.12, 0.24, 0.00, 0.20, 0.20, 0.50, 0.28, 0.28, 0.48, 0.16},
+    [TEMPO_QUICK] =    {0.00, 0.00, 0.00, 0.16, 0.12, 0.20, 0.16, 0.12, 0.16, 0.04},
+};
+// clang-format on
+static const double TROUBLE_HOLD_S = 2.4, FIRST_BLOCK_HOLD_S = 1.6;
+
+typedef struct {
+    struct TimedAct {
+        Act act;
+        uint32_t visit;
+        double seconds;
+    } acts[2 * MOST_VISITS + 4];
+    size_t count;
+    uint32_t visit_count;
+    double move_s;
+    Tempo tempo;
+} ActList;
+
+/* What a viewer would tell apart in one panel. */
+static uint32_t study_panel(const Snapshot *after, Outcome outcome, StepTraits *traits) {
+    uint32_t counts[BLOCK_FAILED + 1] = {0};
+    for_each (event, after->events)
+        counts[event->kind]++;
+    traits->examined = MAX(traits->examined, counts[BLOCK_EXAMINED]);
+    traits->merges |= counts[BLOCK_MERGED] > 0;
+    return outcome * 8 + counts[BLOCK_MERGED] * 2 + (counts[BLOCK_EXAMINED] > 1);
+}
+
+static StepTraits study_step(const Story *story, uint32_t step, Snapshot *snapshots) {
+    const Reel *reel = story->reel;
+    uint32_t call = reel->steps[step - 1], first = 0;
+    StepTraits traits = {.signature = reel->script->calls[call].role == ROLE_REALLOC};
+    for (size_t i = 0; i < reel->panel_count; i++) {
+        snapshot_seek(&snapshots[i], reel->panels[i], call + 1);
+        uint32_t look = study_panel(&snapshots[i], reel->panels[i]->results[call].outcome, &traits);
+        first = i ? first : look;
+        traits.differs |= look != first;
+        traits.signature = traits.signature * 131 + look;
+    }
+    for_each (earlier, story->traits)
+        traits.repeats += earlier->signature == traits.signature;
+    return traits;
+}
+
+void acts_update(Story *story) {
+    Snapshot snapshots[MAX_PANELS] = {0};
+    uint32_t last = MIN(reel_step_count(story->reel), MOST_STUDIED_STEPS);
+    for (uint32_t step = (uint32_t)arrlen(story->traits) + 1; step <= last; step++) {
+        StepTraits traits = study_step(story, step, snapshots);
+        arrput(story->traits, traits);
+    }
+    for (size_t i = 0; i < MAX_PANELS; i++)
+        snapshot_destroy(&snapshots[i]);
+}
+
+static Tempo choose_tempo(const Story *story, uint32_t step, StepTraits traits) {
+    Direction direction = direction_of(story, step);
+    bool is_new = traits.repeats == 0;
+    if (direction.question || (is_new && story_is_trouble(story, step)))
+        return TEMPO_KEY;
+    if (direction.pace != PACE_NORMAL)
+        return TEMPO_QUICK;
+    if (is_new)
+        return traits.differs ? TEMPO_KEY : TEMPO_NEW;
+    return direction.unread || traits.repeats < 2 ? TEMPO_BRISK : TEMPO_REPEATED;
+}
+
+static void add_act(ActList *list, Act act, uint32_t visit, double length_s) {
+    list->acts[list->count++] = (struct TimedAct){act, visit, length_s};
+    list->move_s += length_s;
+}
+
+static ActList list_acts(const Story *story, uint32_t step) {
+    StepTraits traits = step <= arrlenu(story->traits) ? story->traits[step - 1]
+                                                       : (StepTraits){.repeats = UINT32_MAX};
+    ActList list = {.tempo = choose_tempo(story, step, traits)};
+    const struct Seconds *time = &seconds[list.tempo];
+    const Call *call = &story->reel->script->calls[story->reel->steps[step - 1]];
+    if (call->kind != CALL_ALLOCATE) {
+        add_act(&list, ACT_DRAIN, 0, time->drain);
+        add_act(&list, ACT_LINK, 0, traits.merges ? time->merge : time->link);
+        return list;
+    }
+    uint32_t most = list.tempo == TEMPO_QUICK ? 1 : list.tempo >= TEMPO_BRISK ? 3 : MOST_VISITS;
+    list.visit_count = CLAMP(traits.examined, 1, most);
+    add_act(&list, ACT_ASSEMBLE, 0, time->assemble);
+    for (uint32_t visit = 0; visit < list.visit_count; visit++) {
+        add_act(&list, ACT_TRAVEL, visit, time->travel);
+        add_act(&list, ACT_TRY, visit, time->try);
+    }
+    add_act(&list, ACT_DROP, list.visit_count - 1, time->drop);
+    add_act(&list, ACT_CUT, list.visit_count - 1, time->cut);
+    if (call->role == ROLE_REALLOC)
+        add_act(&list, ACT_COPY, list.visit_count - 1, time->copy);
+    return list;
+}
+
+void acts_time_shot(const Story *story, Shot *shot) {
+    uint32_t step = shot->moment.step;
+    ActList list = list_acts(story, step);
+    shot->move_s = list.move_s;
+    shot->hold_s = seconds[list.tempo].hold;
+    if (list.tempo == TEMPO_KEY && story_is_trouble(story, step))
+        shot->hold_s = TROUBLE_HOLD_S;
+    else if (step == 1 && list.tempo == TEMPO_NEW) /* Its parts are named. */
+        shot->hold_s = FIRST_BLOCK_HOLD_S;
+}
+
+ActPoint acts_locate(const Story *story, Moment moment) {
+    if (moment.step == 0 || moment.beat || moment.progress >= 1)
+        return (ActPoint){ACT_SETTLED, 1};
+    if (moment.progress <= 0)
+        return (ActPoint){ACT_BEFORE};
+    ActList list = list_acts(story, moment.step);
+    double left_s = moment.progress * list.move_s;
+    const struct TimedAct *timed = list.acts;
+    for (; timed + 1 < list.acts + list.count && left_s >= timed->seconds; timed++)
+        left_s -= timed->seconds;
+    return (ActPoint){timed->act, (float)MIN(left_s / timed->seconds, 1), timed->visit,
+                      list.visit_count, list.tempo <= TEMPO_NEW};
+}

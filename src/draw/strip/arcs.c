@@ -1,0 +1,143 @@
+/* arcs.c: the free list, as arcs from each hole's header to the next one's. */
+#include "base/arrays.h"
+#include "draw/paint/curve.h"
+#include "draw/paint/easing.h"
+#include "draw/paint/widgets.h"
+#include "draw/strip/track.h"
+
+#include <math.h>
+
+enum { MOST_ARCS = 48 };
+static const float PLAIN_UNITS = 1.5F, FOLLOWED_UNITS = 3;
+
+/* The holes in the list's order. Arc i ends at hole i, and starts at the hole before it or, for
+ * the first, at the list's label. */
+typedef struct {
+    Hole holes[MOST_ARCS];
+    int count;
+} FreeChain;
+
+static FreeChain read_chain(const Snapshot *snapshot) {
+    FreeChain chain = {.count = 0};
+    const HoleList *holes = &snapshot->heap->holes;
+    HoleCursor cursor;
+    for (bool more = holes_seek_fit(holes, 0, &cursor); more && chain.count < MOST_ARCS;
+         more = holes_next(holes, &cursor))
+        if (track_is_listed(snapshot, holes_get(holes, &cursor).address))
+            chain.holes[chain.count++] = holes_get(holes, &cursor);
+    return chain;
+}
+
+/* Arcs arrive at the left of a header and leave from its right. */
+static float anchor_x(const Track *track, Hole hole, bool leaves) {
+    Rect rect = track_rect(track, hole.address, hole.size_bytes);
+    float header = (float)(track->after.heap->header_bytes * track->axis->per_byte);
+    header = fminf(CLAMP(header, (float)px(track->painter, 14), (float)px(track->painter, 40)),
+                   (float)rect.width);
+    return (float)rect.x + header * (leaves ? 0.8F : 0.3F);
+}
+
+/* `label` is where the list starts; `from_x` is NAN for the arc that starts there. */
+static Curve arc_between(const Track *track, Rect label, float from_x, float to_x) {
+    Rect lane = track->lanes.arcs;
+    float top = (float)(lane.y + px(track->painter, 3)), height = (float)rect_bottom(lane) - top;
+    if (!isnan(from_x)) {
+        float share = 1.25F * sqrtf(fabsf(to_x - from_x) / (float)lane.width);
+        float pull = top + height * CLAMP(share, 0.35F, 0.95F) * 4 / 3,
+              lean = (to_x - from_x) * 0.04F;
+        return (Curve){{from_x, top}, {from_x + lean, pull}, {to_x - lean, pull}, {to_x, top}};
+    }
+    Point start = {(float)(rect_right(label) + px(track->painter, 8)),
+                   (float)label.y + (float)label.height / 2};
+    /* It clears the label if it must turn back, and the figures if it goes far. */
+    float ahead = (to_x - start.x) / (float)lane.width, turn = (float)px(track->painter, 36);
+    float low = ahead < 0 ? ease_between(ahead, -0.03F, 0) : 1 - ease_between(ahead, 0.45F, 0.8F);
+    return (Curve){start,
+                   {start.x + fmaxf((to_x - start.x) * 0.5F, turn * (1 - low)), start.y},
+                   {to_x, mix(top + height * 0.55F, start.y, low)},
+                   {to_x, top}};
+}
+
+static float source_x(const Track *track, const FreeChain *chain, int arc) {
+    return arc ? anchor_x(track, chain->holes[arc - 1], true) : NAN;
+}
+
+static void draw_arc(const Track *track, Rect label, float from_x, float to_x, float share,
+                     float thickness, Colour colour) {
+    Rect lane = track->lanes.arcs;
+    bool is_outside = from_x == to_x && (to_x <= (float)lane.x || to_x >= (float)rect_right(lane));
+    Curve curve = arc_between(track, label, from_x, to_x);
+    if (share > 0 && !is_outside)
+        curve_draw_arrow(track->painter, &curve, share, thickness, colour);
+}
+
+static void draw_chain(const Track *track, Rect label, const FreeChain *chain) {
+    const HoleSearch *search = &track->search;
+    for (int i = chain->count - 1; i >= 0; i--) {
+        float from_x = source_x(track, chain, i), to_x = anchor_x(track, chain->holes[i], false);
+        float followed = fminf(search->reach - (float)i, 1);
+        bool has_found = search->tone == TONE_SUCCESS && search->travelled >= 1;
+        if (followed < 1)
+            draw_arc(track, label, from_x, to_x, 1, PLAIN_UNITS, COLOUR_CHART);
+        draw_arc(track, label, from_x, to_x, followed, FOLLOWED_UNITS,
+                 has_found ? COLOUR_SUCCESS : COLOUR_CAUTION);
+    }
+}
+
+/* Which hole of the new list an old one has become; -1 if it is gone. */
+static int successor(const FreeChain *after, Hole old) {
+    for (int i = 0; i < after->count; i++)
+        if (after->holes[i].address < old.address + old.size_bytes &&
+            old.address < after->holes[i].address + after->holes[i].size_bytes)
+            return i;
+    return -1;
+}
+
+/* An arc whose source is still there swings to its new target, and one whose source is gone
+ * shrinks away. Those that are new grow. */
+static void draw_change(const Track *track, Rect label, const FreeChain *before,
+                        const FreeChain *after, float share) {
+    bool is_drawn[MOST_ARCS] = {false};
+    for (int i = before->count - 1; i >= 0; i--) {
+        int source = i ? successor(after, before->holes[i - 1]) : -1, arc = source + 1;
+        float from_x = source_x(track, before, i), to_x = anchor_x(track, before->holes[i], false);
+        bool stays = (i == 0 || source >= 0) && arc < after->count && !is_drawn[arc] &&
+                     (i == 0 || successor(after, before->holes[i]) != source);
+        if (!stays) {
+            draw_arc(track, label, from_x, to_x, 1 - share, PLAIN_UNITS, COLOUR_CHART);
+            continue;
+        }
+        is_drawn[arc] = true;
+        float new_x = anchor_x(track, after->holes[arc], false);
+        draw_arc(track, label, mix(from_x, source_x(track, after, arc), share),
+                 mix(to_x, new_x, share), 1, PLAIN_UNITS,
+                 new_x == to_x ? COLOUR_CHART : COLOUR_TEXT);
+    }
+    for (int i = 0; i < after->count; i++)
+        if (!is_drawn[i])
+            draw_arc(track, label, source_x(track, after, i),
+                     anchor_x(track, after->holes[i], false), share, PLAIN_UNITS, COLOUR_TEXT);
+}
+
+void arcs_draw(const Track *track) {
+    const Scene *scene = track->scene;
+    if (!track->lanes.arcs.height || track->timeline->recorded ||
+        !track_knows_free(track, &track->after))
+        return;
+    FreeChain chain = read_chain(track->shown);
+    const char *name = !track->after.heap->scheme->release ? scene_words(scene, "next free byte")
+                       : chain.count || track->at.act == ACT_CUT
+                           ? scene_words(scene, "free list")
+                           : scene_words(scene, "free list: empty");
+    Rect label = track->lanes.foot;
+    label.width /= 3;
+    label.width = text_draw(
+        track->painter, (TextStyle){FACE_PROSE, track_type(track, 18, LEAST_TYPE), COLOUR_QUIET},
+        label, name);
+    if (track->at.act == ACT_CUT || track->at.act == ACT_LINK) {
+        FreeChain before = read_chain(&track->before);
+        draw_change(track, label, &before, &chain, track->eased);
+    } else {
+        draw_chain(track, label, &chain);
+    }
+}

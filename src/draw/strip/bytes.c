@@ -1,0 +1,340 @@
+/* bytes.c: the strip itself: blocks as solid bars, and holes as empty slots. */
+#include "base/arrays.h"
+#include "draw/paint/easing.h"
+#include "draw/paint/widgets.h"
+#include "draw/strip/track.h"
+
+#include <math.h>
+
+static const float TEAR_SHARE = 0.8F; /* How far into a fold its torn line lies. */
+static const float DIMMED = 0.7F;
+
+/* How a hole is drawn. The shares run from 0 to 1. */
+typedef struct {
+    Tone tone;
+    float emphasis, header, label;
+    const char *note;
+} SlotLook;
+
+static Rect tear_rect(const Track *track, const AxisPart *fold) {
+    int width = px(track->painter, 16);
+    Rect bytes = track->lanes.bytes;
+    return (Rect){bytes.x + (int)(fold->left + fold->width * TEAR_SHARE) - width / 2, bytes.y,
+                  width, bytes.height};
+}
+
+void bytes_paint_folds(const Track *track, Rect rect) {
+    for_each (part, track->axis->parts) {
+        Rect tear = tear_rect(track, part);
+        if (part->is_folded && tear.x > rect.x && rect_right(tear) < rect_right(rect))
+            widget_tear(track->painter, (Rect){tear.x, rect.y, tear.width, rect.height});
+    }
+}
+
+/* The widest part of `rect` that no tear crosses. */
+static Rect clear_of_folds(const Track *track, Rect rect) {
+    for_each (part, track->axis->parts) {
+        Rect tear = tear_rect(track, part);
+        int left = tear.x - rect.x, right = rect_right(rect) - rect_right(tear);
+        if (part->is_folded && left > -tear.width && right > -tear.width)
+            rect = left > right ? rect_cut_left(&rect, left) : rect_cut_right(&rect, right);
+    }
+    return rect;
+}
+
+/* A name over a detail; where only one line fits, the name. */
+static void draw_label(const Track *track, Rect box, TextStyle top, const char *const *names,
+                       int name_count, TextStyle bottom, const char *const *details) {
+    Painter *painter = track->painter;
+    box = rect_inset(clear_of_folds(track, box), px(painter, 1), 0);
+    top.size = track_type(track, 22, 18);
+    bottom.size = track_type(track, 18, LEAST_TYPE);
+    top.align = bottom.align = ALIGN_CENTRE;
+    int top_height = px(painter, (float)top.size * 1.27F),
+        bottom_height = px(painter, (float)bottom.size * 1.27F);
+    if (box.height < top_height + bottom_height) {
+        track_label(track, top, box, names, name_count);
+        return;
+    }
+    Rect lines = rect_inset(box, 0, (box.height - top_height - bottom_height) / 2);
+    if (track_label(track, top, rect_cut_top(&lines, top_height), names, name_count))
+        track_label(track, bottom, lines, details, 2);
+    else if (top.face == FACE_CODE_BOLD && bottom.face == FACE_CODE)
+        track_label(track, bottom, box, details, 2);
+}
+
+static void paint_header(const Track *track, Rect rect, Colour colour) {
+    paint_fill(track->painter, rect, colour);
+    if (!rect_overlap(rect, piece_rect(track)) || rect.y != track->lanes.bytes.y)
+        track_label(track, (TextStyle){FACE_CODE_BOLD, LEAST_TYPE, COLOUR_CARD, ALIGN_CENTRE}, rect,
+                    (const char *[]){"H"}, 1);
+}
+
+static void paint_part(const Track *track, Rect rect, SpanKind kind, Colour colour) {
+    if (kind == SPAN_HEADER)
+        paint_header(track, rect, COLOUR_HEADER);
+    else
+        widget_bytes(track->painter, rect, kind, colour, 0);
+}
+
+Rect bytes_paint_block(const Track *track, Rect rect, const Placement *place, Colour colour) {
+    double per_byte = MIN(track->axis->per_byte, rect.width);
+    uint32_t lead_bytes = place->pointer_offset - place->header_bytes;
+    int header = (int)lround(place->header_bytes * per_byte);
+    int spare = (int)lround(MIN(place->spare_bytes * per_byte, rect.width));
+    paint_part(track, rect_cut_left(&rect, MAX(header, place->header_bytes > 0)), SPAN_HEADER,
+               colour);
+    paint_part(track, rect_cut_left(&rect, (int)lround(lead_bytes * per_byte)), SPAN_GAP, colour);
+    paint_part(track, rect_cut_right(&rect, spare), SPAN_SPARE, colour);
+    paint_part(
+        track,
+        rect_cut_right(&rect, (int)lround((placement_gap_bytes(place) - lead_bytes) * per_byte)),
+        SPAN_GAP, colour);
+    paint_fill(track->painter, rect, colour);
+    return rect;
+}
+
+static void draw_slot(const Track *track, Hole hole, SlotLook look) {
+    Painter *painter = track->painter;
+    Rect rect = track_rect(track, hole.address, hole.size_bytes);
+    if (rect.width < px(painter, 5)) {
+        paint_fill(painter, rect, look.emphasis > 0 ? tone_ink(look.tone) : COLOUR_LINE);
+        return;
+    }
+    uint32_t header_bytes =
+        track_is_listed(track->shown, hole.address) ? track->shown->heap->header_bytes : 0;
+    Rect header = track_rect(track, hole.address, MIN(header_bytes, hole.size_bytes));
+    Rect inside = {rect_right(header), rect.y, rect_right(rect) - rect_right(header), rect.height};
+    rect = rect_inset(rect, px(painter, 1), 0);
+    Colour tint = look.tone ? track_fade(track, COLOUR_CARD, tone_tint(look.tone), look.emphasis)
+                            : COLOUR_CARD;
+    if (tint != COLOUR_CARD)
+        paint_fill(painter, rect, tint);
+    header = rect_intersect(header, rect);
+    paint_fill(painter, rect_cut_bottom(&header, mix_pixels(0, header.height, look.header)),
+               COLOUR_HOLE_HEADER);
+    widget_slot(painter, rect, COLOUR_QUIET);
+    paint_outline(painter, rect, mix_pixels(0, px(painter, 3), look.emphasis), tone_ink(look.tone));
+    if (look.label <= 0 || rect_overlap(rect_inset(inside, 0, px(painter, 2)), piece_rect(track)))
+        return;
+    Colour ink = track_fade(track, tint, look.emphasis > 0.5F ? tone_ink(look.tone) : COLOUR_QUIET,
+                            look.label);
+    const char *plain = scene_words(track->scene, "free");
+    draw_label(track, rect_inset(inside, px(painter, 2), 0),
+               (TextStyle){FACE_CODE_BOLD, .colour = ink},
+               (const char *[]){format_count(hole.size_bytes).text}, 1,
+               (TextStyle){FACE_PROSE, .colour = ink},
+               (const char *[]){look.note ? look.note : plain, look.note ? "" : plain});
+}
+
+static bool is_rejected(const Track *track, Hole hole) {
+    enum { MOST_MARKED = 200 };
+    for (uint32_t i = 0; i < MIN(track->search.rejected, MOST_MARKED); i++)
+        if (track->after.events[i].address == hole.address)
+            return hole.size_bytes < track->request.size_bytes;
+    return false;
+}
+
+static SlotLook look_of_hole(const Track *track, Hole hole) {
+    const HoleSearch *search = &track->search;
+    SlotLook look = {TONE_NEUTRAL, 0, 1, 1};
+    bool is_searched = track->shown == &track->before || track->outcome == OUTCOME_FAILED;
+    if (is_searched && is_rejected(track, hole))
+        look.note = scene_words(track->scene, "too small");
+    if (is_searched && search->to.size_bytes && search->to.address == hole.address) {
+        look.tone = search->tone;
+        look.emphasis = search->held;
+        if (search->tone == TONE_FAILURE)
+            look.note = track->shown->heap->holes.count > 1
+                            ? scene_words(track->scene, "the largest")
+                            : NULL;
+        if (search->tone == TONE_SUCCESS && track->at.act == ACT_DROP)
+            look.label = 1 - ease_between(track->at.share, 0, 0.3F);
+    } else if (is_searched && search->from.size_bytes && search->from.address == hole.address) {
+        look.tone = TONE_CAUTION;
+        look.emphasis = 1 - ease_between(search->travelled, 0, 0.3F);
+    } else if (!is_searched && hole.address == track->result.address) {
+        float cut = track_progress(track, ACT_CUT);
+        if (track->outcome == OUTCOME_ALLOCATED)
+            look = (SlotLook){TONE_SUCCESS, 1 - cut, cut, cut};
+        else if (track->outcome == OUTCOME_FREED)
+            look.emphasis = 1;
+    }
+    return look;
+}
+
+/* The mark of the freed slot spreads over its neighbours, while the walls between them sink. */
+static void draw_merge(const Track *track) {
+    Painter *painter = track->painter;
+    const Placement *place = &track->timeline->blocks[track->block].place;
+    Hole hole = track->result;
+    float spread = ease_between(track_progress(track, ACT_LINK), 0, 0.6F);
+    float sunk = ease_between(track->at.act == ACT_LINK ? track->at.share : 1, 0.25F, 0.85F);
+    Rect whole = rect_inset(track_rect(track, hole.address, hole.size_bytes), px(painter, 1), 0);
+    Rect marked =
+        mix_rects(rect_inset(track_block_rect(track, place), px(painter, 1), 0), whole, spread);
+    if (sunk < 1) {
+        draw_slot(track, hole, (SlotLook){.header = 1});
+        paint_fill(painter, marked, track_fade(track, COLOUR_CARD, COLOUR_SUCCESS_TINT, spread));
+        paint_fill(painter,
+                   rect_intersect(
+                       marked, track_rect(track, hole.address, track->shown->heap->header_bytes)),
+                   COLOUR_HOLE_HEADER);
+    }
+    float label = track->at.act == ACT_LINK ? ease_between(track->at.share, 0.85F, 1) : 1;
+    if (sunk >= 1)
+        draw_slot(track, hole, (SlotLook){TONE_SUCCESS, 1, 1, label});
+    const uint64_t walls[] = {place->address, place->address + place->size_bytes};
+    for (size_t i = 0; i < COUNT_OF(walls); i++) {
+        if (walls[i] == hole.address || walls[i] == hole.address + hole.size_bytes)
+            continue;
+        Rect wall = track_rect(track, walls[i], track->shown->heap->header_bytes);
+        /* Notches stay where the walls stood, clear of the label. */
+        Rect notches = {wall.x, wall.y, px(painter, 2), wall.height};
+        paint_fill(painter, rect_cut_top(&notches, wall.height / 7), COLOUR_SUCCESS);
+        paint_fill(painter, rect_cut_bottom(&notches, wall.height / 7), COLOUR_SUCCESS);
+        wall = rect_cut_bottom(&wall, mix_pixels(wall.height, 0, sunk));
+        paint_fill(painter, wall, COLOUR_HOLE_HEADER);
+        paint_fill(painter, rect_cut_left(&wall, px(painter, 2)), COLOUR_QUIET);
+    }
+    paint_outline(painter, marked, px(painter, 3), spread > 0.1F ? COLOUR_SUCCESS : COLOUR_TEXT);
+}
+
+static uint32_t live_block_of(const Track *track, uint32_t call) {
+    const Timeline *timeline = track->timeline;
+    uint32_t block = call < timeline_end(timeline) ? timeline->results[call].block : NO_BLOCK;
+    return block != NO_BLOCK && block_is_live(&timeline->blocks[block], track->shown->position)
+               ? block
+               : NO_BLOCK;
+}
+
+/* For a narrow block: "[2]" of rx[2], "TCB" of "net TCB", "next" of a->next. */
+static const char *last_part(const char *name) {
+    const char *part = "";
+    for (const char *at = name; *at; at++)
+        part = *at == '[' ? at : strchr(" >.", *at) ? at + 1 : part;
+    return part;
+}
+
+static void label_block(const Track *track, uint32_t block, Rect data, Colour ink, bool is_leaked) {
+    const Placement *place = &track->timeline->blocks[block].place;
+    const char *name = explain_block_name(track->timeline, block);
+    Figure size = format_bytes(place->data_bytes), bare = format_count(place->data_bytes);
+    const char *leaked = scene_words(track->scene, "leaked");
+    Figure shortened = {""};
+    /* The start of a long name is better than none. */
+    for (int length = (int)MIN(strlen(name), sizeof shortened.text - 4);
+         length >= 4 && !*shortened.text; length--)
+        if ((name[length] & 0xC0) != 0x80 && (length + 1) * px(track->painter, 9.7F) < data.width)
+            snprintf(shortened.text, sizeof shortened.text, "%.*s…", length, name);
+    draw_label(track, data, (TextStyle){FACE_CODE_BOLD, .colour = ink},
+               (const char *[]){is_leaked ? leaked : name, last_part(name), shortened.text},
+               is_leaked ? 1 : 3, (TextStyle){FACE_CODE, .colour = ink},
+               (const char *[]){size.text, bare.text});
+}
+
+/* Part by part, so that a zoomed strip may show any slice of it. Returns where its data lies. */
+static Rect paint_spans(const Track *track, const Span *first, Colour colour, float drained) {
+    Rect data = {0};
+    for (const Span *span = first;
+         span <= &arrlast(track->shown->spans) && span->block == first->block; span++) {
+        Rect rect = track_rect(track, span->address, span->size_bytes);
+        if (span->kind == SPAN_DATA)
+            data = rect;
+        rect_cut_top(&rect, mix_pixels(0, rect.height, drained));
+        if (drained > 0 && span->kind == SPAN_HEADER)
+            paint_fill(track->painter, rect, COLOUR_HEADER);
+        else
+            paint_part(track, rect, span->kind, colour);
+    }
+    return data;
+}
+
+static void draw_block(const Track *track, const Span *first) {
+    Painter *painter = track->painter;
+    const Placement *place = &track->timeline->blocks[first->block].place;
+    bool is_subject = first->block == track->block;
+    float drained = is_subject && track->outcome == OUTCOME_FREED ? track->eased : 0;
+    float label = is_subject && track->outcome == OUTCOME_ALLOCATED
+                      ? track_progress(track, ACT_CUT)
+                      : 1 - ease_between(drained, 0, 0.2F);
+    if (drained > 0)
+        draw_slot(track, (Hole){place->address, place->size_bytes},
+                  (SlotLook){TONE_NEUTRAL, 1, 1, ease_between(drained, 0.8F, 1)});
+    uint32_t highlighted = live_block_of(track, track->scene->moment.highlight);
+    bool is_dimmed = highlighted != NO_BLOCK && highlighted != first->block && !is_subject;
+    Colour colour =
+        track_fade(track, track_colour(track, first->block), COLOUR_FREE, is_dimmed ? DIMMED : 0);
+    float lost = track_lost(track, first->block);
+    Rect data = paint_spans(track, first, colour, drained), whole = track_block_rect(track, place);
+    if (data.width == 0 && whole.width <= 1 && whole.x > track->lanes.bytes.x &&
+        whole.x < rect_right(track->lanes.bytes))
+        paint_fill(painter, (Rect){whole.x, whole.y, 1, whole.height}, colour);
+    /* Without a header's pixels, blocks of one colour would run into each other. */
+    if (whole.width > 3 && whole.x > track->lanes.bytes.x &&
+        track_rect(track, place->address, place->header_bytes).width == 0)
+        paint_fill(painter, (Rect){whole.x, whole.y, px(painter, 1), whole.height},
+                   place->header_bytes ? COLOUR_HEADER : COLOUR_CARD);
+    if (label > 0)
+        label_block(track, first->block, data,
+                    track_fade(track, colour, is_dimmed ? COLOUR_QUIET : COLOUR_BLOCK_TEXT, label),
+                    lost > 0.5F);
+    paint_outline(painter, whole, mix_pixels(0, MIN(px(painter, 4), whole.width / 4 + 1), lost),
+                  COLOUR_FAILURE);
+}
+
+static void outline_block(const Track *track, uint32_t block, Colour colour, float share) {
+    if (block == NO_BLOCK)
+        return;
+    int thickness = mix_pixels(0, px(track->painter, 3), share);
+    Rect rect = track_block_rect(track, &track->timeline->blocks[block].place);
+    paint_outline(track->painter, rect_inset(rect, -thickness, -thickness), thickness, colour);
+}
+
+void bytes_draw(const Track *track) {
+    const Span *spans = track->shown->spans;
+    for_each (span, spans) {
+        Hole hole = {span->address, span->size_bytes};
+        if (span->block != NO_BLOCK) {
+            if (span == spans || span[-1].block != span->block)
+                draw_block(track, span);
+        } else if (span->kind != SPAN_FREE) {
+            widget_bytes(track->painter, track_rect(track, hole.address, hole.size_bytes),
+                         span->kind, 0, 0);
+        } else if (track->shown == &track->after && hole.address == track->result.address &&
+                   track_merges(track)) {
+            draw_merge(track);
+        } else {
+            draw_slot(track, hole, look_of_hole(track, hole));
+        }
+    }
+    bytes_paint_folds(track, track->lanes.bytes);
+    if (outcome_is_fault(track->outcome))
+        outline_block(track, track->block,
+                      track->outcome == OUTCOME_NEVER_FREES ? COLOUR_CAUTION : COLOUR_FAILURE,
+                      track_progress(track, ACT_DRAIN));
+    outline_block(track, live_block_of(track, track->scene->moment.highlight), COLOUR_TEXT, 1);
+    outline_block(track, live_block_of(track, track->scene->view->lit), COLOUR_TEXT, 1);
+}
+
+void bytes_draw_legend(const Track *track) {
+    static const SpanKind order[] = {SPAN_HEADER, SPAN_DATA,     SPAN_GAP,    SPAN_SPARE,
+                                     SPAN_FREE,   SPAN_UNUSABLE, SPAN_UNKNOWN};
+    Painter *painter = track->painter;
+    Rect row = track->lanes.legend;
+    TextStyle style = {FACE_PROSE, 18, COLOUR_QUIET};
+    for (size_t i = 0; row.height && i < COUNT_OF(order); i++) {
+        const char *name = widget_bytes_name(painter, order[i]);
+        if (!track->scene->story->has_kind[order[i]] ||
+            text_width(painter, style, name) + px(painter, 34) > row.width)
+            continue;
+        Rect swatch =
+            rect_inset(rect_cut_left(&row, px(painter, 26)), 0, (row.height - px(painter, 18)) / 2);
+        if (order[i] == SPAN_FREE)
+            widget_slot(painter, swatch, COLOUR_QUIET);
+        else
+            widget_bytes(painter, swatch, order[i], COLOUR_BLOCK, 0);
+        rect_cut_left(&row, px(painter, 8));
+        rect_cut_left(&row, text_draw(painter, style, row, name) + px(painter, 28));
+    }
+}

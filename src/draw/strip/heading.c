@@ -1,0 +1,208 @@
+/* heading.c: a panel's words: its name, what is happening now, its regions and its two figures.
+ * Each changes only once the motion that it speaks of has happened. */
+#include "analysis/failure.h"
+#include "base/arrays.h"
+#include "draw/paint/widgets.h"
+#include "draw/strip/track.h"
+
+/* A sentence, and a shorter one for where that has no room. */
+typedef struct {
+    Tone tone;
+    Phrase full, brief;
+} Commentary;
+
+static Commentary plainly(Tone tone, Phrase text) {
+    return (Commentary){tone, text, text};
+}
+
+static Commentary from_explanation(Explanation explanation) {
+    return (Commentary){
+        explanation.tone,
+        format_phrase("%s: %s", explanation.headline.text, explanation.sentence.text),
+        explanation.headline};
+}
+
+static Commentary on_search(const Track *track) {
+    const Scene *scene = track->scene;
+    const HoleSearch *search = &track->search;
+    uint32_t hole_count = track->before.heap->holes.count,
+             number = MIN(search->rejected + 1, hole_count);
+    if (search->tone != TONE_SUCCESS || search->travelled < 1)
+        return hole_count < 2 || !search->count
+                   ? (Commentary){0}
+                   : plainly(TONE_CAUTION, format_phrase(scene_words(scene, "Trying hole %s of %s"),
+                                                         format_count(number).text,
+                                                         format_count(hole_count).text));
+    Phrase fits =
+        hole_count < 2 || !search->count ? format_phrase("%s", scene_words(scene, "It fits"))
+        : number == 1
+            ? format_phrase("%s", scene_words(scene, "The first hole fits"))
+            : format_phrase(scene_words(scene, "Hole %s fits"), format_count(number).text);
+    uint32_t left_bytes =
+        search->to.size_bytes - MIN(track->request.size_bytes, search->to.size_bytes);
+    return (Commentary){TONE_SUCCESS,
+                        left_bytes ? format_phrase(scene_words(scene, "%s, with %s to spare"),
+                                                   fits.text, format_bytes(left_bytes).text)
+                                   : format_phrase(scene_words(scene, "%s exactly"), fits.text),
+                        fits};
+}
+
+static Commentary on_failure(const Track *track, Explanation explanation) {
+    const Scene *scene = track->scene;
+    Failure failure = failure_explain(track->timeline, scene->call);
+    bool is_pool = track->after.heap->scheme->order == ORDER_NEWEST_FIRST;
+    if (!track->request.size_bytes || failure.needed_bytes <= failure.largest_bytes)
+        return from_explanation(explanation);
+    Phrase why = failure.free_bytes == 0
+                     ? format_phrase("%s", scene_words(scene, "the heap is full"))
+                 : is_pool ? format_phrase("%s", scene_words(scene, "too large for a pool block"))
+                 : failure.needed_bytes > failure.free_bytes
+                     ? format_phrase(scene_words(scene, "only %s are free"),
+                                     format_bytes(failure.free_bytes).text)
+                     : format_phrase("%s", scene_words(scene, "no hole is large enough"));
+    const char *name = script_text(scene->script, scene->script->calls[scene->call].name);
+    return (Commentary){TONE_FAILURE,
+                        format_phrase("%s%sNULL: %s", name, *name ? " = " : "", why.text),
+                        format_phrase("NULL: %s", why.text)};
+}
+
+static bool is_hole_at(const Snapshot *snapshot, uint64_t address) {
+    size_t index = snapshot_span_from(snapshot, address);
+    return index < arrlenu(snapshot->spans) && snapshot->spans[index].address <= address &&
+           snapshot->spans[index].kind == SPAN_FREE;
+}
+
+static Commentary on_free(const Track *track, Explanation explanation) {
+    const Scene *scene = track->scene;
+    const Placement *place = &track->timeline->blocks[track->block].place;
+    if (!track_knows_free(track, &track->after) || explanation.tone > TONE_SUCCESS)
+        return from_explanation(explanation);
+    int neighbours = is_hole_at(&track->before, place->address - 1) +
+                     is_hole_at(&track->before, place->address + place->size_bytes);
+    if (track_merges(track)) {
+        uint32_t merged = track->before.heap->holes.count + 2 - track->after.heap->holes.count;
+        return plainly(TONE_SUCCESS,
+                       format_phrase("%s", merged > 2
+                                               ? scene_words(scene, "Three holes become one")
+                                               : scene_words(scene, "Two holes become one")));
+    }
+    const char *format =
+        track->after.heap->scheme->order == ORDER_NEWEST_FIRST
+            ? scene_words(scene, "Its %s block is the next to be used")
+        : neighbours == 2 ? scene_words(scene, "A %s hole, kept apart from both neighbours")
+        : neighbours == 1 ? scene_words(scene, "A %s hole, kept apart from its neighbour")
+                          : scene_words(scene, "A new hole of %s");
+    Figure size = format_bytes(place->size_bytes);
+    return (Commentary){TONE_NEUTRAL, format_phrase(format, size.text),
+                        format_phrase(scene_words(scene, "A new hole of %s"), size.text)};
+}
+
+static Commentary on_call(const Track *track) {
+    const Scene *scene = track->scene;
+    Act act = track->at.act;
+    if (act >= ACT_TRAVEL && act <= ACT_DROP && track->at.is_narrated && track->request.size_bytes)
+        return on_search(track);
+    bool is_done = track->outcome == OUTCOME_FREED ? track_progress(track, ACT_LINK) > 0.85F
+                                                   : act > ACT_DROP && act != ACT_DRAIN;
+    if (!is_done)
+        return (Commentary){0};
+    Explanation explanation =
+        explain_call(track->timeline, scene->call, &track->after, track->painter->language);
+    switch (track->outcome) {
+    case OUTCOME_ALLOCATED:
+        return (Commentary){
+            explanation.tone, explanation.headline,
+            format_phrase("%s", format_address(placement_pointer(&track->request)).text)};
+    case OUTCOME_FAILED:
+        return on_failure(track, explanation);
+    case OUTCOME_FREED:
+        return on_free(track, explanation);
+    default:
+        return from_explanation(explanation);
+    }
+}
+
+static Commentary comment(const Track *track) {
+    const Scene *scene = track->scene;
+    if (scene->view->bare || scene->moment.asks)
+        return (Commentary){0};
+    if (scene->call == NO_CALL && scene->script->kind == SCRIPT_DUMP)
+        return from_explanation(
+            explain_start(track->timeline, &track->after, track->painter->language));
+    return scene->call == NO_CALL ? (Commentary){0} : on_call(track);
+}
+
+static void draw_figures(const Track *track, Rect *row, Align align) {
+    const Snapshot *counted =
+        track->at.act == ACT_SETTLED || track->at.act == ACT_COPY ? &track->after : &track->before;
+    if (track->scene->hidden & PART_FIGURES || !track_knows_free(track, counted))
+        return;
+    HeapFigures figures = timeline_figures(track->timeline, counted->position);
+    Figure free_bytes = format_bytes(figures.free_bytes);
+    Phrase both = format_phrase(scene_words(track->scene, "%s free, largest hole %s"),
+                                free_bytes.text, format_bytes(figures.largest_bytes).text);
+    Phrase one = format_phrase(scene_words(track->scene, "%s free"), free_bytes.text);
+    TextStyle style = {FACE_PROSE, track_type(track, 18, LEAST_TYPE), COLOUR_QUIET, align};
+    int width = align == ALIGN_LEFT
+                    ? MIN(row->width / 2,
+                          text_width(track->painter, style, both.text) + px(track->painter, 24))
+                    : row->width * 2 / 3;
+    Rect box = align == ALIGN_LEFT ? rect_cut_left(row, width) : rect_cut_right(row, width);
+    track_label(track, style, box, (const char *[]){both.text, one.text}, 2);
+}
+
+static void draw_regions(const Track *track) {
+    const HeapConfig *config = &track->timeline->config;
+    Painter *painter = track->painter;
+    for (size_t i = 0; track->lanes.regions.height && i < config->region_count; i++) {
+        Region region = config->regions[i];
+        Rect box = track_rect(track, region.address, region.size_bytes);
+        box.y = track->lanes.regions.y;
+        box.height = track->lanes.regions.height;
+        Figure size = format_brief(region.size_bytes);
+        Phrase text = format_phrase(scene_words(track->scene, "%s at %s"), size.text,
+                                    format_address(region.address).text);
+        paint_fill(painter, rect_inset(rect_cut_left(&box, px(painter, 2)), 0, px(painter, 2)),
+                   COLOUR_CHART);
+        track_label(track, (TextStyle){FACE_PROSE, LEAST_TYPE, COLOUR_QUIET},
+                    rect_inset(box, px(painter, 6), 0), (const char *[]){text.text, size.text}, 2);
+    }
+}
+
+/* Takes the name, and the summary if the commentary leaves room for it, off the row. */
+static void draw_name(const Track *track, Rect *row) {
+    Painter *painter = track->painter;
+    const Scene *scene = track->scene;
+    PanelName name = reel_panel_name(scene->reel, track->panel);
+    Rect half = {row->x, row->y, row->width / 2, row->height};
+    TextStyle style = {FACE_CODE_BOLD, track_type(track, 26, 20), COLOUR_TEXT};
+    while (style.size > LEAST_TYPE && !text_fits(painter, style, half, name.text))
+        style.size -= 2;
+    rect_cut_left(row, text_draw(painter, style, half, name.text) + px(painter, 14));
+    const char *summary = scene_words(scene, track->timeline->heap->scheme->summary);
+    TextStyle quiet = {FACE_PROSE, track_type(track, 20, LEAST_TYPE), COLOUR_QUIET};
+    if (!track->lanes.foot.height)
+        draw_figures(track, row, ALIGN_LEFT);
+    else if (scene->view->bare ||
+             text_width(painter, quiet, summary) + px(painter, 540) < row->width)
+        rect_cut_left(row, text_draw(painter, quiet, *row, summary) + px(painter, 20));
+}
+
+void heading_draw(const Track *track) {
+    Painter *painter = track->painter;
+    Rect row = track->lanes.heading, foot = track->lanes.foot;
+    /* A lone panel's scheme is named beside the title. */
+    bool is_named = track->scene->reel->panel_count > 1 || !foot.height || track->scene->view->bare;
+    if (is_named)
+        draw_name(track, &row);
+    Commentary words = comment(track);
+    TextStyle style = {FACE_PROSE_BOLD, track_type(track, 22, 18), tone_ink(words.tone),
+                       is_named ? ALIGN_RIGHT : ALIGN_LEFT};
+    if (!track_label(track, style, row, (const char *[]){words.full.text, words.brief.text}, 2)) {
+        style.size = LEAST_TYPE;
+        text_draw(painter, style, row, words.brief.text);
+    }
+    if (foot.height)
+        draw_figures(track, &foot, ALIGN_RIGHT);
+    draw_regions(track);
+}

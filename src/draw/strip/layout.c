@@ -1,0 +1,149 @@
+#include "draw/strip/layout.h"
+
+#include "base/arrays.h"
+
+#include <math.h>
+
+typedef enum {
+    LANE_MARGIN, /* Above and below the others. */
+    LANE_HEADING,
+    LANE_REGIONS,
+    LANE_CHIPS,
+    LANE_REQUEST,
+    LANE_BYTES,
+    LANE_ARCS,
+    LANE_FOOT,
+    LANE_LEGEND,
+    LANE_COUNT
+} LaneKind;
+
+/* Heights in layout units. A panel gets the last of these rows that it has room for, and then
+ * grows towards the next; but a lane that is new in that one appears only in full. */
+// clang-format off
+static const int lane_units[][LANE_COUNT] = {
+    { 2, 20,  0,  0,  0,  10,  0,  0,  0},
+    { 4, 22,  0,  0,  8,  24,  0,  0,  0},
+    { 8, 24,  0,  0, 10,  44,  0,  0,  0},
+    { 8, 25,  0, 26, 30,  44,  0,  0,  0},
+    { 8, 27, 20, 28, 32,  46, 24, 22,  0},
+    {16, 38, 24, 34, 56,  70, 44, 26,  0},
+    {20, 42, 26, 38, 58,  86, 46, 28, 30},
+    {36, 56, 34, 44, 84, 140, 84, 34, 44},
+};
+// clang-format on
+enum { ROOMY_ROW = 5, SPACE_UNITS = 11, MOST_CAPTION_LINES = 3 };
+
+float layout_scale(int width, int height, bool bare) {
+    float across = (float)width, down = (float)height;
+    float fitting =
+        bare ? across / 1280
+             : fminf(sqrtf(across * down / (1280 * 720)), fminf(across / 900, down / 600));
+    /* The smallest type is 16 units, and must stay legible. */
+    return fmaxf(fitting, width >= 640 && (bare || height >= 440) ? 12.0F / 16 : 10.0F / 16);
+}
+
+static bool is_wanted(const Story *story, LaneKind lane) {
+    const Settings *settings = &story->reel->script->settings;
+    bool has_regions = false;
+    for (size_t i = 0; i < story->reel->panel_count; i++)
+        has_regions |= story->reel->panels[i]->config.region_count > 1;
+    return lane == LANE_REGIONS ? has_regions
+           : lane == LANE_CHIPS ? story->shows_pointers
+           : lane == LANE_ARCS  ? !(settings_value(settings, SETTING_HIDE) & PART_FREE_LIST)
+                                : true;
+}
+
+static int row_units(const Story *story, size_t row) {
+    int sum = 0;
+    for (LaneKind lane = 0; lane < LANE_COUNT; lane++)
+        sum += is_wanted(story, lane) ? lane_units[row][lane] : 0;
+    return sum;
+}
+
+int layout_bare_units(const Story *story) {
+    return (int)story->reel->panel_count * (row_units(story, ROOMY_ROW) + SPACE_UNITS) +
+           SPACE_UNITS;
+}
+
+static Lanes cut_lanes(const Scene *scene, Rect card) {
+    const Story *story = scene->story;
+    float scale = scene->painter->scale, room = (float)card.height / scale, growth = 0;
+    size_t row = 0, last = COUNT_OF(lane_units) - 1;
+    while (row < last && (float)row_units(story, row + 1) <= room)
+        row++;
+    const int *least = lane_units[row], *next = lane_units[MIN(row + 1, last)];
+    for (LaneKind lane = 0; lane < LANE_COUNT; lane++)
+        growth += is_wanted(story, lane) && least[lane] ? (float)(next[lane] - least[lane]) : 0;
+    float share = fmaxf((room - (float)row_units(story, row)) / fmaxf(growth, 1), 0);
+
+    Lanes lanes = {card};
+    Rect margin, area = rect_inset(card, px(scene->painter, card.width < 700 * scale ? 10 : 20), 0);
+    Rect *const rects[LANE_COUNT] = {&margin,      &lanes.heading, &lanes.regions,
+                                     &lanes.chips, &lanes.request, &lanes.bytes,
+                                     &lanes.arcs,  &lanes.foot,    &lanes.legend};
+    for (LaneKind lane = 0; lane < LANE_COUNT; lane++) {
+        float units = (float)least[lane] + share * (float)(next[lane] - least[lane]);
+        units = is_wanted(story, lane) && least[lane] ? units : 0;
+        *rects[lane] =
+            rect_cut_top(&area, (int)(units * scale * (lane == LANE_MARGIN ? 0.55F : 1) + 0.3F));
+    }
+    return lanes;
+}
+
+static int caption_lines(const Scene *scene, int size, int width) {
+    enum { MEASURED = 300 }; /* Enough to see the kinds of caption that a long run repeats. */
+    const Cue *cues = scene->script->cues;
+    int lines = 0;
+    for (size_t i = 0; i < MIN(arrlenu(cues), MEASURED); i++)
+        if (cues[i].kind == CUE_SAY || cues[i].kind == CUE_ASK)
+            lines = MAX(lines, text_line_count(scene->painter, (TextStyle){FACE_PROSE_BOLD, size},
+                                               width, script_text(scene->script, cues[i].text)));
+    return lines;
+}
+
+/* As high as the run's longest caption needs. The type shrinks only to save a third line. */
+static void cut_caption(const Scene *scene, PageLayout *page, Rect *area, bool is_low) {
+    Painter *painter = scene->painter;
+    int size = is_low ? 20 : 26, width = area->width - px(painter, 32);
+    while (size > 18 && caption_lines(scene, size, width) > 2)
+        size -= 2;
+    int lines = MIN(caption_lines(scene, size, width), MOST_CAPTION_LINES);
+    int margin = px(painter, !lines ? 14 : is_low ? 12 : lines > 1 ? 18 : 39);
+    page->caption_size = size;
+    page->caption = rect_cut_bottom(
+        area, lines * text_line_height(painter, (TextStyle){.size = size}) + margin);
+}
+
+static void cut_code(const Scene *scene, PageLayout *page, Rect *area, bool is_low) {
+    int space = px(scene->painter, SPACE_UNITS);
+    page->bar = rect_cut_top(area, px(scene->painter, is_low ? 36 : 54));
+    rect_cut_top(area, is_low ? space / 2 : space);
+}
+
+PageLayout layout_page(const Scene *scene, Rect area) {
+    Painter *painter = scene->painter;
+    PageLayout page = {0};
+    int count = (int)scene->reel->panel_count;
+    bool is_low = area.height < px(painter, (float)(420 + 40 * count));
+    int space = px(painter, is_low || count > 3 ? SPACE_UNITS / 2.0F : SPACE_UNITS);
+    if (scene->view->bare) {
+        area = rect_inset(area, space, space);
+    } else {
+        area = rect_inset(area, px(painter, is_low ? 10 : 24), 0);
+        rect_cut_top(&area, px(painter, is_low ? 2 : 8));
+        page.title =
+            rect_inset(rect_cut_top(&area, px(painter, is_low ? 38 : 62)), px(painter, 8), 0);
+        cut_caption(scene, &page, &area, is_low);
+        cut_code(scene, &page, &area, is_low);
+    }
+    int most = px(painter, (float)row_units(scene->story, COUNT_OF(lane_units) - 1));
+    int height = CLAMP((area.height + space) / count - space, 0, most);
+    int unused = area.height + space - count * (height + space);
+    /* The caption stays with the panels that it speaks of. */
+    page.caption.y -= unused;
+    for (int i = 0; i < count; i++) {
+        page.lanes[i] = cut_lanes(scene, rect_cut_top(&area, height));
+        rect_cut_top(&area, space);
+    }
+    return page;
+}

@@ -1,0 +1,94 @@
+#include "draw/strip/page.h"
+
+#include "base/arrays.h"
+#include "draw/headings.h"
+
+enum { LEAST_TYPE = 16, MOST_DOTS = 24 };
+
+/* The largest size, down to the least, at which the text fits. */
+static TextStyle fitted(Painter *painter, TextStyle style, Rect box, const char *text) {
+    while (style.size > LEAST_TYPE && !text_fits(painter, style, box, text))
+        style.size -= 2;
+    return style;
+}
+
+static void draw_title(const Scene *scene, Rect row) {
+    Painter *painter = scene->painter;
+    Phrase title = headings_title(scene), remark = headings_settings(scene);
+    TextStyle style =
+        fitted(painter, (TextStyle){FACE_PROSE_BOLD, 28, COLOUR_TEXT}, row, title.text);
+    rect_cut_left(&row, text_draw(painter, style, row, title.text) + px(painter, 24));
+    TextStyle quiet = {FACE_PROSE, 18, COLOUR_QUIET, ALIGN_RIGHT};
+    headings_shorten(painter, quiet, row, &remark);
+    text_draw(painter, quiet, row, remark.text);
+}
+
+/* A dot for each step, or a thin bar. Nothing marks the steps that are still to come. */
+static void draw_progress(const Scene *scene, Rect *row) {
+    Painter *painter = scene->painter;
+    uint32_t count = reel_step_count(scene->reel), step = scene->moment.step;
+    int side = px(painter, 12), pitch = px(painter, 18);
+    Colour dim = painter_blend(painter, COLOUR_BAR, COLOUR_BAR_QUIET)[2];
+    bool has_dots = count <= MOST_DOTS && (int)count * pitch <= row->width / 3;
+    Rect box = rect_cut_right(row, has_dots ? (int)count * pitch : row->width / 6);
+    rect_cut_right(row, px(painter, 16));
+    for (uint32_t i = 1; has_dots && i <= count; i++) {
+        Colour colour = i <= step ? COLOUR_BAR_TEXT : dim;
+        Rect cell = rect_cut_left(&box, pitch);
+        paint_rounded(
+            painter, (Rect){rect_right(cell) - side, cell.y + (cell.height - side) / 2, side, side},
+            side / 2, colour, colour);
+    }
+    if (!has_dots) {
+        box = rect_inset(box, 0, (box.height - side / 2) / 2);
+        paint_fill(painter, rect_cut_left(&box, (int)((int64_t)box.width * step / MAX(count, 1))),
+                   COLOUR_BAR_TEXT);
+        paint_fill(painter, box, dim);
+    }
+}
+
+static void draw_bar(const Scene *scene, Rect bar) {
+    Painter *painter = scene->painter;
+    paint_rounded(painter, bar, px(painter, 10), COLOUR_BAR, COLOUR_BAR);
+    Rect row = rect_inset(bar, px(painter, 20), 0);
+    Figure count = format_count(reel_step_count(scene->reel));
+    TextStyle quiet = {FACE_CODE, 18, COLOUR_BAR_QUIET};
+    int width = text_width(painter, quiet, format_phrase("%s/%s", count.text, count.text).text);
+    text_draw(painter, quiet, rect_cut_left(&row, width + px(painter, 26)),
+              format_phrase("%s/%s", format_count(scene->moment.step).text, count.text).text);
+    Phrase code = headings_moment(scene);
+    TextStyle style = {FACE_CODE_BOLD, 26, COLOUR_BAR_TEXT};
+    /* A long statement needs the room more. */
+    if (text_width(painter, (TextStyle){FACE_CODE_BOLD, LEAST_TYPE}, code.text) <
+        row.width * 2 / 3 - px(painter, 16))
+        draw_progress(scene, &row);
+    text_draw(painter, fitted(painter, style, row, code.text), row, code.text);
+}
+
+static void draw_caption(const Scene *scene, Rect box, int size) {
+    Painter *painter = scene->painter;
+    const char *text = script_text(scene->script, scene->moment.caption);
+    TextStyle style = {FACE_PROSE_BOLD, size, scene->moment.asks ? COLOUR_CAUTION : COLOUR_TEXT,
+                       ALIGN_CENTRE};
+    box = rect_inset(box, px(painter, 16), 0);
+    int line_height = text_line_height(painter, style);
+    int lines = MIN(text_line_count(painter, style, box.width, text), box.height / line_height);
+    Rect words = {box.x, box.y + (box.height - lines * line_height) / 2, box.width,
+                  lines * line_height};
+    if (scene->moment.asks) {
+        int width = MIN(text_width(painter, style, text), box.width);
+        Rect plate = rect_inset(words, (box.width - width) / 2 - px(painter, 16),
+                                -MIN(px(painter, 7), (words.y - box.y) / 2));
+        paint_rounded(painter, plate, px(painter, 10), COLOUR_CAUTION_TINT, COLOUR_CAUTION);
+    }
+    text_draw_wrapped(painter, style, words, text);
+}
+
+void page_draw(const Scene *scene, const PageLayout *page) {
+    if (page->title.height)
+        draw_title(scene, page->title);
+    if (page->bar.height)
+        draw_bar(scene, page->bar);
+    if (page->caption.height && scene->moment.caption)
+        draw_caption(scene, page->caption, page->caption_size);
+}

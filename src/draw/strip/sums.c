@@ -1,0 +1,154 @@
+/* sums.c: the arithmetic of a step, written over the bytes that it is about. */
+#include "base/arrays.h"
+#include "draw/paint/easing.h"
+#include "draw/strip/track.h"
+
+enum { MOST_TERMS = 4 };
+
+/* The line of text, which leaves room below it for a bracket. */
+static Rect text_row(const Track *track, TextStyle style) {
+    Rect lane = track->lanes.request;
+    int height = text_line_height(track->painter, style);
+    rect_cut_bottom(&lane, MIN(lane.height - height, px(track->painter, 18)));
+    return rect_cut_bottom(&lane, height);
+}
+
+static Rect centred_over(Rect row, Rect subject, int width) {
+    int x = subject.x + (subject.width - width) / 2;
+    return (Rect){MAX(MIN(x, rect_right(row) - width), row.x), row.y, MIN(width, row.width),
+                  row.height};
+}
+
+/* Moves boxes of one row, which are in order, apart and into the row. */
+static void spread_out(Rect *boxes, int count, Rect row, int space) {
+    for (int i = 1; i < count; i++)
+        boxes[i].x = MAX(boxes[i].x, rect_right(boxes[i - 1]) + space);
+    for (int i = count - 1, end = rect_right(row); i >= 0; end = boxes[i--].x - space)
+        boxes[i].x = MIN(boxes[i].x, end - boxes[i].width);
+}
+
+/* The run's first block: each part is named where it lies. False if there is no room for that. */
+static bool name_parts(const Track *track, const Placement *place, TextStyle style) {
+    static const char *const formats[] = {[SPAN_DATA] = WORDS("%s of data"),
+                                          [SPAN_HEADER] = WORDS("%s header"),
+                                          [SPAN_GAP] = WORDS("%s gap"),
+                                          [SPAN_SPARE] = WORDS("%s spare")};
+    Painter *painter = track->painter;
+    Rect row = text_row(track, style), boxes[MOST_TERMS + 1], parts[MOST_TERMS + 1];
+    Phrase names[MOST_TERMS + 1];
+    int count = 0, space = px(painter, 22);
+    const Span *span = &track->after.spans[snapshot_span_from(&track->after, place->address)];
+    for (; span <= &arrlast(track->after.spans) && span->block == track->block; span++, count++) {
+        names[count] = format_phrase(scene_words(track->scene, formats[span->kind]),
+                                     format_bytes(span->size_bytes).text);
+        parts[count] = track_rect(track, span->address, span->size_bytes);
+        boxes[count] =
+            centred_over(row, parts[count], text_width(painter, style, names[count].text));
+    }
+    spread_out(boxes, count, row, space);
+    if (count < 2 || boxes[0].x < row.x)
+        return false;
+    for (int i = 0; i < count; i++) {
+        float x = (float)parts[i].x + (float)parts[i].width / 2;
+        float from =
+            CLAMP(x, (float)(boxes[i].x + space / 2), (float)(rect_right(boxes[i]) - space / 2));
+        text_draw(painter, style, boxes[i], names[i].text);
+        paint_line(painter, from, (float)rect_bottom(row) + 1, x, (float)parts[i].y - 2,
+                   1.4F * painter->scale, style.colour);
+    }
+    return true;
+}
+
+static Phrase block_sum(const Track *track, const Placement *place) {
+    static const char *const formats[] = {WORDS("%s header"), WORDS("%s data"), WORDS("%s gap"),
+                                          WORDS("%s spare")};
+    const uint32_t terms[] = {place->header_bytes, place->data_bytes, placement_gap_bytes(place),
+                              place->spare_bytes};
+    Phrase sum = {""};
+    for (size_t i = 0; i < COUNT_OF(terms); i++)
+        if (terms[i])
+            format_append(
+                sum.text, sizeof sum.text, "%s%s", *sum.text ? " + " : "",
+                format_phrase(scene_words(track->scene, formats[i]), format_count(terms[i]).text)
+                    .text);
+    if (place->data_bytes < place->size_bytes)
+        format_append(sum.text, sizeof sum.text, " = %s", format_count(place->size_bytes).text);
+    return sum;
+}
+
+static void draw_block_sum(const Track *track) {
+    Painter *painter = track->painter;
+    const Placement *place = &track->timeline->blocks[track->block].place;
+    float shown = track_progress(track, ACT_CUT);
+    Colour ink = track_fade(track, COLOUR_CARD, COLOUR_TEXT, shown);
+    TextStyle style = {FACE_PROSE, track_type(track, 20, LEAST_TYPE), ink};
+    Rect block = track_block_rect(track, place);
+    if (shown <= 0 || !block.width || (track->block == 0 && name_parts(track, place, style)))
+        return;
+    style.face = FACE_CODE;
+    Phrase sum = block_sum(track, place);
+    Rect row = text_row(track, style);
+    if (!track_label(track, style, centred_over(row, block, text_width(painter, style, sum.text)),
+                     (const char *[]){sum.text}, 1))
+        return;
+    int line = px(painter, 1.5F), room = block.y - rect_bottom(row);
+    Rect bracket = {block.x, rect_bottom(row) + room / 4, block.width, room / 2};
+    paint_fill(painter, rect_cut_top(&bracket, line), ink);
+    paint_fill(painter, rect_cut_left(&bracket, line), ink);
+    paint_fill(painter, rect_cut_right(&bracket, line), ink);
+}
+
+/* The holes' sizes rise from their slots into a sum, and then the total appears. */
+static void draw_merge_sum(const Track *track) {
+    Painter *painter = track->painter;
+    const Placement *place = &track->timeline->blocks[track->block].place;
+    Hole hole = track->result;
+    const uint64_t edges[] = {hole.address, place->address, place->address + place->size_bytes,
+                              hole.address + hole.size_bytes};
+    TextStyle style = {FACE_CODE_BOLD, track_type(track, 22, 18), COLOUR_SUCCESS};
+    Rect row = text_row(track, style), starts[MOST_TERMS];
+    Figure terms[MOST_TERMS];
+    int count = 0, sign = text_width(painter, style, " + "), width = 0;
+    for (size_t i = 0; i + 1 < COUNT_OF(edges); i++) {
+        if (edges[i] == edges[i + 1])
+            continue;
+        uint64_t header_bytes = MIN(track->after.heap->header_bytes, edges[i + 1] - edges[i]);
+        terms[count] = format_count(edges[i + 1] - edges[i]);
+        starts[count] = centred_over(
+            row, track_rect(track, edges[i] + header_bytes, edges[i + 1] - edges[i] - header_bytes),
+            text_width(painter, style, terms[count].text));
+        starts[count].y =
+            track->lanes.bytes.y + MAX(track->lanes.bytes.height / 2 - row.height * 9 / 10, 0);
+        width += starts[count++].width + sign;
+    }
+    Figure total = format_count(hole.size_bytes);
+    width += text_width(painter, style, total.text);
+    if (width > row.width || !text_fits(painter, style, row, "0"))
+        return;
+    spread_out(starts, count, row, 0);
+    float share = track->at.act == ACT_LINK ? track->at.share : 1;
+    /* They leave the strip before they close up, so that they pass over no other label. */
+    float risen = ease_between(share, 0, 0.35F), closed = ease_between(share, 0.3F, 0.65F);
+    Rect rest = centred_over(row, track_rect(track, hole.address, hole.size_bytes), width);
+    TextStyle late = style;
+    late.colour = track_fade(track, COLOUR_CARD, COLOUR_SUCCESS, ease_between(share, 0.65F, 0.9F));
+    for (int i = 0; i < count; i++) {
+        Rect box = rect_cut_left(&rest, starts[i].width), between = rect_cut_left(&rest, sign);
+        box.x = mix_pixels(starts[i].x, box.x, closed);
+        box.y = mix_pixels(starts[i].y, box.y, risen);
+        Rect slot = track_rect(track, hole.address, hole.size_bytes);
+        if (risen >= 1 || (box.x >= slot.x && rect_right(box) <= rect_right(slot)))
+            text_draw(painter, style, box, terms[i].text);
+        if (closed >= 1)
+            text_draw(painter, late, between, i + 1 < count ? " + " : " = ");
+    }
+    if (closed >= 1)
+        text_draw(painter, late, rest, total.text);
+}
+
+void sums_draw(const Track *track) {
+    if (track->outcome == OUTCOME_ALLOCATED && track->at.act >= ACT_CUT)
+        draw_block_sum(track);
+    else if (track->at.act >= ACT_LINK && track_merges(track))
+        draw_merge_sum(track);
+}

@@ -1,0 +1,221 @@
+#include "draw/strip/track.h"
+
+#include "base/arrays.h"
+#include "draw/offsets.h"
+#include "draw/paint/easing.h"
+
+#include <math.h>
+
+enum { SEAM_UNITS = 5 }; /* Left blank on each side of where two regions meet. */
+
+float track_progress(const Track *track, Act act) {
+    return track->at.act == act ? track->eased : (float)(track->at.act > act);
+}
+
+bool track_knows_free(const Track *track, const Snapshot *snapshot) {
+    return known_free(track->timeline, snapshot->position);
+}
+
+bool track_merges(const Track *track) {
+    return track->outcome == OUTCOME_FREED && track_knows_free(track, &track->after) &&
+           track->result.size_bytes > track->timeline->blocks[track->block].place.size_bytes;
+}
+
+bool track_is_listed(const Snapshot *snapshot, uint64_t address) {
+    return address != snapshot->heap->break_address;
+}
+
+float track_lost(const Track *track, uint32_t block) {
+    uint32_t lost_by = track->timeline->blocks[block].lost_by;
+    if (track->scene->hidden & PART_LEAKS || lost_by >= track->after.position)
+        return 0;
+    return lost_by < track->before.position
+               ? 1
+               : track_progress(track, track->at.act < ACT_DRAIN ? ACT_CUT : ACT_LINK);
+}
+
+Colour track_colour(const Track *track, uint32_t block) {
+    return colours_of_block(&track->scene->story->colours, track->timeline, block);
+}
+
+static Hole event_hole(const BlockEvent *event) {
+    return (Hole){event->address, (uint32_t)event->size_bytes};
+}
+
+static Placement plan_request(const Track *track) {
+    const Heap *heap = track->timeline->heap;
+    if (track->outcome == OUTCOME_ALLOCATED) {
+        /* A pool's piece is a whole slot. Elsewhere spare bytes join it only as it lands. */
+        Placement place = track->timeline->blocks[track->block].place;
+        if (heap->scheme->order != ORDER_NEWEST_FIRST) {
+            place.size_bytes -= place.spare_bytes;
+            place.spare_bytes = 0;
+        }
+        return place;
+    }
+    uint64_t request_bytes = timeline_request(track->timeline, track->scene->call);
+    uint64_t needed_bytes = request_bytes == UNKNOWN ? 0 : heap_needed(heap, request_bytes);
+    if (needed_bytes > UINT32_MAX || needed_bytes < request_bytes + heap->header_bytes ||
+        !track_knows_free(track, &track->after))
+        return (Placement){0};
+    return (Placement){0, (uint32_t)needed_bytes,       (uint32_t)request_bytes,
+                       0, (uint16_t)heap->header_bytes, (uint16_t)heap->header_bytes};
+}
+
+/* Where the piece ends up: the hole that it takes, or else the largest. */
+static Hole last_hole(const Track *track) {
+    const HoleList *holes = &track->before.heap->holes;
+    HoleCursor cursor;
+    if (track->outcome == OUTCOME_FAILED)
+        return holes->count && holes_seek_fit(holes, holes_largest(holes), &cursor)
+                   ? holes_get(holes, &cursor)
+                   : (Hole){0};
+    const Span *span =
+        &track->before.spans[snapshot_span_from(&track->before, track->request.address)];
+    return span->kind == SPAN_FREE ? (Hole){span->address, span->size_bytes}
+                                   : (Hole){track->request.address, track->request.size_bytes};
+}
+
+/* How many holes have been reached by the end of a visit. A search that is longer than there is
+ * time for sweeps over its middle. */
+static uint32_t reached_by(const Track *track, uint32_t visit) {
+    uint32_t count = track->search.count, visits = track->at.visit_count;
+    return count <= visits || visit < visits / 2 ? MIN(visit + 1, count)
+                                                 : count - (visits - 1 - visit);
+}
+
+/* The examined holes lead the events. */
+static Hole examined_hole(const Track *track, uint32_t reached) {
+    return reached ? event_hole(&track->after.events[reached - 1]) : last_hole(track);
+}
+
+static void follow_visit(Track *track) {
+    HoleSearch *search = &track->search;
+    uint32_t visit = track->at.visit, reached = reached_by(track, visit);
+    uint32_t earlier = visit ? reached_by(track, visit - 1) : 0;
+    bool waits = visit && reached == earlier, travels = track->at.act == ACT_TRAVEL && !waits;
+    search->from = visit ? examined_hole(track, earlier) : (Hole){0};
+    search->to = examined_hole(track, reached);
+    search->travelled = travels ? track->eased : 1;
+    search->held = travels ? ease_between(track->at.share, 0.7F, 1) : 1;
+    search->reach = mix((float)earlier, (float)reached, search->travelled);
+    search->rejected = (uint32_t)fmaxf(ceilf(search->reach) - 1, 0);
+    search->tone = reached == search->count && track->outcome == OUTCOME_ALLOCATED ? TONE_SUCCESS
+                                                                                   : TONE_CAUTION;
+}
+
+static void follow_search(Track *track) {
+    HoleSearch *search = &track->search;
+    while (search->count < arrlenu(track->after.events) &&
+           track->after.events[search->count].kind == BLOCK_EXAMINED)
+        search->count++;
+    if (track->at.act == ACT_TRAVEL || track->at.act == ACT_TRY)
+        follow_visit(track);
+    if (track->at.act < ACT_DROP)
+        return;
+    bool fails = track->outcome == OUTCOME_FAILED;
+    search->from = examined_hole(track, search->count);
+    search->to = last_hole(track);
+    bool travels = track->at.act == ACT_DROP && search->from.address != search->to.address;
+    search->travelled = travels ? track->eased : 1;
+    search->held = travels ? ease_between(track->at.share, 0.7F, 1) : 1;
+    search->tone = !fails ? TONE_SUCCESS : track->at.act > ACT_DROP ? TONE_FAILURE : TONE_CAUTION;
+    search->reach = track->at.act == ACT_DROP ? (float)search->count : 0;
+    search->rejected = fails                       ? search->count
+                       : track->at.act == ACT_DROP ? MAX(search->count, 1) - 1
+                                                   : 0;
+}
+
+static void seek_snapshots(Track *track, uint32_t position) {
+    if (track->after.heap && track->after.position + 1 == position) {
+        Snapshot older = track->before;
+        track->before = track->after;
+        track->after = older;
+    }
+    snapshot_seek(&track->after, track->timeline, position);
+    snapshot_seek(&track->before, track->timeline, position - (position > 0));
+}
+
+void track_seek(Track *track, const Scene *scene, size_t panel) {
+    *track =
+        (Track){scene,        scene->painter, panel,        scene->reel->panels[panel], track->axis,
+                track->lanes, track->before,  track->after, .block = NO_BLOCK};
+    seek_snapshots(track, reel_position(scene->reel, scene->moment.step));
+    track->at = acts_locate(scene->story, scene->moment);
+    track->eased = ease(track->at.share);
+    if (scene->call != NO_CALL && !scene->moment.beat && track->at.act != ACT_BEFORE) {
+        track->outcome = track->timeline->results[scene->call].outcome;
+        track->block = track->timeline->results[scene->call].block;
+    }
+    bool is_changed = track->at.act > ACT_DROP && track->at.act != ACT_DRAIN;
+    track->shown = is_changed ? &track->after : &track->before;
+    for_each (event, track->after.events)
+        if (event->kind == BLOCK_SPLIT || event->kind == BLOCK_RELEASED ||
+            event->kind == BLOCK_MERGED)
+            track->result = event_hole(event);
+    if (track->outcome == OUTCOME_ALLOCATED || track->outcome == OUTCOME_FAILED)
+        track->request = plan_request(track);
+    if (track->request.size_bytes)
+        follow_search(track);
+}
+
+void track_destroy(Track *track) {
+    snapshot_destroy(&track->before);
+    snapshot_destroy(&track->after);
+    *track = (Track){0};
+}
+
+static float x_of_offset(const Track *track, uint64_t offset) {
+    double place = axis_place(track->axis, (double)offset);
+    return (float)(track->lanes.bytes.x + CLAMP(place, 0, track->lanes.bytes.width));
+}
+
+float track_x(const Track *track, uint64_t address) {
+    return x_of_offset(track, heap_offset_of(&track->timeline->config, address));
+}
+
+Rect track_rect(const Track *track, uint64_t address, uint64_t size_bytes) {
+    const HeapConfig *config = &track->timeline->config;
+    size_t index = heap_region_of(config, address);
+    Region region = config->regions[index];
+    uint64_t offset = heap_offset_of(config, address),
+             start = heap_offset_of(config, region.address);
+    float left = x_of_offset(track, offset), right = x_of_offset(track, offset + size_bytes);
+    if (config->region_count > 1) {
+        float from = x_of_offset(track, start), to = x_of_offset(track, start + region.size_bytes);
+        float seam = fminf((float)px(track->painter, SEAM_UNITS), (to - from) / 4);
+        float low = from + (index > 0 ? seam : 0),
+              high = to - (index + 1 < config->region_count ? seam : 0);
+        /* The region is squeezed as a whole, so that its first header and its marker stay. */
+        float squeeze = to > from ? (high - low) / (to - from) : 0;
+        left = low + (left - from) * squeeze;
+        right = low + (right - from) * squeeze;
+    }
+    int x = (int)lroundf(left);
+    return (Rect){x, track->lanes.bytes.y, (int)lroundf(right) - x, track->lanes.bytes.height};
+}
+
+Rect track_block_rect(const Track *track, const Placement *place) {
+    return track_rect(track, place->address, place->size_bytes);
+}
+
+Colour track_fade(const Track *track, Colour from, Colour to, float share) {
+    return painter_blend(track->painter, from, to)[lroundf(CLAMP(share, 0, 1) * BLEND_STEPS)];
+}
+
+int track_type(const Track *track, int roomy, int tight) {
+    return track->lanes.bytes.height >= px(track->painter, 62) ? roomy : tight;
+}
+
+bool track_label(const Track *track, TextStyle style, Rect box, const char *const *texts,
+                 int count) {
+    for (int i = 0; i < count; i++) {
+        for (TextStyle fitted = style; *texts[i] && fitted.size >= LEAST_TYPE; fitted.size -= 2) {
+            if (text_fits(track->painter, fitted, box, texts[i])) {
+                text_draw(track->painter, fitted, box, texts[i]);
+                return true;
+            }
+        }
+    }
+    return false;
+}

@@ -1,0 +1,88 @@
+/* track.h: one panel of the strip at one moment, and the parts that draw it. */
+#pragma once
+
+#include "draw/story/acts.h"
+#include "draw/story/axis.h"
+#include "draw/strip/layout.h"
+
+/* How far the search for a hole has come. */
+typedef struct {
+    uint32_t count;    /* Of the holes that the whole search examines. */
+    uint32_t rejected; /* The first so many have been left behind. */
+    float reach;       /* How many arcs it has followed. */
+    Hole from, to;     /* The piece is over `to`, or on its way there; sizes may be 0. */
+    float travelled;   /* Eased; 1 once it is there. */
+    float held;        /* How strongly `to` is marked. */
+    Tone tone;
+} HoleSearch;
+
+/* Start from {0}; it keeps its snapshots from frame to frame. */
+typedef struct {
+    const Scene *scene;
+    Painter *painter;
+    size_t panel;
+    const Timeline *timeline;
+    const StripAxis *axis;
+    Lanes lanes;
+    Snapshot before, after;
+    const Snapshot *shown; /* Whose spans are drawn. */
+
+    ActPoint at;
+    float eased;     /* at.share, eased. */
+    Outcome outcome; /* OUTCOME_SKIPPED unless the moment is about a call that this panel makes. */
+    uint32_t block;  /* That the call makes or names, or NO_BLOCK. */
+    Placement request; /* The piece; its size is 0 if there is none. */
+    HoleSearch search;
+    Hole result; /* The hole that a split leaves, or that a free ends in. */
+} Track;
+
+/* Brings all but the lanes and the axis to the scene's moment. */
+void track_seek(Track *track, const Scene *scene, size_t panel);
+void track_destroy(Track *track); /* Leaves it as {0}. */
+
+/* 0 before an act, its eased share during it, and 1 after it. */
+float track_progress(const Track *track, Act act);
+bool track_merges(const Track *track);
+bool track_knows_free(const Track *track, const Snapshot *snapshot);
+/* Whether a hole has a header and a place in the free list. */
+bool track_is_listed(const Snapshot *snapshot, uint64_t address);
+/* How far a block has come to be shown as leaked, from 0 to 1. */
+float track_lost(const Track *track, uint32_t block);
+Colour track_colour(const Track *track, uint32_t block);
+
+/* Where a byte starts, in pixels; not beyond the strip's ends. */
+float track_x(const Track *track, uint64_t address);
+/* The part of the strip that shows these bytes of one region. */
+Rect track_rect(const Track *track, uint64_t address, uint64_t size_bytes);
+Rect track_block_rect(const Track *track, const Placement *place);
+
+/* From `from` (at 0) to `to` (at 1), in the palette's shades. */
+Colour track_fade(const Track *track, Colour from, Colour to, float share);
+/* One of the two sizes of type, by whether the panel is roomy. */
+int track_type(const Track *track, int roomy, int tight);
+/* The first of `count` texts that fits, at the style's size or else the least. False if none. */
+bool track_label(const Track *track, TextStyle style, Rect box, const char *const *texts,
+                 int count);
+
+enum { LEAST_TYPE = 16 };
+
+/* bytes.c: blocks and holes. */
+void bytes_draw(const Track *track);
+void bytes_draw_legend(const Track *track);
+/* A block's header, data and gaps, across `rect`. Returns where its data lies. */
+Rect bytes_paint_block(const Track *track, Rect rect, const Placement *place, Colour colour);
+/* The torn line of each fold, where it crosses `rect`. */
+void bytes_paint_folds(const Track *track, Rect rect);
+
+/* piece.c: the request. Its rectangle is empty while there is none. */
+Rect piece_rect(const Track *track);
+void piece_draw(const Track *track);
+
+/* sums.c: what stands over the step's block or hole, once the piece has left its lane. */
+void sums_draw(const Track *track);
+
+/* arcs.c: the free list. */
+void arcs_draw(const Track *track);
+
+/* heading.c: the panel's name, what is happening in words, and the two figures. */
+void heading_draw(const Track *track);
