@@ -45,7 +45,8 @@ static int count_colour(const Stage *stage, Colour colour) {
 
 static void one_byte_shows_in_a_large_heap(void **state) {
     (void)state;
-    Stage stage = stage_open("a = malloc(1)\nb = malloc(200)\n", "scheme=heap_2,heap_4 heap=10240");
+    Stage stage =
+        stage_open("a = malloc(1)\nb = malloc(200)\n", "scheme=heap_2,heap_4 heap=10240 view=rows");
     stage_draw_last(&stage);
     for (size_t panel = 0; panel < 2; panel++) {
         Pixels header = pixels_of(&stage, panel, BASE, 8, COLOUR_HEADER);
@@ -86,7 +87,7 @@ static void a_block_keeps_its_colour_in_every_panel(void **state) {
     (void)state;
     /* On heap_1 the third block lies further on. */
     Stage stage = stage_open("a = malloc(64)\nb = malloc(64)\nfree(a)\nc = malloc(64)\n",
-                             "scheme=heap_1,heap_4 heap=256");
+                             "scheme=heap_1,heap_4 heap=256 view=rows");
     stage_draw_last(&stage);
     assert_true(mostly(pixels_of(&stage, 0, BASE + 128, 64, COLOUR_BLOCK + 2)));
     assert_true(mostly(pixels_of(&stage, 1, BASE + 8, 64, COLOUR_BLOCK + 2)));
@@ -95,7 +96,7 @@ static void a_block_keeps_its_colour_in_every_panel(void **state) {
 
 static void the_scale_stays_fixed_while_it_plays(void **state) {
     (void)state;
-    Stage stage = stage_open("a = malloc(8)\nb = malloc(900)\n", "heap=8K");
+    Stage stage = stage_open("a = malloc(8)\nb = malloc(900)\n", "heap=8K view=rows");
     stage_draw(&stage, story_still(stage.story, 0));
     Pixels first = pixels_of(&stage, 0, BASE + 100, 8, 0);
     stage_draw_last(&stage);
@@ -108,8 +109,9 @@ static void a_range_gives_different_heaps_one_scale(void **state) {
     (void)state;
     Pixels pixels[2];
     for (int i = 0; i < 2; i++) {
-        Stage stage = stage_open("a = malloc(8)\n", i ? "heap=8K range=0x20000000..0x20001000"
-                                                      : "heap=1K range=0x20000000..0x20001000");
+        Stage stage =
+            stage_open("a = malloc(8)\n", i ? "heap=8K range=0x20000000..0x20001000 view=rows"
+                                            : "heap=1K range=0x20000000..0x20001000 view=rows");
         stage_draw_last(&stage);
         pixels[i] = pixels_of(&stage, 0, BASE + 900, 16, 0);
         stage_close(&stage);
@@ -119,7 +121,7 @@ static void a_range_gives_different_heaps_one_scale(void **state) {
 
 static void a_block_fills_in_and_fades_out(void **state) {
     (void)state;
-    Stage stage = stage_open("a = malloc(400)\nfree(a)\n", "heap=512");
+    Stage stage = stage_open("a = malloc(400)\nfree(a)\n", "heap=512 view=rows");
     int counts[2][11];
     for (uint32_t step = 1; step <= 2; step++) {
         for (int tenth = 0; tenth <= 10; tenth++) {
@@ -137,10 +139,10 @@ static void a_block_fills_in_and_fades_out(void **state) {
 
 static void a_question_does_not_show_its_answer(void **state) {
     (void)state;
-    Stage stage = stage_open("heap_2_vs_heap_4", "");
-    stage_draw(&stage, story_before(stage.story, 15));
+    Stage stage = stage_open("heap_2_vs_heap_4", "view=rows");
+    stage_draw(&stage, story_before(stage.story, 9));
     assert_true(stage_shows(&stage, "frame = ?"));
-    assert_false(stage_shows(&stage, "NULL") || stage_shows(&stage, "frame 300"));
+    assert_false(stage_shows(&stage, "NULL") || stage_shows(&stage, "frame 200"));
     assert_int_equal(count_colour(&stage, COLOUR_FAILURE), 0);
     stage_close(&stage);
 }
@@ -173,8 +175,8 @@ static void any_moment_is_drawn_the_same_from_anywhere(void **state) {
 
 static void zooming_keeps_the_byte_near_the_pointer_and_ends_at_a_headers_fields(void **state) {
     (void)state;
-    Stage stage =
-        stage_open("a = malloc(1000)\nb = malloc(56)\nc = malloc(1000)\n", "scheme=heap_2,heap_4");
+    Stage stage = stage_open("a = malloc(1000)\nb = malloc(56)\nc = malloc(1000)\n",
+                             "scheme=heap_2,heap_4 view=rows");
     stage_draw_last(&stage);
     uint64_t header = BASE + 1008;
     Pixels pointer = pixels_of(&stage, 1, header + 4, 1, 0);
@@ -193,7 +195,8 @@ static void hidden_parts_are_left_out(void **state) {
         {"hide=free-list", "free list"}, {"hide=figures", "lowest free"}, {"hide=leaks", "leak"}};
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         for (int hidden = 0; hidden <= 1; hidden++) {
-            Stage stage = stage_open("a = malloc(99)\na = malloc(99)\n", hidden ? marks[i][0] : "");
+            Stage stage = stage_open("a = malloc(99)\na = malloc(99)\n",
+                                     format_phrase("view=rows %s", hidden ? marks[i][0] : "").text);
             stage_draw_last(&stage);
             assert_int_equal(stage_shows(&stage, marks[i][1]), !hidden);
             stage_close(&stage);

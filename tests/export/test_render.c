@@ -67,26 +67,27 @@ static void question_gets_a_still_just_before_its_answer(void **state) {
     (void)state;
     assert_string_equal(shell_ok(QUIZ "--stills -o s >/dev/null; ls -A s | tr '\\n' ' '"),
                         "step_00000.png step_00001.png step_00002.png step_00003.png "
-                        "step_00004.png step_00004_question.png step_00005.png ");
+                        "step_00004.png step_00004_question.png step_00005.png "
+                        "step_00005_post01.png ");
 }
 
 static void one_png_is_the_still_of_its_step(void **state) {
     (void)state;
     static const struct {
         const char *flags, *still;
-    } cases[] = {{"", "00005"},
+    } cases[] = {{"", "00005_post01"},
                  {"--step 0", "00000"},
                  {"--step 2", "00002"},
-                 {"--step last", "00005"},
+                 {"--step last", "00005_post01"},
                  {"--steps 1..3", "00003"},
-                 {"--step failure", "00005"},
+                 {"--step failure", "00005_post01"},
                  {"--step freed", "00004"},
                  {"--step freed --before", "00004_question"},
                  {"--step 5 --before", "00004_question"}};
     shell_ok(QUIZ "--stills -o s/");
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         shell_ok(QUIZ "%s -o a.png && cmp a.png s/step_%s.png", cases[i].flags, cases[i].still);
-    assert_int_equal(number_from("cksum s/* | cut -d' ' -f1 | sort -u | wc -l"), 7);
+    assert_int_equal(number_from("cksum s/* | cut -d' ' -f1 | sort -u | wc -l"), 8);
 }
 
 static void default_name_has_the_schemes_that_a_flag_chose(void **state) {

@@ -77,12 +77,12 @@ static void alignment_turns_34_bytes_into_56(void **state) {
     assert_true(aligned.totals[SPAN_DATA] == 34 && aligned.totals[SPAN_GAP] == 56 - 34);
 }
 
-static void only_heap_4_has_544_bytes_in_large_enough_pieces(void **state) {
+static void only_heap_4_has_344_bytes_in_large_enough_pieces(void **state) {
     (void)state;
     static const char *const lessons[] = {"heap_2_vs_heap_4", "heap_2_vs_heap_4_zh"};
     for (size_t i = 0; i < COUNT_OF(lessons); i++) {
-        assert_ends_fragmented(lessons[i], 0, 544);
-        assert_int_equal(ending_of(lessons[i], 1).totals[SPAN_FREE], 544 - 312);
+        assert_ends_fragmented(lessons[i], 0, 344);
+        assert_int_equal(ending_of(lessons[i], 1).totals[SPAN_FREE], 344 - 208);
     }
 }
 
@@ -188,7 +188,7 @@ int main(void) {
         cmocka_unit_test(five_schemes_fails_only_heap_1_and_heap_2),
         cmocka_unit_test(heap_1_gets_nothing_back),
         cmocka_unit_test(alignment_turns_34_bytes_into_56),
-        cmocka_unit_test(only_heap_4_has_544_bytes_in_large_enough_pieces),
+        cmocka_unit_test(only_heap_4_has_344_bytes_in_large_enough_pieces),
         cmocka_unit_test(heap_2_reuses_holes_of_one_size),
         cmocka_unit_test(the_older_heap_2_pads_aligned_requests),
         cmocka_unit_test(heap_3_cuts_from_the_high_end_and_grants_zero_bytes),

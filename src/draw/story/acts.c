@@ -11,14 +11,14 @@ typedef enum { TEMPO_KEY, TEMPO_NEW, TEMPO_BRISK, TEMPO_REPEATED, TEMPO_QUICK } 
 static const struct Seconds {
     double assemble, travel, try, drop, cut, copy, drain, link, merge, hold;
 } seconds[] = {
-    [TEMPO_KEY] =      {0.80, 0.48, 0.52, 0.60, 0.56, 1.40, 0.70, 0.70, 1.40, 1.60},
-    [TEMPO_NEW] =      {0.90, 0.40, 0.36, 0.44, 0.48, 1.40, 0.56, 0.56, 1.20, 1.10},
-    [TEMPO_BRISK] =    {0.24, 0.28, 0.08, 0.28, 0.28, 0.70, 0.36, 0.40, 0.70, 0.36},
-    [TEMPO_REPEATED] = {0.12, 0.24, 0.00, 0.20, 0.20, 0.50, 0.28, 0.28, 0.48, 0.16},
+    [TEMPO_KEY] =      {0.72, 0.48, 0.48, 0.56, 0.52, 1.40, 0.64, 0.64, 1.40, 1.40},
+    [TEMPO_NEW] =      {0.80, 0.36, 0.32, 0.40, 0.44, 1.40, 0.52, 0.52, 1.20, 0.70},
+    [TEMPO_BRISK] =    {0.24, 0.28, 0.08, 0.28, 0.28, 0.70, 0.36, 0.40, 0.70, 0.28},
+    [TEMPO_REPEATED] = {0.12, 0.24, 0.00, 0.20, 0.20, 0.50, 0.28, 0.28, 0.48, 0.12},
     [TEMPO_QUICK] =    {0.00, 0.00, 0.00, 0.16, 0.12, 0.20, 0.16, 0.12, 0.16, 0.04},
 };
 // clang-format on
-static const double TROUBLE_HOLD_S = 2.4, FIRST_BLOCK_HOLD_S = 1.6;
+static const double TROUBLE_HOLD_S = 1.6, FIRST_BLOCK_HOLD_S = 1.2;
 
 typedef struct {
     struct TimedAct {

@@ -28,13 +28,19 @@ static FreeChain read_chain(const Snapshot *snapshot) {
     return chain;
 }
 
-/* Arcs arrive at the left of a header and leave from its right. */
-static float anchor_x(const Track *track, Hole hole, bool leaves) {
+/* Of the two arcs at a header, the one that takes its left side is chosen so that they do not
+ * cross there. */
+static float anchor_x(const Track *track, const FreeChain *chain, int index, bool leaves) {
+    Hole hole = chain->holes[index];
+    uint64_t from = index ? chain->holes[index - 1].address : 0;
+    uint64_t to = index + 1 < chain->count ? chain->holes[index + 1].address : UINT64_MAX;
+    bool on_one_side = (from < hole.address) == (to < hole.address);
+    bool arrives_left = on_one_side ? from > to : from < to;
     Rect rect = track_rect(track, hole.address, hole.size_bytes);
     float header = (float)(track->after.heap->header_bytes * track->axis->per_byte);
-    header = fminf(CLAMP(header, (float)px(track->painter, 14), (float)px(track->painter, 40)),
+    header = fminf(CLAMP(header, (float)px(track->painter, 16), (float)px(track->painter, 40)),
                    (float)rect.width);
-    return (float)rect.x + header * (leaves ? 0.8F : 0.3F);
+    return (float)rect.x + header * (leaves == arrives_left ? 0.85F : 0.25F);
 }
 
 /* `label` is where the list starts; `from_x` is NAN for the arc that starts there. */
@@ -42,8 +48,10 @@ static Curve arc_between(const Track *track, Rect label, float from_x, float to_
     Rect lane = track->lanes.arcs;
     float top = (float)(lane.y + px(track->painter, 3)), height = (float)rect_bottom(lane) - top;
     if (!isnan(from_x)) {
-        float share = 1.25F * sqrtf(fabsf(to_x - from_x) / (float)lane.width);
-        float pull = top + height * CLAMP(share, 0.35F, 0.95F) * 4 / 3,
+        /* Longer arcs lie deeper, and those that lead back lie above those that lead on. */
+        float share = (0.36F + 1.35F * fabsf(to_x - from_x) / (float)lane.width) *
+                      (to_x < from_x ? 0.72F : 1);
+        float pull = top + height * CLAMP(share, 0.35F, 1.0F) * 4 / 3,
               lean = (to_x - from_x) * 0.04F;
         return (Curve){{from_x, top}, {from_x + lean, pull}, {to_x - lean, pull}, {to_x, top}};
     }
@@ -59,7 +67,7 @@ static Curve arc_between(const Track *track, Rect label, float from_x, float to_
 }
 
 static float source_x(const Track *track, const FreeChain *chain, int arc) {
-    return arc ? anchor_x(track, chain->holes[arc - 1], true) : NAN;
+    return arc ? anchor_x(track, chain, arc - 1, true) : NAN;
 }
 
 static void draw_arc(const Track *track, Rect label, float from_x, float to_x, float share,
@@ -74,7 +82,7 @@ static void draw_arc(const Track *track, Rect label, float from_x, float to_x, f
 static void draw_chain(const Track *track, Rect label, const FreeChain *chain) {
     const HoleSearch *search = &track->search;
     for (int i = chain->count - 1; i >= 0; i--) {
-        float from_x = source_x(track, chain, i), to_x = anchor_x(track, chain->holes[i], false);
+        float from_x = source_x(track, chain, i), to_x = anchor_x(track, chain, i, false);
         float followed = fminf(search->reach - (float)i, 1);
         bool has_found = search->tone == TONE_SUCCESS && search->travelled >= 1;
         if (followed < 1)
@@ -100,7 +108,7 @@ static void draw_change(const Track *track, Rect label, const FreeChain *before,
     bool is_drawn[MOST_ARCS] = {false};
     for (int i = before->count - 1; i >= 0; i--) {
         int source = i ? successor(after, before->holes[i - 1]) : -1, arc = source + 1;
-        float from_x = source_x(track, before, i), to_x = anchor_x(track, before->holes[i], false);
+        float from_x = source_x(track, before, i), to_x = anchor_x(track, before, i, false);
         bool stays = (i == 0 || source >= 0) && arc < after->count && !is_drawn[arc] &&
                      (i == 0 || successor(after, before->holes[i]) != source);
         if (!stays) {
@@ -108,15 +116,16 @@ static void draw_change(const Track *track, Rect label, const FreeChain *before,
             continue;
         }
         is_drawn[arc] = true;
-        float new_x = anchor_x(track, after->holes[arc], false);
+        float new_x = anchor_x(track, after, arc, false);
         draw_arc(track, label, mix(from_x, source_x(track, after, arc), share),
                  mix(to_x, new_x, share), 1, PLAIN_UNITS,
-                 new_x == to_x ? COLOUR_CHART : COLOUR_TEXT);
+                 after->holes[arc].address == before->holes[i].address ? COLOUR_CHART
+                                                                       : COLOUR_TEXT);
     }
     for (int i = 0; i < after->count; i++)
         if (!is_drawn[i])
-            draw_arc(track, label, source_x(track, after, i),
-                     anchor_x(track, after->holes[i], false), share, PLAIN_UNITS, COLOUR_TEXT);
+            draw_arc(track, label, source_x(track, after, i), anchor_x(track, after, i, false),
+                     share, PLAIN_UNITS, COLOUR_TEXT);
 }
 
 void arcs_draw(const Track *track) {

@@ -224,7 +224,7 @@ static void label_block(const Track *track, uint32_t block, Rect data, Colour in
     Figure shortened = {""};
     /* The start of a long name is better than none. */
     for (int length = (int)MIN(strlen(name), sizeof shortened.text - 4);
-         length >= 4 && !*shortened.text; length--)
+         length >= 7 && !*shortened.text; length--)
         if ((name[length] & 0xC0) != 0x80 && (length + 1) * px(track->painter, 9.7F) < data.width)
             snprintf(shortened.text, sizeof shortened.text, "%.*s…", length, name);
     draw_label(track, data, (TextStyle){FACE_CODE_BOLD, .colour = ink},

@@ -191,8 +191,9 @@ static void draw_name(const Track *track, Rect *row) {
 void heading_draw(const Track *track) {
     Painter *painter = track->painter;
     Rect row = track->lanes.heading, foot = track->lanes.foot;
-    /* A lone panel's scheme is named beside the title. */
-    bool is_named = track->scene->reel->panel_count > 1 || !foot.height || track->scene->view->bare;
+    /* Words on pointers are long, and a lone panel's scheme is named beside the title anyway. */
+    bool is_named = track->scene->reel->panel_count > 1 || !foot.height ||
+                    !track->lanes.chips.height || track->scene->view->bare;
     if (is_named)
         draw_name(track, &row);
     Commentary words = comment(track);

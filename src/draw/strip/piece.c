@@ -120,8 +120,7 @@ static unsigned draw_overhang(const Track *track, Rect piece, Rect *data) {
     bool on_right = piece.x >= slot.x;
     Rect rest = piece, over = on_right ? rect_cut_right(&rest, rect_right(piece) - rect_right(slot))
                                        : rect_cut_left(&rest, slot.x - piece.x);
-    if (!on_right) /* The header stays in sight. */
-        rect_cut_left(&over, MIN(data->x - piece.x, over.width - px(painter, 4)));
+    rect_cut_left(&over, MIN(data->x - over.x, over.width - px(painter, 4))); /* Not the header. */
     Colour ink = tone_ink(search->tone), tint = tone_tint(search->tone);
     paint_pattern(painter, over, PATTERN_RISING, track_fade(track, tint, ink, 0.15F), tint);
     paint_outline(painter, over, px(painter, 2), ink);

@@ -1,6 +1,7 @@
 /* sums.c: the arithmetic of a step, written over the bytes that it is about. */
 #include "base/arrays.h"
 #include "draw/paint/easing.h"
+#include "draw/paint/widgets.h"
 #include "draw/strip/track.h"
 
 enum { MOST_TERMS = 4 };
@@ -28,7 +29,8 @@ static void spread_out(Rect *boxes, int count, Rect row, int space) {
 }
 
 /* The run's first block: each part is named where it lies. False if there is no room for that. */
-static bool name_parts(const Track *track, const Placement *place, TextStyle style) {
+static bool name_parts(const Track *track, const Placement *place, TextStyle style,
+                       bool with_sizes) {
     static const char *const formats[] = {[SPAN_DATA] = WORDS("%s of data"),
                                           [SPAN_HEADER] = WORDS("%s header"),
                                           [SPAN_GAP] = WORDS("%s gap"),
@@ -36,11 +38,15 @@ static bool name_parts(const Track *track, const Placement *place, TextStyle sty
     Painter *painter = track->painter;
     Rect row = text_row(track, style), boxes[MOST_TERMS + 1], parts[MOST_TERMS + 1];
     Phrase names[MOST_TERMS + 1];
-    int count = 0, space = px(painter, 22);
+    int count = 0, space = px(painter, 16);
     const Span *span = &track->after.spans[snapshot_span_from(&track->after, place->address)];
     for (; span <= &arrlast(track->after.spans) && span->block == track->block; span++, count++) {
         names[count] = format_phrase(scene_words(track->scene, formats[span->kind]),
                                      format_bytes(span->size_bytes).text);
+        if (!with_sizes)
+            names[count] = format_phrase("%s", span->kind == SPAN_GAP
+                                                   ? scene_words(track->scene, "gap")
+                                                   : widget_bytes_name(painter, span->kind));
         parts[count] = track_rect(track, span->address, span->size_bytes);
         boxes[count] =
             centred_over(row, parts[count], text_width(painter, style, names[count].text));
@@ -48,6 +54,10 @@ static bool name_parts(const Track *track, const Placement *place, TextStyle sty
     spread_out(boxes, count, row, space);
     if (count < 2 || boxes[0].x < row.x)
         return false;
+    /* A name far from its part is hard to follow. */
+    for (int i = 0; with_sizes && i < count; i++)
+        if (boxes[i].x > rect_right(parts[i]) + 2 * space)
+            return false;
     for (int i = 0; i < count; i++) {
         float x = (float)parts[i].x + (float)parts[i].width / 2;
         float from =
@@ -83,7 +93,9 @@ static void draw_block_sum(const Track *track) {
     Colour ink = track_fade(track, COLOUR_CARD, COLOUR_TEXT, shown);
     TextStyle style = {FACE_PROSE, track_type(track, 20, LEAST_TYPE), ink};
     Rect block = track_block_rect(track, place);
-    if (shown <= 0 || !block.width || (track->block == 0 && name_parts(track, place, style)))
+    if (shown <= 0 || !block.width ||
+        (track->block == 0 &&
+         (name_parts(track, place, style, true) || name_parts(track, place, style, false))))
         return;
     style.face = FACE_CODE;
     Phrase sum = block_sum(track, place);
