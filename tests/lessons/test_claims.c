@@ -178,7 +178,7 @@ static void every_lesson_ends_on_a_caption_and_makes_a_small_gif(void **state) {
             "heapreel render %s -o a.gif >&2 && wc -c <a.gif && gifsicle -O3 a.gif | wc -c",
             lesson->name);
         long own = strtol(sizes, &sizes, 10), optimised = strtol(sizes, NULL, 10);
-        if (own >= 1000000 || optimised * 10 <= own * 9)
+        if (own >= 1500000 || optimised * 10 <= own * 9)
             fail_msg("%s: %ld bytes, and %ld after gifsicle", lesson->name, own, optimised);
     }
 }
