@@ -247,8 +247,7 @@ static Phrase tell_finding(const TraceSource *source, const RunFinding *finding)
         return tell_stop(source);
     case FOUND_SECOND_CORE:
         return format_phrase("the second core, which is not run");
-    case FOUND_OVERFLOW:
-        return format_phrase("what the stack overflow of task %s does to the rest", task.text);
+
     case FOUND_UNRUN_SITE:
     case FOUND_UNRUN_FREE:
         return format_phrase("a call of %s in %s, which never ran",

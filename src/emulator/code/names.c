@@ -10,6 +10,10 @@ static const struct {
     NameMeaning meaning;
 } exact_names[] = {
     {"main", {DUTY_MAIN}},
+    {"__low_level_init"},
+    {"__io_putchar"},
+    {"__io_getchar"},
+    {"__write"},
     {"vApplicationMallocFailedHook", {DUTY_MALLOC_FAILED}},
     {"pvPortMalloc", {DUTY_MALLOC, MAKER_CREATOR}},
     {"vPortFree", {DUTY_FREE, MAKER_KERNEL}},
@@ -69,8 +73,9 @@ static const char kernel_prefixes[] =
     "prvUnlockQueue prvCopyData prvInsert prvSwitchTimer prvReloadTimer prvHeapInit osDelay "
     "osKernel osThread osMutex osSemaphore osMessage osEventFlags osSignal osTimer osMail";
 
-static const char library_prefixes[] = "__ _printf _vf _svf _scanf _dtoa _strto _fwalk _fflush "
-                                       "_Printf _Ldtob _sbrk _puts_r _B _Gen _Lit";
+static const char library_prefixes[] =
+    "__ ? _call_main _main _printf _vf _svf _scanf _dtoa _strto _fwalk _fflush "
+    "_Printf _Ldtob _sbrk _puts_r _B _Gen _Lit";
 static const char library_names[] =
     "memcpy memmove memset memcmp memchr strlen strnlen strcpy strncpy strcat strncat strcmp "
     "strncmp strchr strrchr strstr strtok strtol strtoul printf sprintf snprintf vsnprintf "

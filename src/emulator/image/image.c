@@ -76,8 +76,8 @@ static void add_symbol(ImageLoader *loader, const char *name, const GElf_Sym *sy
         CodeBoundary boundary = {symbol->st_shndx, name[1] == 't' ? address & ~1U : address,
                                  name[1] == 't'};
         arrput(loader->boundaries, boundary);
-    } else if (name[0] == '$' || !name[0]) {
-        return; /* TI's labels have the type of functions. */
+    } else if (name[0] == '$' || !name[0] || strncmp(name, "??", 2) == 0) {
+        return; /* TI's and IAR's labels have the type of functions. */
     } else if (type == STT_FUNC && address & 1) {
         arrput(loader->image->functions, ((ImageSymbol){name, address - 1, symbol->st_size}));
     } else if ((type == STT_OBJECT || type == STT_COMMON) && symbol->st_size &&

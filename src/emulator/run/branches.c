@@ -19,7 +19,8 @@ enum {
     SLOW_DRIVER_STEPS = 400000,
     KNOWN_SLOW_DRIVER_STEPS = 20000,
     SLOW_DRIVER_WRITES = 200,
-    CHOICE_STEPS = 2,
+    CHOICE_STEPS = 3,
+    MAX_SKIPPED_NODES = 4,
 };
 
 /* One turn of a loop, compared with the turn before. */
@@ -166,8 +167,10 @@ static bool may_overrule(const Emulator *emulator, uint32_t node) {
 static bool leaves_loop(Emulator *emulator, uint32_t index, LoopTurn turn, bool is_marked) {
     const CodeNode *node = &emulator->graph->nodes[index];
     LoopWatch *watch = &emulator->watches[index];
-    if (!node->exit || !may_overrule(emulator, index))
+    if (!node->exit || graph_is_kernel(emulator->graph, index))
         return false;
+    if (!may_overrule(emulator, index)) /* A function may only have a library's name. */
+        return is_marked && turn.is_still && leaves_poll(emulator, node, watch, turn);
     if (watch->turns % 8 == 0)
         hurry_slow_driver(emulator);
     return (is_marked && (leaves_poll(emulator, node, watch, turn) ||
@@ -208,6 +211,22 @@ static void mark_loop_results(Emulator *emulator, uint32_t index) {
             space_set_origin(&emulator->space, frame->stores[i].address,
                              graph->nodes[frame->stores[i].node].thumb.unit_bytes, BYTE_VOLATILE,
                              BYTE_MARKED);
+}
+
+/* What a marked branch chooses is marked too: the function's results, a truth value that is set
+ * next, and whatever the few instructions write that it may skip. */
+static void mark_choice(Emulator *emulator, uint32_t index, BranchEdge edge) {
+    const CodeNode *nodes = emulator->graph->nodes;
+    uint32_t target = nodes[index].target, skipped = target - index - 1;
+    top_frame(emulator)->decided = true;
+    emulator->choice_steps = CHOICE_STEPS;
+    if (edge != EDGE_TAKEN || target == NO_NODE || skipped > MAX_SKIPPED_NODES)
+        return;
+    for (uint32_t node = index + 1; node < target; node++)
+        if (nodes[node].thumb.flow != FLOW_ON)
+            return;
+    for (uint32_t node = index + 1; node < target; node++)
+        transfer_mark_results(emulator, &nodes[node]);
 }
 
 static MarkedBranch *find_marked_branch(Emulator *emulator, uint32_t index) {
@@ -287,8 +306,9 @@ void branches_decide(Emulator *emulator, uint32_t index) {
     if (is_marked && may_overrule(emulator, index)) {
         branch = find_marked_branch(emulator, index);
         edge = choose_marked_edge(emulator, index, edge, branch);
-    } else if (is_marked && function.duty == DUTY_START_PORT && node->doomed) {
-        edge = graph_other_edge(node->doomed); /* Its check of the chip's priority bits. */
+    } else if (is_marked && node->doomed &&
+               (function.maker == MAKER_LIBRARY || function.duty == DUTY_START_PORT)) {
+        edge = graph_other_edge(node->doomed); /* Checks of the ROM, and of the priority bits. */
     }
     if (node->exit ? edge != node->exit : node->closes_loop && edge == EDGE_TAKEN) {
         LoopTurn turn = watch_turn(emulator, node, &emulator->watches[index]);
@@ -299,12 +319,11 @@ void branches_decide(Emulator *emulator, uint32_t index) {
     }
     if (edge == node->exit)
         emulator->watches[index].turns = 0;
-    if (function.maker < MAKER_KERNEL && edge == node->exit && (is_marked || edge != natural))
+    bool spreads_marks = function.maker < MAKER_KERNEL || function.duty == DUTY_START_PORT;
+    if (spreads_marks && edge == node->exit && (is_marked || edge != natural))
         mark_loop_results(emulator, index);
-    if (function.maker < MAKER_KERNEL && is_marked && !node->doomed) {
-        top_frame(emulator)->decided = true;
-        emulator->choice_steps = CHOICE_STEPS;
-    }
+    if (spreads_marks && is_marked && !node->doomed)
+        mark_choice(emulator, index, edge);
     if (branch) {
         branch->edges |= branch->last_edge = edge;
         emulator->record->nodes[index] |= edge;

@@ -254,8 +254,12 @@ static bool call_rp2040_rom(Emulator *emulator, uint32_t address) {
 
 bool devices_call_rom(Emulator *emulator, uint32_t address) {
     ThumbFlow flow = current_node(emulator)->thumb.flow;
-    if (flow == FLOW_ON || flow == FLOW_RETURN || address >= RAM_START ||
-        is_in_ram(emulator, address) || space_origin(&emulator->space, address, 2))
+    /* Nordic's delay and the Pico's second boot stage are machine code in an array. */
+    const ImageSymbol *array = image_variable_at(emulator->graph->image, address);
+    bool is_absent = address < RAM_START && !is_in_ram(emulator, address) &&
+                     !space_origin(&emulator->space, address, 2);
+    if (flow == FLOW_ON || flow == FLOW_RETURN ||
+        !(is_absent || (array && array->address == address)))
         return false;
     if (emulator->is_rp2040 && call_rp2040_rom(emulator, address))
         return true;

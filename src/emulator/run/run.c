@@ -110,10 +110,7 @@ static void enter_it_block(Emulator *emulator, const Thumb *it) {
         }
         flags_change |= (node->thumb.writes & REGISTER_BIT(REGISTER_FLAGS)) != 0;
         if (is_marked)
-            emulator->marks |= node->thumb.writes;
-        if (is_marked && node->variable)
-            space_set_origin(&emulator->space, node->variable, node->thumb.unit_bytes, 0xFF,
-                             BYTE_MARKED);
+            transfer_mark_results(emulator, node);
     }
 }
 

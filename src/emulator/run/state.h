@@ -97,7 +97,7 @@ struct Emulator {
     ShadowStack main_stack, handler_stack;
     ShadowStack **task_stacks;   /* stb_ds, by task. */
     ShadowStack *stack, *thread; /* The one that runs; the one that a handler returns to. */
-    uint32_t task, frame_serial;
+    uint32_t task, described_count, frame_serial;
     struct IndexByAddress {
         uint32_t key, value;
     } * task_at, *block_at; /* Maps to tasks, and to the calls of live blocks. */
@@ -138,6 +138,8 @@ void run_doubt(Emulator *emulator, DoubtKind kind, uint32_t node);
 
 void transfer_begin(Emulator *emulator, const Thumb *thumb);
 void transfer_finish_store(Emulator *emulator);
+/* For an instruction that runs or not as a mark decides. */
+void transfer_mark_results(Emulator *emulator, const CodeNode *node);
 
 /* devices.c: the few registers that are more than memory, and absent ROM. */
 

@@ -61,8 +61,10 @@ static void label_block(SeenCall *block, BlockPurpose purpose, const SeenTask *t
 static void describe(Emulator *emulator, SeenTask *task) {
     const CodeGraph *graph = emulator->graph;
     AddressSpace *space = &emulator->space;
+    if (task->has_run || task->is_deleted || task->entry != NO_NODE)
+        return;
     uint32_t owner = find_owner_field(space, task->tcb), sp = space_word(space, task->tcb);
-    if (task->has_run || task->is_deleted || !owner)
+    if (!owner)
         return;
     uint32_t base = space_word(space, owner + STACK_AFTER_OWNER), top = sp;
     for (int i = 0; i < MAX_FIRST_FRAME_WORDS && task->entry == NO_NODE; i++, top += 4)
@@ -118,6 +120,9 @@ void tasks_resume(Emulator *emulator, uint32_t sp) {
         return;
     uint32_t index = find_task(emulator, tcb);
     emulator->task = index == NO_TASK ? add_task(emulator, tcb) : index;
+    /* Early, since an overflowing stack may damage a task that has yet to run. */
+    while (emulator->described_count < arrlenu(record->tasks))
+        describe(emulator, &record->tasks[emulator->described_count++]);
     describe(emulator, &record->tasks[emulator->task]);
     record->tasks[emulator->task].has_run = true;
     if (!record->scheduler_started) { /* The port has just started the timer. */

@@ -108,3 +108,11 @@ void transfer_finish_store(Emulator *emulator) {
         heap_calls_stored(emulator, address, value);
     }
 }
+
+void transfer_mark_results(Emulator *emulator, const CodeNode *node) {
+    emulator->marks |= node->thumb.writes;
+    if (node->thumb.operation == OPERATION_STORE &&
+        image_span_at(emulator->graph->image->ram, node->variable))
+        space_set_origin(&emulator->space, node->variable, node->thumb.unit_bytes, BYTE_VOLATILE,
+                         BYTE_MARKED);
+}

@@ -28,6 +28,14 @@ static bool is_application(const CodeGraph *graph, uint32_t node) {
     return graph_function(graph, node)->meaning.maker == MAKER_APPLICATION;
 }
 
+/* A C library's start-up code has several ways to main, and takes one. */
+static bool is_startup_detour(const FindingSearch *search, uint32_t node) {
+    uint32_t callee = search->graph->nodes[node].target;
+    return callee != NO_NODE && search->run->nodes[callee] & NODE_RAN_BEFORE_MAIN &&
+           graph_function(search->graph, callee)->meaning.maker == MAKER_LIBRARY &&
+           !search->graph->nodes[callee].duty;
+}
+
 /* A call of a function that never ran at all is left out: the sites in that function say more. */
 static void find_unrun_sites(FindingSearch *search, bool malloc_shares_heap) {
     const CodeGraph *graph = search->graph;
@@ -38,6 +46,8 @@ static void find_unrun_sites(FindingSearch *search, bool malloc_shares_heap) {
             continue;
         uint32_t callee = graph->nodes[node].target;
         FunctionDuty duty = callee_duty(graph, node);
+        if (is_startup_detour(search, node))
+            continue;
         if (graph_is_site(graph, node) && !has_run(search, callee) &&
             !graph_is_kernel(graph, callee))
             outer = node;
@@ -139,8 +149,7 @@ static void examine_task(FindingSearch *search, uint32_t index) {
     }
     bool keeps_blocks =
         task->last_allocation && search->run->calls[task->last_allocation - 1].is_live;
-    if (task->overflowed)
-        add(search, FOUND_OVERFLOW, NO_NODE, index);
+
     if (ahead.new_site != NO_NODE)
         add(search, FOUND_TASK_BEFORE_SITE, ahead.new_site, index);
     else if (unfinished != NO_NODE && keeps_blocks)

@@ -7,7 +7,7 @@ typedef enum {
     /* The list is only "at least". */
     FOUND_STOP, /* The run died, or never reached the scheduler. */
     FOUND_SECOND_CORE,
-    FOUND_OVERFLOW,   /* Of `task`'s stack. */
+
     FOUND_UNRUN_SITE, /* `node` */
     FOUND_UNRUN_POINTER_CALL,
     FOUND_TASK_BEFORE_SITE, /* `task` has yet to make the call at `node`. */
