@@ -150,7 +150,9 @@ static bool has_other_size(const RunRecord *run, const RunRecord *than) {
 
 static void try_other_hardware(Studying *studying) {
     Study *study = studying->study;
-    RunPlan plan = short_plan(studying, 0, 0);
+    /* All that is left to find are repeats, and a race among those may take long to show. */
+    RunPlan plan = study->findings ? short_plan(studying, study->run->ticks, study->run->steps)
+                                   : short_plan(studying, 0, 0);
     plan.other_hardware = true;
     begin_stage(studying, 0.8, 0.2);
     RunRecord *run = emulator_run(studying->emulator, &plan);
