@@ -1,5 +1,12 @@
 # What `cmake --install` adds to the host libraries, and the Debian package of it all.
 install(TARGETS heapreel)
+file(READ ${PROJECT_SOURCE_DIR}/LICENSE copyright)
+if(TARGET heapreel-run)
+  install(TARGETS heapreel-run)
+  file(READ heapreel-run.notice notice)
+  string(APPEND copyright "${notice}")
+endif()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/copyright "${copyright}")
 
 add_custom_command(OUTPUT heapreel.1
                    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-manual $<TARGET_FILE:heapreel> heapreel.1
@@ -9,7 +16,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/heapreel.1 DESTINATION ${CMAKE_INSTALL
 install(FILES heapreel.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME heapreel)
 
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/copyright TYPE DOC)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC
         OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)
@@ -24,5 +31,6 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, fonts-wqy-microhei, pkg-config")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Runs allocation calls through models of FreeRTOS's heap_1 to heap_5, and
 shows every block in a window, a GIF or a PNG. Reads firmware logs to explain
-failures, find leaks and size the heap.")
+failures, find leaks and size the heap. Runs a Cortex-M firmware's ELF file
+with no board, through heapreel-run, which as a binary is under the GPL 2.")
 include(CPack)

@@ -125,6 +125,7 @@ static void show_progress(void *progress, double fraction_done) {
 
 static Status run_fit(const Arguments *arguments, Error *error) {
     Settings settings = arguments->settings; /* Borrows its texts. */
+    settings.is_for_fit = true;
     settings.of[SETTING_HEAP].origin = ORIGIN_DEFAULT;
     settings_put(&settings, SETTING_HEAP, DEFAULT_HEAP_BYTES, ORIGIN_DEFAULT);
     Input *input = input_load(arguments->operand, &settings, error);

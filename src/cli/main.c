@@ -2,12 +2,13 @@
 #include "base/arrays.h"
 #include "base/os/os.h"
 #include "cli/options.h"
+#include "cli/run.h"
 
 #include <errno.h>
 
 static const Command *const commands[] = {&watch_command,  &render_command, &log_command,
-                                          &report_command, &fit_command,    &map_command,
-                                          &lessons_command};
+                                          &report_command, &fit_command,    &run_command,
+                                          &map_command,    &lessons_command};
 
 static void print_overview(FILE *stream) {
     fputs("Usage: heapreel COMMAND [INPUT] [OPTION...]\n"
@@ -16,8 +17,8 @@ static void print_overview(FILE *stream) {
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  %-8s %-8s %s\n", commands[i]->name, commands[i]->operand,
                 commands[i]->summary);
-    fputs("\nINPUT is a scenario, a firmware log, a linker map, - for standard input, or a "
-          "lesson.\n\nExamples:\n"
+    fputs("\nINPUT is a scenario, a firmware log or ELF file, a linker map, - for standard "
+          "input,\nor a lesson.\n\nExamples:\n"
           "  heapreel render heap_2_vs_heap_4\n"
           "  heapreel watch my.heap --scheme heap_2,heap_4\n"
           "  heapreel report uart.log\n\n"
@@ -26,7 +27,7 @@ static void print_overview(FILE *stream) {
           stream);
 }
 
-static Status run_command(const Command *command, int argc, const char **argv, Error *error) {
+static Status carry_out(const Command *command, int argc, const char **argv, Error *error) {
     Arguments arguments;
     bool wants_help = false;
     Status status = STATUS_DONE;
@@ -47,7 +48,7 @@ static Status dispatch(int argc, const char **argv, Error *error) {
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(argv[1], commands[i]->name) == 0)
-            return run_command(commands[i], argc - 1, argv + 1, error);
+            return carry_out(commands[i], argc - 1, argv + 1, error);
     if (strcmp(argv[1], "--version") == 0) {
         puts("heapreel " HEAPREEL_VERSION);
     } else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||

@@ -6,6 +6,7 @@
 #include "firmware/dump/walk.h"
 #include "firmware/map/map.h"
 #include "input/detect.h"
+#include "input/image.h"
 #include "input/lessons.h"
 #include "log/infer/infer.h"
 #include "log/read/log.h"
@@ -43,7 +44,7 @@ struct Input {
 };
 
 static const Reader *const readers[] = {&scenario_reader, &log_reader, &dump_reader, &map_reader,
-                                        &elf_reader};
+                                        &image_reader};
 
 static const Reader *find_reader(const char *format, Error *error) {
     char choices[256] = "";
@@ -207,7 +208,7 @@ static bool check_head(Input *input, Error *error) {
     bool ok = true;
     if (input->votes && head_is_elf(head)) {
         close_the_vote(input);
-        ok = choose_reader(input, &elf_reader, error);
+        ok = choose_reader(input, &image_reader, error);
     } else if (!input->reader || !input->reader->binary) {
         ok = head_is_readable(head, input->script->file,
                               settings_given(&input->script->settings, SETTING_ENCODING), error);

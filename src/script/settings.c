@@ -5,6 +5,7 @@
 #include "script/constant.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -62,6 +63,26 @@ static bool parse_real(const SettingRow *row, char *text, Setting *setting, Erro
         return error_set(error, "\"%s\" is not a number between 0.01 and %s", text,
                          format_count(row->high).text);
     return add_value(setting, 0);
+}
+
+static bool parse_run_length(const SettingRow *row, char *text, Setting *setting, Error *error) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"ms", 0.001}, {"s", 1}, {"min", 60}, {"h", 3600}};
+    char *unit = NULL;
+    double amount = strtod(text, &unit);
+    for (size_t i = 0; unit != text && i < COUNT_OF(units); i++)
+        if (same_word(unit, units[i].name)) {
+            setting->real = amount * units[i].seconds;
+            return setting->real >= 0.001 && setting->real * 1000 <= (double)row->high
+                       ? add_value(setting, 0)
+                       : error_set(error, "%s is not between 1ms and 596h", text);
+        }
+    if (unit != text && (same_word(unit, "ticks") || same_word(unit, "tick")))
+        *unit = '\0';
+    return parse_number(row, text, setting, error) ||
+           error_hint(error, "give ticks, or a time with ms, s, min or h after it");
 }
 
 static bool parse_switch(const SettingRow *row, char *text, Setting *setting, Error *error) {
@@ -200,6 +221,7 @@ static const SettingRow rows[SETTING_COUNT] = {
     [SETTING_BLOCK] = {{"block", "BYTES", "the pool's block size (the largest request)", GROUP_HEAP, true, 0}, parse_number, 1, MAX_HEAP_BYTES, ONE},
     [SETTING_CONFIG] = {{"config", "FILE", "take settings from a FreeRTOSConfig.h", GROUP_HEAP, true, 0}, parse_text, ANY, ONE},
     [SETTING_MAP] = {{"map", "FILE", "take ucHeap from a linker map or an ELF file", GROUP_HEAP, true, 0}, parse_text, ANY, ONE},
+    [SETTING_RUN_FOR] = {{"run-for", "TIME", "how long tasks or an image run: ticks, or a time such as 500ms or 2min (5s)", GROUP_READING | GROUP_RUNNING, true, 0}, parse_run_length, 1, INT32_MAX, ONE},
     [SETTING_SEED] = {{"seed", "N", "seed of a scenario's rand() (1)", GROUP_READING, true, 0}, parse_number, ANY, ONE},
     [SETTING_DEFINE] = {{"define", "NAME=VALUE", "override a #define; repeat it for more", GROUP_READING, false, 'D'}, parse_text, ANY, REPEATED},
     [SETTING_UNDEFINE] = {{"undefine", "NAME", "take this macro as not defined; repeat it for more", GROUP_READING, false, 'U'}, parse_text, ANY, REPEATED},
@@ -258,6 +280,13 @@ void settings_init(Settings *settings) {
     settings->of[SETTING_SIZE] = (Setting){.count = 2, .values = {1280, 720}};
     settings->of[SETTING_STEPS] = (Setting){.count = 2, .values = {0, UINT64_MAX}};
     settings->of[SETTING_SPEED] = (Setting){.count = 1, .real = 1};
+    settings->of[SETTING_RUN_FOR] = (Setting){.count = 1, .real = 5};
+}
+
+RunLength settings_run_length(const Settings *settings) {
+    const Setting *length = &settings->of[SETTING_RUN_FOR];
+    return length->values[0] ? (RunLength){.ticks = length->values[0]}
+                             : (RunLength){.milliseconds = lround(length->real * 1000)};
 }
 
 static void append_texts(Setting *setting, char *const *texts) {

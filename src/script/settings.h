@@ -19,6 +19,7 @@ typedef enum {
     SETTING_CONFIG, /* Text: a path. */
     SETTING_MAP,    /* Text: a path. */
     /* Scenarios. */
+    SETTING_RUN_FOR, /* Ticks, or else real seconds; see settings_run_length. */
     SETTING_SEED,
     SETTING_DEFINE,   /* Texts: NAME=VALUE or NAME. */
     SETTING_UNDEFINE, /* Texts. */
@@ -92,6 +93,7 @@ typedef struct {
         bool given;
         uint64_t value;
     } own[SETTING_COUNT];
+    bool is_for_fit; /* A program is then run on a heap that does not fill. */
 } Settings;
 
 /* Which commands offer a setting as a flag. */
@@ -101,6 +103,7 @@ typedef enum {
     GROUP_PICTURE = 4,
     GROUP_EXPORT = 8,
     GROUP_MAP = 16,
+    GROUP_RUNNING = 32,
 } Group;
 
 typedef struct {
@@ -138,3 +141,9 @@ static inline bool settings_given(const Settings *settings, SettingId id) {
 uint64_t settings_value(const Settings *settings, SettingId id);
 const char *settings_text(const Settings *settings, SettingId id); /* NULL if unset. */
 const char *settings_scheme_name(uint64_t scheme);
+
+/* How long tasks run. One of the two is 0. */
+typedef struct {
+    uint32_t ticks, milliseconds;
+} RunLength;
+RunLength settings_run_length(const Settings *settings);

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "cli/command.h"
+
+extern const Command run_command;
