@@ -25,6 +25,7 @@ Script *script_create(const char *file, const Settings *given) {
     script_restart(script);
     settings_copy(&script->settings, given);
     script->texts = memory_zeroed(1, sizeof *script->texts);
+    script->sites = sites_create();
     sh_new_arena(script->texts->interned);
     script_intern(script, "", 0);
     return script;
@@ -58,6 +59,7 @@ void script_destroy(Script *script) {
     shfree(script->texts->interned);
     stbds_strreset(&script->texts->others);
     free(script->texts);
+    sites_destroy(script->sites);
     settings_destroy(&script->settings);
     free(script->file);
     free(script);

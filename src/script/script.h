@@ -6,6 +6,8 @@
 
 #include "base/notes.h"
 #include "script/facts.h"
+#include "script/log_account.h"
+#include "script/sites.h"
 
 enum { MAX_CALLS = 5000000 };
 #define NO_CALL UINT32_MAX
@@ -59,6 +61,7 @@ typedef struct {
     TextId name;      /* Of the block: "rx[2]", "sensor stack"; 0 in a log. */
     TextId owner;     /* The task or object, if known. Blocks of one owner share a colour. */
     TextId statement; /* As the user wrote it; 0 in a log. */
+    SiteId site;
     uint8_t kind, condition, role, flags;
 } Call;
 
@@ -135,7 +138,7 @@ typedef struct {
 typedef struct Chip Chip;
 
 /* The pointers are stb_ds arrays, owned by the Script, unless a comment says otherwise. */
-typedef struct {
+typedef struct Script {
     char *file; /* The input's name, for messages; a plain string. */
     ScriptKind kind;
     unsigned generation;
@@ -148,6 +151,8 @@ typedef struct {
     char **notes; /* Warnings and remarks, for standard error. */
     LogFacts log;
     Facts facts;
+    LogAccount account;
+    Sites *sites;
     uint8_t *dump;
     char *config_text; /* What the FreeRTOSConfig.h holds, in whole lines; NULL without one. */
     Chip *chip; /* One object, or NULL: from a map, from --map, or described by the scenario. */
