@@ -12,7 +12,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
         libgif-dev libpcre2-dev libpopt-dev libjson-c-dev libelf-dev libdw-dev
         libunicorn-dev libcapstone-dev fonts-inter fonts-jetbrains-mono)
     test_packages=(libcmocka-dev g++ binutils jq ffmpeg gifsicle xvfb xdotool x11-apps
-        fonts-wqy-microhei poppler-utils gcc-arm-none-eabi libnewlib-arm-none-eabi)
+        fonts-wqy-microhei poppler-utils librsvg2-bin gcc-arm-none-eabi libnewlib-arm-none-eabi)
     fuzz_packages=(clang libclang-rt-dev)
     lint_packages=(clang-format clang-tidy shellcheck)
 }

@@ -1,5 +1,6 @@
 /* main.c: picks the command, prints its error and chooses the exit status. */
 #include "base/arrays.h"
+#include "base/embedded.h"
 #include "base/os/os.h"
 #include "cli/options.h"
 #include "cli/run.h"
@@ -62,9 +63,28 @@ static Status dispatch(int argc, const char **argv, Error *error) {
     return STATUS_DONE;
 }
 
+/* A double click shows the lessons, and files that were dropped on the program open. */
+static Status open_from_desktop(int argc, const char **argv, Error *error) {
+    const char **words = NULL;
+    arrput(words, "watch");
+    for (int i = 1; i < argc; i++)
+        arrput(words, argv[i]);
+    for (const EmbeddedFile *lesson = embedded_lessons; argc == 1 && lesson->name; lesson++)
+        arrput(words, lesson->name);
+    arrput(words, NULL);
+    Status status = carry_out(&watch_command, (int)arrlen(words) - 1, words, error);
+    if (status == STATUS_BAD_INPUT)
+        os_show_error(error);
+    arrfree(words);
+    return status;
+}
+
 int main(int argc, const char **argv) {
     os_start();
     Error error = {0};
+    /* Explorer gives whole paths, which no command's name can be. */
+    if ((argc == 1 || os_path_root_length(argv[1])) && os_leave_own_console())
+        return (int)open_from_desktop(argc, argv, &error);
     Status status = dispatch(argc, argv, &error);
     if (status != STATUS_BAD_INPUT && (fflush(stdout) != 0 || ferror(stdout))) {
         error_set(&error, "cannot write to standard output: %s", strerror(errno));

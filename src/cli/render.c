@@ -12,11 +12,10 @@
 
 enum { FLAG_OUTPUT, FLAG_STILLS, FLAG_STEP, FLAG_BEFORE };
 
-static const char *const endings[] = {[EXPORT_GIF] = ".gif",
-                                      [EXPORT_MP4] = ".mp4",
-                                      [EXPORT_PNG] = ".png",
-                                      [EXPORT_FRAMES] = "/",
-                                      [EXPORT_STILLS] = "/"};
+static const char *const endings[] = {
+    [EXPORT_GIF] = ".gif",      [EXPORT_MP4] = ".mp4", [EXPORT_HTML] = ".html",
+    [EXPORT_PNG] = ".png",      [EXPORT_SVG] = ".svg", [EXPORT_PDF] = ".pdf",
+    [EXPORT_PDF_PAGE] = ".pdf", [EXPORT_FRAMES] = "/", [EXPORT_STILLS] = "/"};
 
 static bool kind_from_path(const char *path, bool stills, ExportKind *kind, Error *error) {
     size_t length = strlen(path);
@@ -26,10 +25,11 @@ static bool kind_from_path(const char *path, bool stills, ExportKind *kind, Erro
             return true;
     }
     *kind = EXPORT_FRAMES;
-    if (length && (stills || os_stamp(path).kind == OS_FOLDER))
+    if (length && (stills || !*os_path_name(path) || os_stamp(path).kind == OS_FOLDER))
         return true;
     error_usage(error, "cannot tell from \"%s\" what to write", path);
-    return error_hint(error, "end the name with .gif, .png or .mp4, or with / for a folder");
+    return error_hint(
+        error, "end the name with .gif, .png, .mp4, .html, .pdf or .svg, or with / for a folder");
 }
 
 static bool choose_kind(const Arguments *arguments, ExportKind *kind, Error *error) {
@@ -40,8 +40,11 @@ static bool choose_kind(const Arguments *arguments, ExportKind *kind, Error *err
         return false;
     if (flags[FLAG_STILLS] && *kind != EXPORT_FRAMES)
         return error_usage(error, "--stills fills a folder, so it needs -o DIR/");
-    if (one_step && *kind != EXPORT_PNG) {
-        error_usage(error, "--step and --before choose one picture, so they need -o OUT.png");
+    if (one_step && *kind == EXPORT_PDF)
+        *kind = EXPORT_PDF_PAGE;
+    if (one_step && !export_is_one_picture(*kind)) {
+        error_usage(
+            error, "--step and --before choose one picture, so they need -o OUT.png, .svg or .pdf");
         return error_hint(error, "--steps FIRST..LAST shortens an animation");
     }
     *kind = flags[FLAG_STILLS] ? EXPORT_STILLS : *kind;
@@ -110,6 +113,9 @@ static void print_result(const Export *export, const ExportResult *result) {
     utf8_print(stdout, "Wrote %s (%dx%d", export->path, export->width, export->height);
     if (result->length_s > 0)
         printf(", %.1f s", result->length_s);
+    if (export->kind == EXPORT_PDF)
+        printf(", %s page%s", format_count(result->frame_count).text,
+               format_plural(result->frame_count));
     OsStamp stamp = os_stamp(export->path);
     if (stamp.kind == OS_FILE)
         printf(", %s)\n", format_brief(stamp.size_bytes).text);
@@ -144,7 +150,7 @@ static bool render_story(const Arguments *arguments, const Story *story, ExportK
     const char *map = settings_text(&script->settings, SETTING_MAP);
     const char *const inputs[] = {arguments->operand, config ? config : "", map, NULL};
     export.inputs = inputs;
-    return (kind != EXPORT_PNG || choose_moment(arguments, &export, error)) &&
+    return (!export_is_one_picture(kind) || choose_moment(arguments, &export, error)) &&
            run_export(export, error);
 }
 
@@ -164,16 +170,17 @@ static Status run(const Arguments *arguments, Error *error) {
 const Command render_command = {
     .name = "render",
     .operand = "INPUT",
-    .summary = "Write a GIF, a video, PNG frames or one picture",
+    .summary = "Write a GIF, a video, a web page, a PDF or pictures",
     .examples = "  heapreel render heap_2_vs_heap_4\n"
                 "  heapreel render my.heap --scheme heap_2,heap_4 -o talk.mp4 --size 1920x1080\n"
                 "  heapreel render my.heap --stills -o slides/\n"
+                "  heapreel render my.heap --bare -o handout.pdf\n"
                 "  heapreel render uart.log --step failure -o failure.png\n",
     .groups = GROUP_HEAP | GROUP_READING | GROUP_PICTURE | GROUP_EXPORT,
     .flags = {[FLAG_OUTPUT] = {"output", 'o', "OUT",
-                               "OUT.gif, OUT.png, OUT.mp4, or DIR/ for frames (out/NAME.gif)"},
+                               "OUT.gif, .png, .mp4, .html, .pdf, .svg, or DIR/ (out/NAME.gif)"},
               [FLAG_STILLS] = {"stills", 0, NULL, "one settled picture for each step, in DIR/"},
-              [FLAG_STEP] = {"step", 0, "N|last|failure|MARK", "what OUT.png shows (last)"},
+              [FLAG_STEP] = {"step", 0, "N|last|failure|MARK", "what one picture shows (last)"},
               [FLAG_BEFORE] = {"before", 0, NULL, "show that step's call without its result"}},
     .run = run,
 };

@@ -1,7 +1,7 @@
 /* encoder.h: what each kind of output offers. Any thread encodes; one thread writes, in order. */
 #pragma once
 
-#include "draw/paint/canvas.h"
+#include "draw/picture.h"
 #include "export/schedule.h"
 #include "export/staging.h"
 
@@ -17,6 +17,9 @@ typedef struct {
     const Theme *theme;
     Frame *frames; /* stb_ds. */
     Staging *staging;
+    const Story *story;
+    const char *title;
+    Picture *picture; /* The writer may use it once it has had the last picture. */
 } Film;
 
 typedef struct {
@@ -35,7 +38,8 @@ typedef struct {
     IsStale *is_stale; /* Picks the files that an earlier export left in the folder; or NULL. */
 } Encoder;
 
-extern const Encoder gif_encoder, png_encoder, frames_encoder, stills_encoder, mp4_encoder;
+extern const Encoder gif_encoder, png_encoder, frames_encoder, stills_encoder, mp4_encoder,
+    html_encoder;
 
 static inline uint32_t frames_ticks(const Frame *frames, size_t frame_count) {
     uint32_t ticks = 0;

@@ -3,15 +3,30 @@
 #include "base/arrays.h"
 #include "base/os/os.h"
 #include "export/pipeline.h"
+#include "export/vector.h"
+
+enum { MOST_PAGES = 5000 };
+
+typedef enum { PLAN_ANIMATION, PLAN_STILLS, PLAN_STOPS, PLAN_ONE_PICTURE } FramePlan;
 
 static const struct {
-    const Encoder *encoder;
-    bool is_animation;
+    FramePlan plan;
+    const Encoder *encoder; /* NULL for vector output. */
 } kinds[] = {
-    [EXPORT_GIF] = {&gif_encoder, true},        [EXPORT_MP4] = {&mp4_encoder, true},
-    [EXPORT_PNG] = {&png_encoder, false},       [EXPORT_FRAMES] = {&frames_encoder, true},
-    [EXPORT_STILLS] = {&stills_encoder, false},
+    [EXPORT_GIF] = {PLAN_ANIMATION, &gif_encoder},
+    [EXPORT_MP4] = {PLAN_ANIMATION, &mp4_encoder},
+    [EXPORT_HTML] = {PLAN_ANIMATION, &html_encoder},
+    [EXPORT_PNG] = {PLAN_ONE_PICTURE, &png_encoder},
+    [EXPORT_SVG] = {PLAN_ONE_PICTURE},
+    [EXPORT_PDF] = {PLAN_STOPS},
+    [EXPORT_PDF_PAGE] = {PLAN_ONE_PICTURE},
+    [EXPORT_FRAMES] = {PLAN_ANIMATION, &frames_encoder},
+    [EXPORT_STILLS] = {PLAN_STILLS, &stills_encoder},
 };
+
+bool export_is_one_picture(ExportKind kind) {
+    return kinds[kind].plan == PLAN_ONE_PICTURE;
+}
 
 static const Settings *settings_of(const Story *story) {
     return &story->reel->script->settings;
@@ -25,13 +40,16 @@ Export export_from_settings(const Story *story, ExportKind kind, const char *pat
 }
 
 static bool plan(const Export *export, Film *film, Error *error) {
-    unsigned most_fps = kinds[export->kind].encoder->most_fps;
+    const Encoder *encoder = kinds[export->kind].encoder;
     film->fps = (unsigned)settings_value(settings_of(export->story), SETTING_FPS);
-    film->fps = most_fps ? MIN(film->fps, most_fps) : film->fps;
-    if (kinds[export->kind].is_animation)
+    if (encoder && encoder->most_fps)
+        film->fps = MIN(film->fps, encoder->most_fps);
+    if (kinds[export->kind].plan == PLAN_ANIMATION)
         return schedule_animation(export->story, film->fps, &film->frames, error);
-    if (export->kind == EXPORT_STILLS)
+    if (kinds[export->kind].plan == PLAN_STILLS)
         return schedule_stills(export->story, &film->frames, error);
+    if (kinds[export->kind].plan == PLAN_STOPS)
+        return schedule_stops(export->story, &film->frames, error);
     arrput(film->frames, ((Frame){export->moment, 1}));
     return true;
 }
@@ -79,6 +97,30 @@ static bool write_film(const Export *export, const Film *film, Picture *picture,
            staging_commit(film->staging, encoder->is_stale, error);
 }
 
+static bool write_vector(const Export *export, const Film *film, Picture *picture, Error *error) {
+    size_t count = arrlenu(film->frames);
+    if (count > MOST_PAGES) {
+        error_usage(error, "this PDF would have %s pages; the limit is %s",
+                    format_count(count).text, format_count(MOST_PAGES).text);
+        return error_hint(error, "choose some with --steps FIRST..LAST, or one with --step");
+    }
+    FILE *file = staging_create(film->staging, NULL, error);
+    if (!file)
+        return false;
+    Vector *vector = vector_create(export->kind == EXPORT_SVG ? VECTOR_SVG : VECTOR_PDF, file,
+                                   film->width, film->height, film->title);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        picture_draw(picture, &export->view, film->frames[i].moment, vector_surface(vector));
+        vector_end_page(vector);
+        ok = staging_check(film->staging, file, error) && may_go_on(export, i + 1, count, error);
+    }
+    Error later; /* The first error is the one to tell. */
+    ok = vector_finish(vector, ok ? error : &later) && ok;
+    ok = staging_finish(film->staging, file, ok ? error : &later) && ok;
+    return ok && staging_commit(film->staging, NULL, error);
+}
+
 /* A character that no font has is an error in a scenario, whose author can change the text. In a
  * log or map it is only a warning. */
 static bool check_glyphs(const Export *export, Picture *picture, Error *warning, Error *error) {
@@ -88,17 +130,21 @@ static bool check_glyphs(const Export *export, Picture *picture, Error *warning,
 
 bool export_run(const Export *export, ExportResult *result, Error *error) {
     *result = (ExportResult){0};
-    Film film = {export->width, export->height};
+    const Encoder *encoder = kinds[export->kind].encoder;
+    const char *title = settings_text(settings_of(export->story), SETTING_TITLE);
+    Film film = {export->width, export->height, .story = export->story,
+                 .title = title ? title : os_path_name(export->story->reel->script->file)};
     Picture *picture = plan(export, &film, error) ? picture_create(export->story, error) : NULL;
     if (picture && check_glyphs(export, picture, &result->warning, error)) {
         film.theme = &picture_painter(picture)->theme;
-        film.staging = kinds[export->kind].encoder->fills_folder
+        film.picture = picture;
+        film.staging = encoder && encoder->fills_folder
                            ? staging_open_folder(export->path, export->inputs, error)
                            : staging_open_file(export->path, export->inputs, error);
     }
-    bool ok = film.staging && write_film(export, &film, picture, error);
+    bool ok = film.staging && (encoder ? write_film : write_vector)(export, &film, picture, error);
     result->frame_count = frames_ticks(film.frames, arrlenu(film.frames));
-    if (kinds[export->kind].is_animation)
+    if (kinds[export->kind].plan == PLAN_ANIMATION)
         result->length_s = (double)result->frame_count / film.fps;
     staging_close(film.staging);
     picture_destroy(picture);

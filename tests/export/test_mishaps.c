@@ -21,7 +21,7 @@ static void bad_flags_and_paths_are_named(void **state) {
         int status;
         const char *message;
     } cases[] = {
-        {QUIZ "-o a.jpg", 2, ".gif, .png or .mp4"},
+        {QUIZ "-o a.jpg", 2, ".gif, .png, .mp4"},
         {QUIZ "-o ''", 2, "what to write"},
         {QUIZ "-o a.gif --stills", 2, "DIR/"},
         {QUIZ "-o a.gif --step 2", 2, "OUT.png"},

@@ -358,6 +358,10 @@ bool os_leave_own_console(void) {
     return false;
 }
 
+void os_show_error(const Error *error) {
+    error_print(error, stderr);
+}
+
 const char os_install_command[] = "apt install";
 
 /* Left to itself SDL falls back on drivers that show nothing, and the user would wait for a window.

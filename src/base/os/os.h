@@ -117,6 +117,7 @@ void os_start(
 /* True if a double click or a dropped file started the program, in a console made only for it. That
  * console is then closed, and nothing that is printed can be seen. */
 bool os_leave_own_console(void);
+void os_show_error(const Error *error); /* After that: in a dialog. */
 extern const char os_install_command[]; /* For hints: "apt install". */
 /* SDL's video drivers that show a window, best first, up to a NULL. NULL leaves the choice to SDL.
  */

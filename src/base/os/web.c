@@ -159,6 +159,10 @@ bool os_leave_own_console(void) {
     return false;
 }
 
+void os_show_error(const Error *error) {
+    error_print(error, stderr);
+}
+
 const char os_install_command[] = "install";
 
 const char *const *os_video_drivers(void) {

@@ -559,6 +559,19 @@ bool os_leave_own_console(void) {
            freopen("NUL", "wb", stdout) && freopen("NUL", "wb", stderr) && FreeConsole();
 }
 
+void os_show_error(const Error *error) {
+    FILE *file = temporary_file();
+    if (!file)
+        return;
+    char *text = NULL;
+    error_print(error, file);
+    os_read_file(file, &text);
+    fclose(file);
+    arrput(text, '\0');
+    MessageBoxA(NULL, text, "heapreel", MB_ICONERROR);
+    arrfree(text);
+}
+
 const char os_install_command[] = "winget install";
 
 const char *const *os_video_drivers(void) {

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdbool.h>
 #include <windows.h>
 
 void *memmem(const void *bytes, size_t length, const void *part, size_t part_length) {
