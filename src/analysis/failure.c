@@ -1,6 +1,7 @@
 #include "analysis/failure.h"
 
 #include "base/arrays.h"
+#include "base/bisect.h"
 
 /* heap_1 never hands out its last byte, so its hole must be one byte larger than the block. */
 static uint64_t hole_needed(const Heap *heap, uint64_t needed_bytes) {
@@ -16,10 +17,38 @@ static Cause cause_of(const Heap *heap, const Failure *failure) {
     return CAUSE_EXHAUSTED;
 }
 
+static const FailureFigures *printed_figures(const Timeline *timeline, uint32_t call) {
+    const FailureFigures *all =
+        timeline->recorded ? timeline->script->account.failure_figures : NULL;
+    size_t index = 0;
+    LOWER_BOUND(index, arrlenu(all), all[index].call < call);
+    return index < arrlenu(all) && all[index].call == call ? &all[index] : NULL;
+}
+
+/* What the firmware printed beside a failure beats any model. */
+static void heed_firmware(const FailureFigures *printed, uint64_t wanted_bytes, Failure *failure) {
+    if (printed->largest_bytes != UNKNOWN && wanted_bytes > printed->largest_bytes)
+        failure->short_bytes = wanted_bytes - printed->largest_bytes;
+    if (printed->free_bytes < wanted_bytes)
+        failure->cause = CAUSE_EXHAUSTED;
+    else if (printed->free_bytes != UNKNOWN && failure->short_bytes != UNKNOWN)
+        failure->cause = CAUSE_FRAGMENTATION;
+}
+
 Failure failure_explain(const Timeline *timeline, uint32_t call) {
     KnownHeap before = known_heap(timeline, call);
-    Failure failure = {CAUSE_UNKNOWN,        UNKNOWN, UNKNOWN, before.free_bytes,
-                       before.largest_bytes, UNKNOWN};
+    const FailureFigures *printed = printed_figures(timeline, call);
+    if (printed && before.free_bytes != UNKNOWN &&
+        (printed->free_bytes == UNKNOWN || printed->free_bytes == before.free_bytes) &&
+        (printed->largest_bytes == UNKNOWN || printed->largest_bytes == before.largest_bytes))
+        printed = NULL;
+    Failure failure = {CAUSE_UNKNOWN,
+                       UNKNOWN,
+                       UNKNOWN,
+                       printed ? printed->free_bytes : before.free_bytes,
+                       printed ? printed->largest_bytes : before.largest_bytes,
+                       UNKNOWN,
+                       printed};
     if (timeline->script->calls[call].flags & CALL_SIZE_UNKNOWN)
         return failure;
     uint64_t request_bytes = timeline_request(timeline, call);
@@ -32,7 +61,9 @@ Failure failure_explain(const Timeline *timeline, uint32_t call) {
         return failure;
     }
     failure.needed_bytes = needed_bytes;
-    if (failure.free_bytes == UNKNOWN)
+    if (printed)
+        heed_firmware(printed, needed_bytes, &failure);
+    if (printed || failure.free_bytes == UNKNOWN)
         return failure;
     uint64_t hole_bytes = hole_needed(timeline->heap, needed_bytes);
     if (hole_bytes > failure.largest_bytes)

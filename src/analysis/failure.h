@@ -17,6 +17,7 @@ typedef struct {
     Cause cause;
     uint64_t requested_bytes, needed_bytes, free_bytes, largest_bytes;
     uint64_t short_bytes; /* How much larger the largest hole would have had to be. */
+    bool as_printed;      /* The free bytes and the largest hole are the firmware's own words. */
 } Failure;
 
 Failure failure_explain(const Timeline *timeline, uint32_t call);

@@ -12,13 +12,8 @@ struct OwnerGroup {
     TextId value; /* The only member so far; 0 once there are several. */
 };
 
-/* A caller's address is a name whose digits all matter. */
 static size_t stem_length(const char *name) {
-    size_t whole = strlen(name), length = whole;
-    if (strstr(name, "0x"))
-        return whole;
-    if (strchr(name, '['))
-        length = strcspn(name, "[");
+    size_t whole = strlen(name), length = strcspn(name, "[");
     while (length && isdigit((unsigned char)name[length - 1]))
         length--;
     while (length && length < whole && strchr("_-#. ", name[length - 1]))
@@ -26,9 +21,8 @@ static size_t stem_length(const char *name) {
     return length ? length : whole;
 }
 
-static uint32_t join_group(Owners *owners, TextId text) {
-    const char *name = script_text(owners->script, text);
-    char *stem = memory_copy_text(name, stem_length(name));
+static uint32_t join_group(Owners *owners, const char *name, size_t length, TextId text) {
+    char *stem = memory_copy_text(name, length);
     ptrdiff_t group = shgeti(owners->groups, stem);
     if (group < 0)
         group = shputi(owners->groups, stem, text);
@@ -38,11 +32,38 @@ static uint32_t join_group(Owners *owners, TextId text) {
     return (uint32_t)group;
 }
 
-static void meet(Owners *owners, TextId text) {
-    while (arrlenu(owners->group_of_text) <= text)
-        arrput(owners->group_of_text, UNGROUPED);
-    if (owners->group_of_text[text] == UNGROUPED)
-        owners->group_of_text[text] = join_group(owners, text);
+static uint32_t *slot_of(uint32_t **groups, uint32_t index) {
+    while (arrlenu(*groups) <= index)
+        arrput(*groups, UNGROUPED);
+    return &(*groups)[index];
+}
+
+/* The place that a call is grouped by, or 0. An owner says more than a wrapper does. */
+static uint32_t deciding_place(const Owners *owners, const Call *call) {
+    if (!call->site || owners->ignores_sites || owners->script->kind != SCRIPT_LOG)
+        return 0;
+    uint32_t place = call_sites_place(&owners->sites, call);
+    return call_sites_get(&owners->sites, place)->is_wrapper && owners_text(call) ? 0 : place;
+}
+
+static void meet(Owners *owners, const Call *call) {
+    uint32_t place = deciding_place(owners, call);
+    TextId text = owners_text(call);
+    uint32_t *group =
+        place ? slot_of(&owners->group_of_place, place) : slot_of(&owners->group_of_text, text);
+    if (*group != UNGROUPED)
+        return;
+    if (place) {
+        /* Two calls in one function are told apart by their addresses. */
+        const CallPlace *site = call_sites_get(&owners->sites, place);
+        Phrase name = call_place_name(site);
+        if (shgeti(owners->groups, name.text) >= 0 && site->address)
+            format_append(name.text, sizeof name, " (%s)", format_address(site->address).text);
+        *group = join_group(owners, name.text, strlen(name.text), 0);
+        return;
+    }
+    const char *name = script_text(owners->script, text);
+    *group = join_group(owners, name, call->owner ? strlen(name) : stem_length(name), text);
 }
 
 void owners_update(Owners *owners, const Script *script) {
@@ -51,20 +72,31 @@ void owners_update(Owners *owners, const Script *script) {
         owners->script = script;
         owners->generation = script->generation;
         sh_new_arena(owners->groups);
-        meet(owners, 0);
+        meet(owners, &(Call){0});
     }
+    call_sites_update(&owners->sites, script);
     for (uint32_t count = script_call_count(script); owners->calls_done < count;) {
         const Call *call = &script->calls[owners->calls_done++];
         if (call->kind == CALL_ALLOCATE)
-            meet(owners, owners_text(call));
+            meet(owners, call);
     }
 }
 
 void owners_destroy(Owners *owners) {
     arrfree(owners->group_of_text);
+    arrfree(owners->group_of_place);
     shfree(owners->groups);
+    call_sites_destroy(&owners->sites);
     owners->script = NULL;
     owners->calls_done = 0;
+}
+
+uint32_t owners_group(const Owners *owners, uint32_t index) {
+    if (index == NO_CALL)
+        return GROUP_NOBODY;
+    const Call *call = &owners->script->calls[index];
+    uint32_t place = deciding_place(owners, call);
+    return place ? owners->group_of_place[place] : owners->group_of_text[owners_text(call)];
 }
 
 uint32_t owners_count(const Owners *owners) {

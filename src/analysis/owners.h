@@ -1,8 +1,10 @@
-/* owners.h: who holds the heap. A block belongs to the owner on the call that allocated it or,
- * failing that, to its own name. Names that differ only in trailing digits or in an index are one
- * group: http1 and http2, rx[0] and rx[1]. */
+/* owners.h: who holds the heap. A block belongs to the call site that a log gives for it; else to
+ * the owner on the call that allocated it; else to its own name. Names of blocks that differ only
+ * in trailing digits or in an index are one group: buf1 and buf2, rx[0] and rx[1]. Names of owners
+ * are never merged. */
 #pragma once
 
+#include "analysis/call_sites.h"
 #include "replay/snapshot.h"
 
 /* Groups are numbered in order of their first allocation; this one has blocks with no name. */
@@ -10,10 +12,12 @@ enum { GROUP_NOBODY = 0 };
 
 /* Start from {0}. Threads may share it while nobody updates it. */
 typedef struct {
+    bool ignores_sites; /* May be set before the first update. */
     const Script *script;
     unsigned generation;
     uint32_t calls_done;
-    uint32_t *group_of_text; /* stb_ds, by TextId. */
+    CallSites sites;
+    uint32_t *group_of_text, *group_of_place; /* stb_ds */
     struct OwnerGroup *groups;
 } Owners;
 
@@ -24,19 +28,12 @@ void owners_destroy(Owners *owners); /* Leaves it empty, and fit to be updated a
 uint32_t owners_count(const Owners *owners);
 /* The name of the group's only member, or what its members share; "" for GROUP_NOBODY. */
 const char *owners_name(const Owners *owners, uint32_t group);
-/* The text that decides an allocation's group. */
+/* The text that decides an allocation's group, unless a site does. */
 static inline TextId owners_text(const Call *call) {
     return call->owner ? call->owner : call->name;
 }
-static inline uint32_t owners_group_of_text(const Owners *owners, TextId text) {
-    return owners->group_of_text[text];
-}
 /* The group of an allocation. NO_CALL, as on a dump's block, gives GROUP_NOBODY. */
-static inline uint32_t owners_group(const Owners *owners, uint32_t call) {
-    return call == NO_CALL
-               ? GROUP_NOBODY
-               : owners_group_of_text(owners, owners_text(&owners->script->calls[call]));
-}
+uint32_t owners_group(const Owners *owners, uint32_t call);
 
 typedef struct {
     uint32_t group, blocks;

@@ -19,44 +19,88 @@ static void count_calls(Summary *summary) {
             arrput(summary->faults, call);
 }
 
-static uint32_t find_peak(const Timeline *timeline) {
+void groupings_update(Groupings *groupings, const Script *script) {
+    owners_update(&groupings->by_site, script);
+    if (script->kind != SCRIPT_LOG || !groupings->by_site.group_of_place)
+        return;
+    groupings->by_owner.ignores_sites = true;
+    owners_update(&groupings->by_owner, script);
+    if (owners_count(&groupings->by_owner) == 1)
+        owners_destroy(&groupings->by_owner);
+}
+
+void groupings_destroy(Groupings *groupings) {
+    owners_destroy(&groupings->by_site);
+    owners_destroy(&groupings->by_owner);
+}
+
+const Owners *groupings_owners(const Groupings *groupings) {
+    return groupings->by_owner.script ? &groupings->by_owner : &groupings->by_site;
+}
+
+uint32_t summary_find_peak(const Timeline *timeline) {
     uint32_t end = timeline_end(timeline);
+    uint64_t peak_bytes = known_heap(timeline, end).peak_bytes;
+    if (!peak_bytes || peak_bytes == UNKNOWN)
+        return NO_CALL;
     uint32_t least_bytes = timeline_figures(timeline, end).min_free_bytes;
     size_t call = 0;
     LOWER_BOUND(call, end, timeline->results[call].figures.min_free_bytes > least_bytes);
     return (uint32_t)call;
 }
 
-static void study_failure(Summary *summary, Snapshot *snapshot) {
+static HeapState take_state(const Summary *summary, Snapshot *snapshot, uint32_t position) {
     const Timeline *timeline = summary->timeline;
-    summary->failure = failure_explain(timeline, timeline->first_failure);
-    if (summary->failure.cause != CAUSE_FRAGMENTATION)
-        return;
-    snapshot_seek(snapshot, timeline, timeline->first_failure);
-    summary->pins = failure_pins(snapshot, summary->failure.needed_bytes);
+    const Owners *owners = groupings_owners(summary->groupings);
+    snapshot_seek(snapshot, timeline, position);
+    HeapState state = {position, known_heap(timeline, position),
+                       .owners = owners_holdings(owners, timeline, snapshot)};
+    snapshot_known_totals(snapshot, timeline, state.bytes);
+    if (owners != &summary->groupings->by_site)
+        state.sites = owners_holdings(&summary->groupings->by_site, timeline, snapshot);
+    for_each (holding, state.owners)
+        state.live_bytes += holding->bytes;
+    for_each (block, snapshot->live)
+        arrput(state.live, *block);
+    return state;
 }
 
-Summary summary_create(const Timeline *timeline, const Owners *owners) {
-    Summary summary = {timeline, .leaks = leaks_find(timeline, owners)};
+static void destroy_state(HeapState *state) {
+    arrfree(state->live);
+    arrfree(state->owners);
+    arrfree(state->sites);
+}
+
+static void study_failure(Summary *summary, Snapshot *snapshot) {
+    const Timeline *timeline = summary->timeline;
+    uint32_t call = timeline->first_failure;
+    summary->failure = failure_explain(timeline, call);
+    summary->at_failure = take_state(summary, snapshot, call);
+    for_each (leak, summary->leaks)
+        summary->leaked_at_failure_bytes += leak_so_far(leak, call).bytes;
+    if (summary->failure.cause == CAUSE_FRAGMENTATION && known_free(timeline, call))
+        summary->pins = failure_pins(snapshot, summary->failure.needed_bytes);
+}
+
+Summary summary_create(const Timeline *timeline, const Groupings *groupings, uint32_t position) {
+    Summary summary = {timeline, groupings, known_heap(timeline, timeline_end(timeline)),
+                       .peak_call = summary_find_peak(timeline),
+                       .leaks = leaks_find(timeline, &groupings->by_site)};
     Snapshot snapshot = {0};
-    snapshot_seek(&snapshot, timeline, timeline_end(timeline));
     count_calls(&summary);
-    snapshot_known_totals(&snapshot, timeline, summary.bytes);
-    summary.live_blocks = arrlenu(snapshot.live);
-    summary.end = known_heap(timeline, timeline_end(timeline));
-    bool has_peak = summary.end.peak_bytes && summary.end.peak_bytes != UNKNOWN;
-    summary.peak_call = has_peak ? find_peak(timeline) : NO_CALL;
-    summary.holdings = owners_holdings(owners, timeline, &snapshot);
+    summary.forecast = leaks_forecast(summary.leaks, timeline);
     if (timeline->first_failure != NO_CALL)
         study_failure(&summary, &snapshot);
+    summary.shown = take_state(&summary, &snapshot, position);
     snapshot_destroy(&snapshot);
     return summary;
 }
 
 void summary_destroy(Summary *summary) {
     arrfree(summary->faults);
-    arrfree(summary->leaks);
-    arrfree(summary->holdings);
+    leaks_destroy(&summary->leaks);
+    destroy_state(&summary->shown);
+    destroy_state(&summary->at_failure);
 }
 
 bool summary_has_trouble(const Summary *summary) {

@@ -4,7 +4,8 @@
 #include "base/progress.h"
 #include "base/text/utf8.h"
 #include "cli/command.h"
-#include "cli/print/json.h"
+#include "cli/print/not_seen.h"
+#include "cli/print/say.h"
 
 #include <inttypes.h>
 
@@ -20,7 +21,13 @@ static uint64_t total_bytes(const HeapConfig *config, uint64_t last_bytes) {
 
 static void put_answer(json_object *heap, const Answer *answer) {
     const HeapConfig *config = &answer->plan.config;
+    static const char *const claims[] = {[SIZE_WORKS] = "works",
+                                         [SIZE_ABOUT] = "about",
+                                         [SIZE_AT_LEAST] = "at_least",
+                                         [SIZE_NO_FIGURE] = NULL};
     json_put_text(heap, "scheme", settings_scheme_name(answer->plan.scheme));
+    json_put_text(heap, "answer", claims[answer->claim]);
+    json_put_text(heap, "reason", *answer->reason.text ? answer->reason.text : NULL);
     json_put_number(heap, "smallest", total_bytes(config, answer->fit.smallest_bytes));
     json_put_number(heap, "safe_from", total_bytes(config, answer->fit.safe_from_bytes));
     if (config->region_count > 1)
@@ -31,16 +38,18 @@ static void put_answer(json_object *heap, const Answer *answer) {
 }
 
 /* What the figures cannot say goes to standard error. */
-static void print_json(const Sizing *sizing) {
+static void print_json(const Sizing *sizing, const Script *script) {
     for_each (leak, sizing->leaks)
         utf8_print(stderr, "note: no size is safe until this leak is fixed: %s\n", leak->text);
     json_object *root = json_object_new_object(), *heaps = json_put_array(root, "heaps");
     for (size_t i = 0; i < sizing->count; i++) {
         const Answer *answer = &sizing->answers[i];
-        put_answer(json_append_object(heaps), answer);
-        if (answer->obstacle[0])
-            fprintf(stderr, "note: no figure for %s: %s\n",
-                    settings_scheme_name(answer->plan.scheme), answer->obstacle);
+        json_object *heap = json_append_object(heaps);
+        put_answer(heap, answer);
+        not_seen_put(heap, sizing->not_seen, script);
+        if (answer->claim == SIZE_NO_FIGURE)
+            utf8_print(stderr, "note: no figure for %s: %s\n",
+                       settings_scheme_name(answer->plan.scheme), answer->reason.text);
     }
     json_print(root);
 }
@@ -53,22 +62,30 @@ static void print_line_to_paste(const PanelPlan *plan, uint64_t size_bytes) {
     else if (plan->scheme == SCHEME_POOL)
         printf("    static uint8_t pool[%" PRIu64 "]; /* In blocks of %" PRIu64 ". */\n",
                size_bytes, config->block_bytes);
-    else if (config->region_count > 1)
+    else if (plan->scheme == SCHEME_HEAP_5)
         printf("    { (uint8_t *)%s, %" PRIu64 " }, /* The last HeapRegion_t. */\n",
                format_address(address).text, size_bytes);
     else
         printf("    #define configTOTAL_HEAP_SIZE ((size_t)%" PRIu64 ")\n", size_bytes);
 }
 
-static void print_answer(const Answer *answer) {
+static void print_answer(const Answer *answer, bool all_seen) {
     const HeapConfig *config = &answer->plan.config;
     Fit fit = answer->fit;
     printf("%s (kernel %s, %s, align %" PRIu32 ", at %s)\n",
            settings_scheme_name(answer->plan.scheme), kernel_name(config->kernel).text,
            config->target->name, config->align_bytes,
            format_address(config->regions[0].address).text);
-    if (answer->obstacle[0]) {
-        printf("  No figure: %s\n", answer->obstacle);
+    if (answer->claim == SIZE_NO_FIGURE) {
+        utf8_print(stdout, "  No figure: %s\n", answer->reason.text);
+        return;
+    }
+    if (answer->claim != SIZE_WORKS) {
+        printf("  The heap needs %s %s%s.\n", answer->claim == SIZE_ABOUT ? "about" : "at least",
+               format_bytes(total_bytes(config, fit.smallest_bytes)).text,
+               all_seen ? "" : ", for the calls that were seen");
+        if (*answer->reason.text)
+            utf8_print(stdout, "  %s\n", answer->reason.text);
         return;
     }
     printf("  The smallest heap that works is %s",
@@ -80,9 +97,6 @@ static void print_answer(const Answer *answer) {
     else
         printf(", but some larger ones fail. All work from %s.\n",
                format_bytes(total_bytes(config, fit.safe_from_bytes)).text);
-    if (answer->is_estimate)
-        puts("  This is an estimate: the log gives block sizes, so each request is taken to be the "
-             "largest that gives its size.");
     print_line_to_paste(&answer->plan,
                         fit.safe_from_bytes != UNKNOWN ? fit.safe_from_bytes : fit.smallest_bytes);
 }
@@ -103,7 +117,18 @@ static void print_assumptions(const Settings *settings) {
         puts("An unaligned heap loses its first few bytes: give --base or --map, or add a margin.");
 }
 
-static void print_text(const Sizing *sizing, const Settings *settings) {
+static void print_repeats(const Script *script) {
+    enum { LISTED = 5 };
+    const TracedGap *repeats = script->account.repeats;
+    puts("\nThe figure covers this run only, since a longer one would allocate again:");
+    for (const TracedGap *gap = repeats; gap < repeats + MIN(arrlen(repeats), LISTED); gap++)
+        utf8_print(stdout, "    %s%s%s\n", script_text(script, gap->where), gap->where ? ": " : "",
+                   script_text(script, gap->what));
+    say_more(arrlenu(repeats), LISTED);
+}
+
+static void print_text(const Sizing *sizing, const Script *script) {
+    bool has_figure = false;
     if (sizing->leaks) {
         printf("No size is safe until %s fixed:\n",
                arrlen(sizing->leaks) > 1 ? "these leaks are" : "this leak is");
@@ -114,9 +139,17 @@ static void print_text(const Sizing *sizing, const Settings *settings) {
     for (size_t i = 0; i < sizing->count; i++) {
         if (i > 0 || sizing->leaks)
             putchar('\n');
-        print_answer(&sizing->answers[i]);
+        print_answer(&sizing->answers[i], !sizing->not_seen);
+        has_figure |= sizing->answers[i].claim != SIZE_NO_FIGURE;
     }
-    print_assumptions(settings);
+    if (sizing->not_seen) {
+        puts("\nNot every call was seen:");
+        not_seen_print(sizing->not_seen, script);
+    }
+    if (script->account.repeats && has_figure)
+        print_repeats(script);
+    if (has_figure)
+        print_assumptions(&sizing->settings);
 }
 
 static void show_progress(void *progress, double fraction_done) {
@@ -139,11 +172,10 @@ static Status run_fit(const Arguments *arguments, Error *error) {
     notes_print(input_script(input)->notes, 0);
     notes_print(sizing.notes, 0);
     if (ok && arguments->flags[FLAG_JSON])
-        print_json(&sizing);
+        print_json(&sizing, input_script(input));
     else if (ok)
-        print_text(&sizing, &sizing.settings);
-    arrfree(sizing.leaks);
-    notes_destroy(&sizing.notes);
+        print_text(&sizing, input_script(input));
+    sizing_destroy(&sizing);
     input_destroy(input);
     return ok ? STATUS_DONE : STATUS_BAD_INPUT;
 }

@@ -27,7 +27,7 @@ static Phrase suspects_of(const Replayed *replayed) {
                       leak->by_size  ? format_count(leak->typical_bytes).text
                       : *leak->owner ? leak->owner
                                      : "?");
-    arrfree(leaks);
+    leaks_destroy(&leaks);
     owners_destroy(&owners);
     return names;
 }
@@ -155,12 +155,12 @@ static void a_slow_leak_is_found_among_much_traffic(void **state) {
 
 static void two_leakers_come_likeliest_first(void **state) {
     (void)state;
-    assert_suspects(two_leakers, "mqtt conn ", "44 300 ");
+    assert_suspects(two_leakers, "mqtt conn1 conn2 ", "44 300 ");
 }
 
 static void a_backlog_that_keeps_growing_is_a_suspect(void **state) {
     (void)state;
-    assert_suspects(growing_backlog, "spool ", "? ");
+    assert_suspects(growing_backlog, "spool ", "260 ");
 }
 
 static void a_leak_that_has_filled_the_heap_is_still_one(void **state) {
@@ -207,7 +207,7 @@ static void the_rate_is_that_of_the_leak(void **state) {
         report_of("run.log", ".leaks[0] | [(.rate - 50 | fabs < 1), .rate_per, .typical_size]"),
         "[true,\"tick\",992]");
     assert_contains(shell_ok("heapreel report run.log | head -n 4"),
-                    "gains one about every 20 ticks");
+                    "one block about every 20 ticks");
 }
 
 #define REAL_LOG "\"$SOURCE/tests/data/firmware/v1043_heap2_hook.log\""

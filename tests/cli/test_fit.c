@@ -73,10 +73,10 @@ static void a_request_that_no_size_grants_gives_no_figure(void **state) {
 static void a_request_that_failed_in_a_log_must_fit_and_is_released_at_once(void **state) {
     (void)state;
     static const char log[] = TWO_BLOCKS "malloc addr=0x0 size=1000\nmalloc addr=0x0 size=1000\n";
-    assert_string_equal(figures(log, ""), "[[1240,1240]]");
+    assert_string_equal(figures(log, ""), "[[1240,null]]");
     assert_string_equal(figures(log, "--scheme recorded,heap_4,heap_2 --heap 16"),
-                        "[[1240,1240],[1240,1240]]");
-    assert_string_equal(figures(log, "--scheme pool --block 1024"), "[[3072,3072]]");
+                        "[[1240,null],[1240,null]]");
+    assert_string_equal(figures(log, "--scheme pool --block 1024"), "[[3072,null]]");
 }
 
 static void a_failure_of_unknown_size_is_asked_for(void **state) {
@@ -86,8 +86,8 @@ static void a_failure_of_unknown_size_is_asked_for(void **state) {
     assert_string_equal(figures(log, ""), "[[null,null]]");
     assert_contains(shell_ok("heapreel fit input"), "line 3 does not say how much was asked for. "
                                                     "Give that with --failed-size");
-    assert_string_equal(figures(log, "--failed-size 1000"), "[[1240,1240]]");
-    assert_contains(shell_ok("heapreel fit input --failed-size 1000"), "an estimate");
+    assert_string_equal(figures(log, "--failed-size 1000"), "[[1240,null]]");
+    assert_contains(shell_ok("heapreel fit input --failed-size 1000"), "needs at least 1,240 B");
 }
 
 static void a_log_with_lost_lines_gives_no_figure(void **state) {

@@ -58,18 +58,18 @@ static void check_position(const Timeline *timeline, uint32_t position) {
 }
 
 static void summarise(const Timeline *timeline) {
-    Owners owners = {0};
-    owners_update(&owners, timeline->script);
-    Summary summary = summary_create(timeline, &owners);
+    Groupings groupings = {0};
+    groupings_update(&groupings, timeline->script);
+    Summary summary = summary_create(timeline, &groupings, timeline_end(timeline));
     summary_destroy(&summary);
-    owners_destroy(&owners);
+    groupings_destroy(&groupings);
 }
 
 static bool size_heaps(Script *script, Error *error) {
     Sizing sizing = {0};
     bool ok = script_call_count(script) > MOST_CALLS_SIZED ||
               sizing_find(script, (FitProgress){0}, &sizing, error);
-    arrfree(sizing.leaks);
+    sizing_destroy(&sizing);
     return ok;
 }
 

@@ -10,9 +10,12 @@ static void find_leaks(Sizing *sizing, const Timeline *timeline) {
     Owners owners = {0};
     owners_update(&owners, timeline->script);
     Leak *leaks = leaks_find(timeline, &owners);
+    const LogFacts *log = &timeline->script->log;
     for_each (leak, leaks)
-        arrput(sizing->leaks, leak_describe(leak));
-    arrfree(leaks);
+        arrput(sizing->leaks, log->run_count > 1 ? format_phrase("In run %" PRIu32 ": %s", log->run,
+                                                                 leak_describe(leak).text)
+                                                 : leak_describe(leak));
+    leaks_destroy(&leaks);
     owners_destroy(&owners);
 }
 
@@ -40,62 +43,148 @@ static void choose_for_log(Sizing *sizing, const Script *script) {
             (Setting){ORIGIN_INPUT, .count = 1, .values = {settings->own[SETTING_SCHEME].value}};
     settings->of[SETTING_SCHEME] = schemes_to_size(&script->facts.allocator, named);
     log_notes_add(script->facts.recorded, &sizing->notes);
-    if (script->facts.allocator.scheme == SCHEME_HEAP_5 && !settings->region_count)
-        notes_add(&sizing->notes,
-                  "the log's blocks lie in several regions, which are sized as one; "
-                  "add --region ADDRESS:BYTES for each to vary only the last");
 }
 
-#define EXPLAIN(answer, ...) snprintf((answer)->obstacle, sizeof(answer)->obstacle, __VA_ARGS__)
+/* Lowers the claim, unless it is as low already. */
+static void limit(Answer *answer, SizeClaim claim, Phrase reason) {
+    if (claim < answer->claim || (claim == answer->claim && *answer->reason.text))
+        return;
+    answer->claim = claim;
+    answer->reason = reason;
+}
 
-static void explain_hopeless_request(const Timeline *endless, Answer *answer) {
+static Phrase explain_hopeless_request(const Timeline *endless) {
     const Call *call = &endless->script->calls[endless->first_failure];
     if (call->flags & CALL_SIZE_UNKNOWN)
-        EXPLAIN(answer, "line %" PRIu32 " does not say how much was asked for.%s", call->line,
-                call->address ? "" : " Give that with --failed-size BYTES.");
-    else
-        EXPLAIN(answer, "line %" PRIu32 " asks for %s, which fails in a heap of any size.",
-                call->line, format_bytes(timeline_request(endless, endless->first_failure)).text);
+        return format_phrase("line %" PRIu32 " does not say how much was asked for.%s", call->line,
+                             call->address ? "" : " Give that with --failed-size BYTES.");
+    return format_phrase("line %" PRIu32 " asks for %s, which fails in a heap of any size.",
+                         call->line,
+                         format_bytes(timeline_request(endless, endless->first_failure)).text);
 }
 
-static void find_answer(const EndlessRun *run, FitProgress progress, Answer *answer) {
+/* Block sizes hide the requests, so they are exact only for the heap that logged them. */
+static bool sizes_blocks_as_logged(const EndlessRun *run) {
+    const Script *script = run->timeline->script;
+    const Allocator *logged = &script->facts.allocator;
+    const HeapConfig *config = &run->timeline->config;
+    const Scheme *scheme = schemes[logged->scheme];
+    bool names_kernel = script->settings.own[SETTING_KERNEL].given;
+    return logged->modelled && run->scheme->allocate == scheme->allocate &&
+           config->align_bytes == logged->align_bytes &&
+           config->target == &targets[logged->target] &&
+           run->timeline->heap->rules->rounding == script->facts.recorded->heap->rules->rounding &&
+           (!names_kernel || config->kernel == script->settings.own[SETTING_KERNEL].value);
+}
+
+static void limit_by_log(const EndlessRun *run, Answer *answer) {
+    const Script *script = run->timeline->script;
+    const Facts *facts = &script->facts;
+    if (facts->recorded->first_failure != NO_CALL)
+        limit(answer, SIZE_AT_LEAST,
+              format_phrase("A request failed on line %" PRIu32
+                            ", so the log does not show what the firmware would "
+                            "have gone on to allocate. Log a run with a larger heap.",
+                            script->calls[facts->recorded->first_failure].line));
+    if (answer->is_estimate && !sizes_blocks_as_logged(run))
+        limit(answer, SIZE_ABOUT,
+              format_phrase("The log gives block sizes, which hide the requests, and this heap "
+                            "would round them "
+                            "otherwise. Log the requests for an exact figure."));
+    if (!facts->allocator.sizes_shown && script->log.from_freertos && !script->account.from_image &&
+        !settings_given(&script->settings, SETTING_SIZES))
+        limit(answer, SIZE_ABOUT,
+              format_phrase("The log does not show whether its sizes include the header. Say so "
+                            "with --sizes."));
+    if (run->scheme->takes_regions && !script->settings.region_count &&
+        facts->recorded->config.region_count > 1)
+        limit(answer, SIZE_ABOUT,
+              format_phrase(
+                  "The log's blocks lie in %zu regions, which are sized here as one. Give --region "
+                  "ADDRESS:BYTES for each, and the last is sized exactly.",
+                  facts->recorded->config.region_count));
+}
+
+static Answer find_answer(const EndlessRun *run, const PanelPlan *plan, FitProgress progress) {
     const Timeline *endless = run->timeline;
-    uint32_t known_until = endless->script->facts.known_until;
-    answer->is_estimate = !known_requests(endless);
-    if (known_until < timeline_end(endless)) {
-        EXPLAIN(answer,
-                "the log starts late or has lost lines by line %" PRIu32
-                ", so it does not show all that the heap held.",
-                endless->script->calls[known_until].line);
-    } else if (endless->first_failure != NO_CALL) {
-        explain_hopeless_request(endless, answer);
-    } else {
-        answer->fit = fit_search(run, progress);
-        if (answer->fit.smallest_bytes == UNKNOWN)
-            EXPLAIN(answer, "a request fails even in the largest heap that %s can have.",
-                    endless->config.target->name);
-    }
+    const Script *script = endless->script;
+    Answer answer = {*plan, .fit = {UNKNOWN, UNKNOWN}, .is_estimate = !known_requests(endless)};
+    uint32_t known_until = script->facts.known_until;
+    if (!script_allocates(script))
+        limit(&answer, SIZE_NO_FIGURE, format_phrase("no allocation was seen."));
+    else if (known_until < timeline_end(endless))
+        limit(&answer, SIZE_NO_FIGURE,
+              format_phrase("the log starts late or has lost lines by line %" PRIu32
+                            ", so it does not show all that the heap held.",
+                            script->calls[known_until].line));
+    else if (endless->first_failure != NO_CALL)
+        limit(&answer, SIZE_NO_FIGURE, explain_hopeless_request(endless));
+    else
+        answer.fit = fit_search(run, progress);
+    if (answer.fit.smallest_bytes == UNKNOWN)
+        limit(&answer, SIZE_NO_FIGURE,
+              format_phrase("a request fails even in the largest heap that %s can have.",
+                            endless->config.target->name));
+    if (script->facts.recorded)
+        limit_by_log(run, &answer);
+    return answer;
+}
+
+/* A heap must serve every run of a log. A run without a figure needs some size unknown. */
+static void add_run(Answer *answer, const Answer *other, uint32_t run) {
+    if (answer->claim == SIZE_NO_FIGURE)
+        return;
+    if (other->claim != SIZE_WORKS)
+        limit(answer, MIN(other->claim, SIZE_AT_LEAST),
+              format_phrase("Run %" PRIu32 ": %s", run, other->reason.text));
+    if (other->claim == SIZE_NO_FIGURE)
+        return;
+    Fit *fit = &answer->fit;
+    Fit lower = fit->smallest_bytes < other->fit.smallest_bytes ? *fit : other->fit;
+    fit->smallest_bytes = MAX(fit->smallest_bytes, other->fit.smallest_bytes);
+    if (lower.safe_from_bytes != UNKNOWN)
+        fit->smallest_bytes = MAX(fit->smallest_bytes, lower.safe_from_bytes);
+    fit->safe_from_bytes = MAX(fit->safe_from_bytes, other->fit.safe_from_bytes);
+}
+
+static bool size_run(const Script *script, const PanelPlan *plan, FitProgress progress,
+                     Sizing *sizing, Answer *answer, Error *error) {
+    EndlessRun run;
+    bool ok = fit_begin(&run, script, plan, error);
+    if (ok && sizing->count == 0)
+        find_leaks(sizing, script->facts.recorded ? script->facts.recorded : run.timeline);
+    if (ok)
+        *answer = find_answer(&run, plan, progress);
+    fit_end(&run);
+    return ok;
 }
 
 static bool size_plans(const Script *script, FitProgress progress, Sizing *sizing, Error *error) {
     PanelPlans plans;
-    const Timeline *recorded = script->facts.recorded;
     Script asked = *script;
     asked.settings = sizing->settings;
-    bool ok = panels_plan(&asked, &plans, error);
-    for (size_t i = 0; ok && i < plans.count; i++) {
-        EndlessRun run;
-        ok = fit_begin(&run, script, &plans.of[i], error);
-        if (ok) {
-            if (i == 0)
-                find_leaks(sizing, recorded ? recorded : run.timeline);
-            Answer *answer = &sizing->answers[sizing->count++];
-            *answer = (Answer){.plan = plans.of[i], .fit = {UNKNOWN, UNKNOWN}};
-            find_answer(&run, progress, answer);
+    if (!panels_plan(&asked, &plans, error))
+        return false;
+    Script *const *others =
+        settings_given(&script->settings, SETTING_RUN) ? NULL : script->account.other_runs;
+    for (; sizing->count < plans.count; sizing->count++) {
+        const PanelPlan *plan = &plans.of[sizing->count];
+        Answer *answer = &sizing->answers[sizing->count], other;
+        if (!size_run(script, plan, progress, sizing, answer, error))
+            return false;
+        for (ptrdiff_t i = 0; i < arrlen(others); i++) {
+            if (!script_allocates(others[i]))
+                continue;
+            if (!size_run(others[i], plan, progress, sizing, &other, error))
+                return false;
+            add_run(answer, &other, others[i]->log.run);
         }
-        fit_end(&run);
+        if (sizing->not_seen)
+            limit(answer, SIZE_AT_LEAST, (Phrase){""});
+        if (answer->claim != SIZE_WORKS)
+            answer->fit.safe_from_bytes = UNKNOWN;
     }
-    return ok;
+    return true;
 }
 
 bool sizing_find(const Script *script, FitProgress progress, Sizing *sizing, Error *error) {
@@ -110,5 +199,12 @@ bool sizing_find(const Script *script, FitProgress progress, Sizing *sizing, Err
     heap->count = MIN(heap->count, 1U);
     if (script->facts.recorded)
         choose_for_log(sizing, script);
+    sizing->not_seen = not_seen_list(script);
     return size_plans(script, progress, sizing, error);
+}
+
+void sizing_destroy(Sizing *sizing) {
+    arrfree(sizing->leaks);
+    arrfree(sizing->not_seen);
+    notes_destroy(&sizing->notes);
 }

@@ -3,17 +3,24 @@
 
 #include "analysis/fit/fit.h"
 #include "analysis/leaks/leaks.h"
+#include "analysis/not_seen.h"
+
+/* From the most that can be said to the least. */
+typedef enum { SIZE_WORKS, SIZE_ABOUT, SIZE_AT_LEAST, SIZE_NO_FIGURE } SizeClaim;
 
 typedef struct {
     PanelPlan plan;
-    Fit fit;
+    SizeClaim claim;
+    Fit fit; /* `safe_from_bytes` is UNKNOWN unless the claim is that it works. */
     bool is_estimate;
-    char obstacle[256]; /* Why there is no figure; else empty. */
+    Phrase reason; /* Why no more can be said; empty if that is only Sizing.not_seen. */
 } Answer;
 
+/* The arrays are stb_ds's. */
 typedef struct {
-    Settings settings;   /* The Script's, borrowed, with the schemes that were sized. */
-    LeakSentence *leaks; /* stb_ds arrays; the caller frees both, whatever sizing_find returns. */
+    Settings settings; /* The Script's, borrowed, with the schemes that were sized. */
+    Phrase *leaks;
+    NotSeen *not_seen;
     char **notes;
     Answer answers[MAX_PANELS];
     size_t count;
@@ -22,3 +29,4 @@ typedef struct {
 /* False for settings that cannot apply, and for an input that is not a list of calls on one heap.
  */
 bool sizing_find(const Script *script, FitProgress progress, Sizing *sizing, Error *error);
+void sizing_destroy(Sizing *sizing); /* Whatever sizing_find returned. */

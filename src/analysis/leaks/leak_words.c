@@ -1,4 +1,4 @@
-/* leak_words.c: a leak suspect in one sentence. */
+/* leak_words.c: a leak in one sentence. */
 #include "analysis/leaks/leaks.h"
 
 #include <math.h>
@@ -14,39 +14,51 @@ const char *leak_unit_name(RateUnit unit) {
     return units[unit];
 }
 
-static void append_rate(LeakSentence *sentence, const Leak *leak) {
-    Figure block_size = format_bytes((uint64_t)round(leak->byte_rate / leak->block_rate));
-    uint64_t interval = leak_roughly(1 / leak->block_rate);
-    if (interval > 1)
-        format_append(sentence->text, sizeof sentence->text,
-                      " and gains one about every %s %ss, which costs %s each time.",
-                      format_count(interval).text, leak_unit_name(leak->rate_unit),
-                      block_size.text);
-    else
-        format_append(sentence->text, sizeof sentence->text, " and gains about %s every %s.",
-                      format_bytes(leak_roughly(leak->byte_rate)).text,
-                      leak_unit_name(leak->rate_unit));
+/* "52 B", or "18 to 150 B" unless most have one size. */
+static Phrase sizes_of(const Leak *leak) {
+    if (3 * (uint64_t)leak->typical_blocks >= 2 * (uint64_t)leak->leaked_blocks)
+        return format_phrase("%s", format_bytes(leak->typical_bytes).text);
+    return format_phrase("%s to %s", format_count(leak->least_bytes).text,
+                         format_bytes(leak->most_bytes).text);
 }
 
-LeakSentence leak_describe(const Leak *leak) {
-    LeakSentence sentence = {""};
-    char *text = sentence.text;
-    const char *owner = *leak->owner ? leak->owner : "The program";
-    Figure blocks = format_count(leak->blocks), bytes = format_bytes(leak->bytes);
-    if (leak->kind == LEAK_LOST_NAME) {
-        format_append(
-            text, sizeof sentence.text,
+Phrase leak_name(const Leak *leak) {
+    Phrase site = call_place_name(&leak->site);
+    if (*site.text && !(leak->site.is_wrapper && *leak->owner))
+        return site;
+    return *leak->owner ? format_phrase("%.120s", leak->owner)
+                        : format_phrase("blocks of %s", sizes_of(leak).text);
+}
+
+/* " from parse_frame, gateway.c:80, in cmd" */
+static Phrase origin_of(const Leak *leak) {
+    Phrase site = call_place_name(&leak->site);
+    if (*site.text && *leak->owner)
+        return format_phrase(" from %.160s (%.60s)", site.text, leak->owner);
+    return *site.text || *leak->owner
+               ? format_phrase(" from %.200s", *site.text ? site.text : leak->owner)
+               : site;
+}
+
+Phrase leak_describe(const Leak *leak) {
+    Figure blocks = format_count(leak->leaked_blocks);
+    bool one = leak->leaked_blocks == 1;
+    if (leak->kind == LEAK_LOST_NAME)
+        return format_phrase(
             "%.120s lost %s block%s (%s) that can never be freed, as no pointer to %s is left.",
-            owner, blocks.text, format_plural(leak->blocks), bytes.text,
-            leak->blocks == 1 ? "it" : "them");
-        return sentence;
-    }
-    format_append(text, sizeof sentence.text, "%.120s holds %s blocks (%s),", owner, blocks.text,
-                  bytes.text);
-    if (2 * leak->typical_blocks > leak->blocks)
-        format_append(text, sizeof sentence.text, " %s of size %s,",
-                      leak->typical_blocks == leak->blocks ? "all" : "most",
-                      format_count(leak->typical_bytes).text);
-    append_rate(&sentence, leak);
-    return sentence;
+            *leak->owner ? leak->owner : "The program", blocks.text, one ? "" : "s",
+            format_bytes(leak->bytes).text, one ? "it" : "them");
+    if (leak->pattern == PATTERN_BUFFER)
+        return format_phrase("One buffer%s grows without end, and has reached %s.",
+                             origin_of(leak).text, format_bytes(leak->typical_bytes).text);
+    const char *verb = leak->pattern == PATTERN_BACKLOG ? "pile up"
+                       : leak->pattern == PATTERN_CERTAIN
+                           ? (one ? "was never freed" : "were never freed")
+                       : leak->pattern == PATTERN_GOES_ON ? "leak"
+                                                          : "leaked";
+    if (leak->pattern == PATTERN_CERTAIN)
+        return format_phrase("%s block%s of %s%s %s.", blocks.text, one ? "" : "s",
+                             sizes_of(leak).text, origin_of(leak).text, verb);
+    return format_phrase("%s%s blocks of %s %s%s.", leak->is_about ? "About " : "", blocks.text,
+                         sizes_of(leak).text, verb, origin_of(leak).text);
 }

@@ -1,8 +1,9 @@
 /* leaks.h: who seems to leak.
  *
- * A suspect is an owner whose live blocks keep growing over the run, or blocks that lost their
- * last name. Start-up blocks, bounded caches, buffers in flight and a burst near the end are not.
- * Where a log names no owners, blocks are told apart by their size. */
+ * Blocks are judged in kinds: by call site, owner and size, as far as the input tells them. A kind
+ * leaks if blocks that have outlived it keep coming, or came for a while in mid-run; if it piles
+ * up; or if its blocks lost their last name. Start-up blocks, caches, rings, batches and tables
+ * that fill on first use do not. */
 #pragma once
 
 #include "analysis/owners.h"
@@ -10,32 +11,69 @@
 typedef enum { LEAK_GROWS, LEAK_LOST_NAME } LeakKind;
 typedef enum { PER_CALL, PER_TICK, PER_SECOND } RateUnit;
 
+typedef enum {
+    PATTERN_CERTAIN, /* The input itself says that the blocks are lost. It has no rate. */
+    PATTERN_GOES_ON,
+    PATTERN_STOPPED,
+    PATTERN_FILLED_HEAP, /* It stopped when requests began to fail. */
+    PATTERN_BACKLOG,     /* Blocks are freed, but more slowly than they come. */
+    PATTERN_BUFFER,      /* One block is replaced by ever larger ones. */
+} LeakPattern;
+
+/* What a leak has taken once a call is done. */
+typedef struct {
+    uint32_t call, blocks;
+    uint64_t bytes;
+} LeakStep;
+
+/* Bytes are whole blocks, with their headers; sizes are as the input gives them. Texts are borrowed
+ * from the Owners or the Script. */
 typedef struct {
     LeakKind kind;
+    LeakPattern pattern;
     uint32_t group;
-    const char *owner; /* Borrowed from the Owners or the Script; "" if the input names none. */
-    bool by_size;      /* The suspect is not the whole group, only its blocks of typical_bytes. */
-    /* At the end. GROWS: all that the suspect holds. LOST_NAME: those that lost their name. */
+    const char *owner; /* Of most lost blocks; "" if the input names none. */
+    CallPlace site;
+    bool by_size; /* The input tells neither site nor owner, but the blocks have one size. */
+    /* All that the site, the owner or the size holds at the end; for LOST_NAME, the lost blocks. */
     uint32_t blocks;
-    uint64_t bytes; /* Whole blocks, with their headers. */
-    /* The commonest size among the leaked blocks, as the input gives it, and how many have it. */
-    uint64_t typical_bytes;
+    uint64_t bytes;
+
+    /* The rest is of the lost blocks alone. */
+    uint32_t leaked_blocks;
+    uint64_t leaked_bytes;
+    bool is_about; /* Some are too young to tell, and are counted by their odds. */
+    uint64_t least_bytes, most_bytes, typical_bytes; /* Sizes; the last is the commonest. */
     uint32_t typical_blocks;
-    uint32_t call; /* An allocation of a typical block. */
-    /* The growth for each unit of the run; 0 for LOST_NAME. */
+    uint32_t call;   /* The allocation of a typical one. */
+    LeakStep *steps; /* stb_ds; never empty. */
+    /* For each unit of the run, while it leaked. */
     double block_rate, byte_rate;
     RateUnit rate_unit;
+    uint32_t usual_free; /* A call that frees their kind as most such calls do; else NO_CALL. */
 } Leak;
 
-/* The suspects at the end of the timeline, the likeliest first: an stb_ds array, which the caller
- * frees. `owners` must be up to date. It takes a few passes over all calls. */
+/* The leaks at the end of the timeline, the certain and then the largest first: an stb_ds array.
+ * `owners` must be up to date. The time is linear in the number of blocks. */
 Leak *leaks_find(const Timeline *timeline, const Owners *owners);
+void leaks_destroy(Leak **leaks); /* Leaves NULL. */
 
+/* What it had taken at a position. */
+LeakStep leak_so_far(const Leak *leak, uint32_t position);
+
+/* In how many of the leaks' units of time a request will fail, if they go on; NAN if none goes on,
+ * a request has failed already, or the free bytes are unknown. */
 typedef struct {
-    char text[400];
-} LeakSentence;
-/* "mqtt holds 41 blocks (2,384 B), most of size 44, and gains one about every 1,300 ticks, ..." */
-LeakSentence leak_describe(const Leak *leak);
+    double time_left;
+    RateUnit unit;
+    uint64_t room_bytes; /* What is free when the run's recurring peak comes again. */
+} LeakForecast;
+LeakForecast leaks_forecast(const Leak *leaks, const Timeline *timeline);
+
+/* "9 blocks of 52 B leak from parse_frame, gateway.c:80, in task cmd." */
+Phrase leak_describe(const Leak *leak);
+/* The site, else the owner, else "blocks of 44 B". */
+Phrase leak_name(const Leak *leak);
 const char *leak_unit_name(RateUnit unit); /* "tick" */
 /* To two digits, since a rate is no exact figure. */
 uint64_t leak_roughly(double value);

@@ -1,7 +1,17 @@
 #include "cli/print/json.h"
 
+#include <math.h>
+
 void json_put_number(json_object *object, const char *key, uint64_t number) {
     json_object_object_add(object, key, number == UNKNOWN ? NULL : json_object_new_uint64(number));
+}
+
+/* json-c would print seventeen digits, and ".0" after a number of ticks. */
+void json_put_real(json_object *object, const char *key, double value, int digits) {
+    json_object_object_add(
+        object, key,
+        isfinite(value) ? json_object_new_double_s(value, format_phrase("%.*g", digits, value).text)
+                        : NULL);
 }
 
 void json_put_address(json_object *object, const char *key, uint64_t address) {

@@ -6,6 +6,8 @@
 #include <json-c/json.h>
 
 void json_put_number(json_object *object, const char *key, uint64_t number);
+/* To so many digits; null unless it is finite. */
+void json_put_real(json_object *object, const char *key, double value, int digits);
 void json_put_address(json_object *object, const char *key, uint64_t address);
 void json_put_text(json_object *object, const char *key, const char *text);
 /* These three return the new, empty member. */

@@ -3,6 +3,7 @@
 #include "analysis/explain/explain.h"
 #include "base/arrays.h"
 #include "cli/print/chip_story.h"
+#include "cli/print/not_seen.h"
 #include "cli/report/report.h"
 
 #include <math.h>
@@ -15,19 +16,11 @@ static void put_name(json_object *object, const char *key, const char *name) {
     json_put_text(object, key, *name ? name : NULL);
 }
 
-/* json-c would print seventeen digits, and ".0" after a number of ticks. */
-static void put_real(json_object *object, const char *key, double value, int digits) {
-    json_object_object_add(
-        object, key,
-        isfinite(value) ? json_object_new_double_s(value, format_phrase("%.*g", digits, value).text)
-                        : NULL);
-}
-
 static json_object *put_call(json_object *object, const Timeline *timeline, uint32_t index) {
     const Call *call = &timeline->script->calls[index];
     json_put_number(object, "step", timeline_step_number(timeline, index));
     json_put_number(object, "line", call->line);
-    put_real(object, "time", call->time, 15);
+    json_put_real(object, "time", call->time, 15);
     put_name(object, "owner", script_text(timeline->script, call->owner));
     put_name(object, "name", script_text(timeline->script, call->name));
     return object;
@@ -49,11 +42,37 @@ static void put_figures(json_object *heap, const Summary *summary) {
     json_put_number(heap, "frees", summary->frees);
     json_put_number(heap, "failures", summary->failures);
     for (SpanKind kind = 0; kind < SPAN_KIND_COUNT; kind++)
-        json_put_number(heap, kinds[kind], summary->bytes[kind]);
-    json_put_number(heap, "min_ever_free", summary->end.min_free_bytes);
-    json_put_number(heap, "largest_free", summary->end.largest_bytes);
-    json_put_number(heap, "free_blocks", summary->end.hole_count);
-    json_put_number(heap, "live_blocks", summary->live_blocks);
+        json_put_number(heap, kinds[kind], summary->shown.bytes[kind]);
+    json_put_number(heap, "min_ever_free", summary->shown.heap.min_free_bytes);
+    json_put_number(heap, "largest_free", summary->shown.heap.largest_bytes);
+    json_put_number(heap, "free_blocks", summary->shown.heap.hole_count);
+    json_put_number(heap, "live_blocks", arrlenu(summary->shown.live));
+}
+
+static void put_site(json_object *parent, const char *key, const CallPlace *place) {
+    json_object *object = json_put_object(parent, key);
+    json_put_address(object, "address", place->address ? place->address : UNKNOWN);
+    json_put_text(object, "function", place->function);
+    json_put_text(object, "file", place->file);
+    json_put_number(object, "line", place->line ? place->line : UNKNOWN);
+}
+
+static void put_holdings(json_object *array, const char *key, const Holding *holdings,
+                         const Owners *owners) {
+    for_each (holding, holdings) {
+        json_object *object = json_append_object(array);
+        put_name(object, key, owners_name(owners, holding->group));
+        json_put_number(object, "blocks", holding->blocks);
+        json_put_number(object, "bytes", holding->bytes);
+    }
+}
+
+static void put_holders(json_object *object, const Summary *summary, const HeapState *state) {
+    put_holdings(json_put_array(object, "held_by"), "owner", state->owners,
+                 groupings_owners(summary->groupings));
+    if (state->sites)
+        put_holdings(json_put_array(object, "held_by_site"), "site", state->sites,
+                     &summary->groupings->by_site);
 }
 
 static void put_failure(json_object *object, const Summary *summary) {
@@ -66,21 +85,59 @@ static void put_failure(json_object *object, const Summary *summary) {
     json_put_number(object, "largest_free", failure->largest_bytes);
     json_put_text(object, "cause", cause_name(failure->cause));
     json_put_number(object, "short_by", failure->short_bytes);
+    json_put_number(object, "leaked", summary->leaked_at_failure_bytes);
+    put_holders(object, summary, &summary->at_failure);
     json_object *pins = json_put_array(object, "pinned_by");
     for (uint32_t i = 0; i < MIN(summary->pins.block_count, MAX_PINS); i++)
         put_block(json_append_object(pins), timeline, &timeline->blocks[summary->pins.blocks[i]]);
 }
 
-static void put_leak(json_object *object, const Timeline *timeline, const Leak *leak) {
-    bool grows = leak->kind == LEAK_GROWS;
+static void put_leak(json_object *object, const Summary *summary, const Leak *leak) {
+    static const char *const patterns[] = {
+        [PATTERN_CERTAIN] = "certain", [PATTERN_GOES_ON] = "goes_on",
+        [PATTERN_STOPPED] = "stopped", [PATTERN_FILLED_HEAP] = "filled_heap",
+        [PATTERN_BACKLOG] = "backlog", [PATTERN_BUFFER] = "buffer"};
+    const Script *script = summary->timeline->script;
+    bool has_rate = leak->pattern != PATTERN_CERTAIN;
+    CallPlace site = *report_place(summary, leak->call);
+    if (script->kind == SCRIPT_SCENARIO && !site.line)
+        site = (CallPlace){.file = script->file, .line = script->calls[leak->call].line};
     put_name(object, "owner", leak->owner);
+    put_site(object, "site", &site);
+    json_put_number(object, "leaked_blocks", leak->leaked_blocks);
+    json_put_number(object, "leaked_bytes", leak->leaked_bytes);
     json_put_number(object, "blocks", leak->blocks);
     json_put_number(object, "bytes", leak->bytes);
-    json_put_text(object, "kind", grows ? "grows" : "lost_name");
+    json_put_text(object, "kind", leak->kind == LEAK_GROWS ? "grows" : "lost_name");
+    json_put_text(object, "pattern", patterns[leak->pattern]);
     json_put_number(object, "typical_size", leak->typical_bytes);
-    json_put_number(object, "line", timeline->script->calls[leak->call].line);
-    put_real(object, "rate", grows ? leak->byte_rate : NAN, 3);
-    json_put_text(object, "rate_per", grows ? leak_unit_name(leak->rate_unit) : NULL);
+    json_put_number(object, "line", script->calls[leak->call].line);
+    json_put_address(object, "address", timeline_pointer(summary->timeline, leak->call));
+    json_put_real(object, "rate", has_rate ? leak->byte_rate : NAN, 3);
+    json_put_text(object, "rate_per", has_rate ? leak_unit_name(leak->rate_unit) : NULL);
+    json_put_number(object, "run", script->kind == SCRIPT_LOG ? script->log.run : UNKNOWN);
+    if (leak->usual_free == NO_CALL)
+        put_null(object, "usually_freed_by");
+    else
+        put_site(put_call(json_put_object(object, "usually_freed_by"), summary->timeline,
+                          leak->usual_free),
+                 "site", report_place(summary, leak->usual_free));
+}
+
+static void put_leaks(json_object *array, const Summary *summary) {
+    for_each (leak, summary->leaks)
+        put_leak(json_append_object(array), summary, leak);
+}
+
+static void put_forecast(json_object *heap, const LeakForecast *forecast) {
+    if (isnan(forecast->time_left)) {
+        put_null(heap, "forecast");
+        return;
+    }
+    json_object *object = json_put_object(heap, "forecast");
+    json_put_number(object, "fails_in", leak_roughly(forecast->time_left));
+    json_put_text(object, "unit", leak_unit_name(forecast->unit));
+    json_put_number(object, "room", forecast->room_bytes);
 }
 
 static void put_agreement(json_object *object, const Timeline *timeline) {
@@ -100,8 +157,19 @@ static void put_agreement(json_object *object, const Timeline *timeline) {
 
 static void put_faults(json_object *heap, const Summary *summary) {
     const Timeline *timeline = summary->timeline;
-    json_put_number(heap, "fault_count", summary->fault_count + (timeline->corrupt_header != 0));
+    const Script *script = timeline->script;
     json_object *faults = json_put_array(heap, "faults");
+    for_each (task, script->account.tasks) {
+        if (!task->overflowed)
+            continue;
+        json_object *fault = json_append_object(faults);
+        json_put_text(fault, "kind", "stack_overflow");
+        json_put_address(fault, "address", task->stack_address);
+        json_put_text(fault, "task", script_text(script, task->name));
+    }
+    json_put_number(heap, "fault_count",
+                    json_object_array_length(faults) + summary->fault_count +
+                        (timeline->corrupt_header != 0));
     for_each (call, summary->faults) {
         json_object *fault = json_append_object(faults);
         json_put_text(fault, "kind", outcome_name(timeline->results[*call].outcome));
@@ -119,15 +187,6 @@ static void put_faults(json_object *heap, const Summary *summary) {
         put_null(fault, "suspect");
 }
 
-static void put_holdings(json_object *array, const Report *report, const Summary *summary) {
-    for_each (holding, summary->holdings) {
-        json_object *object = json_append_object(array);
-        put_name(object, "owner", owners_name(&report->owners, holding->group));
-        json_put_number(object, "blocks", holding->blocks);
-        json_put_number(object, "bytes", holding->bytes);
-    }
-}
-
 static void put_settings(json_object *object, const Timeline *timeline) {
     static const char *const origins[] = {"default", "inferred", "input", "config", "map", "flag"};
     UsedSetting *settings = report_settings(timeline);
@@ -139,19 +198,19 @@ static void put_settings(json_object *object, const Timeline *timeline) {
     arrfree(settings);
 }
 
-static void put_heap(json_object *heap, const Report *report, size_t panel) {
-    const Summary *summary = &report->heaps[panel];
+static void put_heap(json_object *heap, const Summary *summary, const char *panel,
+                     const NotSeen *not_seen) {
     const Timeline *timeline = summary->timeline;
     json_put_text(heap, "scheme", timeline->heap->scheme->name);
-    json_put_text(heap, "panel", reel_panel_name(report->reel, panel).text);
+    json_put_text(heap, "panel", panel);
+    not_seen_put(heap, not_seen, timeline->script);
     put_figures(heap, summary);
     if (timeline->first_failure != NO_CALL)
         put_failure(json_put_object(heap, "first_failure"), summary);
     else
         put_null(heap, "first_failure");
-    json_object *leaks = json_put_array(heap, "leaks");
-    for_each (leak, summary->leaks)
-        put_leak(json_append_object(leaks), timeline, leak);
+    put_leaks(json_put_array(heap, "leaks"), summary);
+    put_forecast(heap, &summary->forecast);
     if (timeline->script->facts.recorded && !timeline->recorded)
         put_agreement(json_put_object(heap, "agreement"), timeline);
     else
@@ -165,29 +224,52 @@ static void put_heap(json_object *heap, const Report *report, size_t panel) {
     json_put_number(heap, "outside", timeline->outside_blocks);
     json_put_number(heap, "unseen_frees", timeline->outcome_counts[OUTCOME_FREED_UNSEEN]);
     json_object_object_add(heap, "estimate", json_object_new_boolean(known_as_estimate(timeline)));
-    put_holdings(json_put_array(heap, "held_by"), report, summary);
+    put_holders(heap, summary, &summary->shown);
     put_settings(json_put_object(heap, "settings"), timeline);
 }
 
-static void put_log(json_object *object, const Script *script) {
-    const LogFacts *log = &script->log;
-    const Allocator *allocator = script->facts.recorded ? &script->facts.allocator : NULL;
-    json_put_text(object, "format", log->format);
-    json_put_number(object, "lines", log->line_count);
-    json_put_number(object, "call_lines", log->call_line_count);
-    json_put_number(object, "puzzling_lines", log->puzzling_line_count);
-    json_put_number(object, "run", log->run);
-    json_put_number(object, "runs", log->run_count);
-    json_put_text(object, "sizes",
-                  allocator && allocator->sizes == SIZES_BLOCK ? "block" : "requested");
+static void put_step(json_object *object, const Summary *summary) {
+    if (summary->shown.position)
+        put_call(object, summary->timeline, summary->shown.position - 1);
+    else
+        json_put_number(object, "step", 0);
+    json_object *blocks = json_put_array(object, "blocks");
+    for_each (block, summary->shown.live)
+        put_block(json_append_object(blocks), summary->timeline,
+                  &summary->timeline->blocks[*block]);
+}
+
+/* Their leaks stand with the others too, where a script looks for them. */
+static void put_troubled_runs(json_object *array, json_object *first_heap, const Report *report) {
+    for_each (run, report->troubled_runs) {
+        const Summary *summary = (*run)->heaps;
+        json_object *object = json_append_object(array);
+        json_put_number(object, "run", summary->timeline->script->log.run);
+        json_put_number(object, "failures", summary->failures);
+        json_put_number(object, "fault_count", summary->fault_count);
+        json_put_number(object, "leak_count", arrlenu(summary->leaks));
+        put_leaks(json_object_object_get(first_heap, "leaks"), summary);
+    }
 }
 
 void report_print_json(const Report *report) {
+    const Reel *reel = report->run.reel;
     json_object *root = json_object_new_object(), *heaps = json_put_array(root, "heaps");
-    for (size_t i = 0; i < report->reel->panel_count; i++)
-        put_heap(json_append_object(heaps), report, i);
-    if (report->reel->script->kind == SCRIPT_LOG)
-        put_log(json_put_object(root, "log"), report->reel->script);
-    chip_story_put_overflows(root, report->reel);
+    for (size_t i = 0; i < reel->panel_count; i++) {
+        json_object *heap = json_append_object(heaps);
+        put_heap(heap, &report->run.heaps[i], reel_panel_name(reel, i).text, report->not_seen);
+        if (report->step)
+            put_step(json_put_object(heap, "at"), &report->run.heaps[i]);
+    }
+    if (report->c_library)
+        put_heap(json_append_object(heaps), report->c_library->heaps, C_LIBRARY_PANEL,
+                 report->not_seen);
+    if (reel->script->kind == SCRIPT_LOG) {
+        json_object *log = json_put_object(root, "log");
+        report_put_log(log, reel->script);
+        put_troubled_runs(json_put_array(log, "other_troubled_runs"),
+                          json_object_array_get_idx(heaps, 0), report);
+    }
+    chip_story_put_overflows(root, reel);
     json_print(root);
 }

@@ -1,14 +1,42 @@
-/* report.h: the two forms of `heapreel report`. */
+/* report.h: what `heapreel report` has found, and its two forms. */
 #pragma once
 
+#include "analysis/not_seen.h"
 #include "analysis/summary.h"
+#include "cli/print/json.h"
 #include "replay/reel.h"
+
+#define C_LIBRARY_PANEL "the C library's heap"
 
 typedef struct {
     const Reel *reel;
-    Owners owners;
+    Groupings groupings;
     Summary heaps[MAX_PANELS]; /* One for each panel. */
+} RunReport;
+
+/* The arrays are stb_ds's. */
+typedef struct {
+    const char *step;        /* The value of --step, or NULL. */
+    uint64_t min_free_bytes; /* The value of --min-free, or 0. */
+    RunReport run;
+    RunReport **troubled_runs; /* A rebooting log's other runs in which something went wrong. */
+    RunReport *c_library;      /* An image's second heap, or NULL. */
+    NotSeen *not_seen;
 } Report;
+
+/* How low the free bytes fell, as far as the input tells. */
+typedef struct {
+    uint64_t bytes; /* UNKNOWN if it tells nothing. */
+    bool is_least;  /* Else they may have been lower unseen. */
+    uint32_t line;  /* 0 for a dump. */
+} LowestFree;
+LowestFree report_lowest_free(const Timeline *timeline);
+/* The log's own totals fall, and by more than its calls account for. */
+bool report_totals_fall(const Timeline *timeline);
+
+/* The position that --step names in one panel. */
+bool report_find_step(const Reel *reel, size_t panel, const char *step, uint32_t *position,
+                      Error *error);
 
 /* A setting of one panel, spelled as its flag would take it, and where its value came from. */
 typedef struct {
@@ -21,6 +49,21 @@ typedef struct {
 UsedSetting *report_settings(const Timeline *timeline);
 /* The block before a dump's corrupt header, or NULL if that is a hole. */
 const Block *report_suspect_block(const Timeline *timeline);
+const CallPlace *report_place(const Summary *summary, uint32_t call);
 
+/* text.c */
 void report_print_text(const Report *report);
+void report_print_holdings(const Holding *holdings, const Owners *owners, size_t listed);
+void report_print_block(const Summary *summary, uint32_t block);
+/* findings.c: the answer for one panel; and of that, what the heap's own calls show. */
+void report_print_findings(const Report *report, size_t panel);
+void report_print_trouble(const Summary *summary);
+/* leak_text.c, failure_text.c */
+void report_print_leaks(const Summary *summary);
+void report_print_failure(const Summary *summary);
+/* log_account.c: what a log holds besides calls. */
+void report_print_totals(const Script *script);
+void report_print_reading(const Script *script);
+void report_put_log(json_object *log, const Script *script);
+/* json.c */
 void report_print_json(const Report *report);

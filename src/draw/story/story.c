@@ -21,7 +21,7 @@ Story *story_create(const Reel *reel, bool live) {
 static void release(Story *story) {
     colours_destroy(&story->colours);
     owners_destroy(&story->owners);
-    arrfree(story->suspects);
+    leaks_destroy(&story->suspects);
     arrfree(story->directions);
     arrfree(story->traits);
 }
@@ -93,7 +93,7 @@ static void follow_owners(Story *story) {
     /* The search reads the whole run, so a growing one is searched only now and then. */
     uint32_t searched = story->calls_searched_for_leaks;
     if (reel->calls_done > searched + (reel->script->ended ? 0 : searched / 8)) {
-        arrfree(story->suspects);
+        leaks_destroy(&story->suspects);
         story->suspects = leaks_find(reel->panels[0], &story->owners);
         story->calls_searched_for_leaks = reel->calls_done;
     }

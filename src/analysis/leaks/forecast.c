@@ -1,0 +1,46 @@
+/* forecast.c: when a leak will make a request fail. That is not when the heap is empty, but when
+ * too little is left for the run's recurring peak. */
+#include "analysis/leaks/leaks.h"
+
+#include "base/arrays.h"
+
+#include <math.h>
+
+/* The least that was free after start-up, had all that has leaked by now been gone already. */
+static int64_t room_at_peak(const Leak *leaks, const Timeline *timeline) {
+    enum { START_UP_SHARE = 16, STRETCHES = 1024, WEIGHED_LEAKS = 64 };
+    uint32_t end = timeline_end(timeline), stride = end / STRETCHES + 1;
+    int64_t least = INT64_MAX;
+    for (uint32_t from = end / START_UP_SHARE; from < end; from += stride) {
+        uint32_t lowest = from;
+        const Result *results = timeline->results;
+        for (uint32_t call = from; call < MIN(from + stride, end); call++)
+            lowest = results[call].figures.free_bytes < results[lowest].figures.free_bytes ? call
+                                                                                           : lowest;
+        /* Lost blocks fill the small holes first, but never all of them. */
+        int64_t room =
+            ((int64_t)results[lowest].figures.free_bytes + results[lowest].figures.largest_bytes) /
+            2;
+        for (const Leak *leak = leaks; leak < leaks + MIN(arrlen(leaks), WEIGHED_LEAKS); leak++)
+            room -= (int64_t)leak->leaked_bytes - (int64_t)leak_so_far(leak, lowest + 1).bytes;
+        least = MIN(least, room);
+    }
+    return least;
+}
+
+LeakForecast leaks_forecast(const Leak *leaks, const Timeline *timeline) {
+    LeakForecast forecast = {NAN};
+    double byte_rate = 0;
+    for_each (leak, leaks) {
+        if (leak->pattern == PATTERN_CERTAIN || leak->pattern == PATTERN_STOPPED)
+            continue;
+        byte_rate += leak->byte_rate;
+        forecast.unit = leak->rate_unit;
+    }
+    if (byte_rate <= 0 || timeline->first_failure != NO_CALL ||
+        !known_free(timeline, timeline_end(timeline)))
+        return forecast;
+    forecast.room_bytes = (uint64_t)MAX(room_at_peak(leaks, timeline), 0);
+    forecast.time_left = (double)forecast.room_bytes / byte_rate;
+    return forecast;
+}

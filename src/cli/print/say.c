@@ -1,0 +1,31 @@
+#include "cli/print/say.h"
+
+#include <math.h>
+
+Phrase say_counted(uint64_t count, const char *noun) {
+    return format_phrase("%s %s%s", COUNT(count), noun, format_plural(count));
+}
+
+/* The lines of an image's trace are nothing that the user has before them. */
+Phrase say_line(const Timeline *timeline, uint32_t call) {
+    if (timeline->script->account.from_image)
+        return format_phrase("step %u", timeline_step_number(timeline, call));
+    return format_phrase("line %u", timeline->script->calls[call].line);
+}
+
+Phrase say_moment(const Timeline *timeline, uint32_t index) {
+    const Call *call = &timeline->script->calls[index];
+    Phrase place = say_line(timeline, index);
+    if (!timeline->script->account.from_image)
+        format_append(place.text, sizeof place, ", step %u", timeline_step_number(timeline, index));
+    if (!isnan(call->time))
+        format_append(place.text, sizeof place,
+                      timeline->script->log.time_in_seconds ? ", at %.15g s" : ", tick %.15g",
+                      call->time);
+    return place;
+}
+
+void say_more(size_t count, size_t listed) {
+    if (count > listed)
+        say("  ... and %s more.\n", COUNT(count - listed));
+}

@@ -1,0 +1,136 @@
+/* findings.c: the answer with which a report opens: what went wrong, or why that cannot be told. */
+#include "analysis/explain/explain.h"
+#include "cli/print/not_seen.h"
+#include "cli/print/say.h"
+#include "cli/report/report.h"
+
+enum { LISTED_FAULTS = 5, LISTED_RUNS = 3 };
+
+static void print_faults(const Summary *summary) {
+    const Timeline *timeline = summary->timeline;
+    Snapshot after = {0};
+    say("\n%s\n", summary->fault_count > 1 ? COUNTED(summary->fault_count, "fault") : "Fault");
+    for (size_t i = 0; i < MIN(summary->fault_count, LISTED_FAULTS); i++) {
+        uint32_t call = summary->faults[i];
+        snapshot_seek(&after, timeline, call + 1);
+        Explanation explanation = explain_call(timeline, call, &after, LANGUAGE_EN);
+        say("  %s: %s. %s\n", say_moment(timeline, call).text, explanation.headline.text,
+            explanation.sentence.text);
+    }
+    say_more(summary->fault_count, LISTED_FAULTS);
+    if (timeline->outcome_counts[OUTCOME_DOUBLE_FREE] && timeline->script->facts.recorded &&
+        timeline->script->log.from_freertos)
+        say("  A log that lost the line of an allocation between two frees would look the same.\n");
+    snapshot_destroy(&after);
+}
+
+static void print_corruption(const Timeline *timeline) {
+    const Block *suspect = report_suspect_block(timeline);
+    say("\nCorrupt header at %s\n", ADDRESS(timeline->corrupt_header));
+    if (suspect)
+        say("  The suspect is the block before it: %s at %s, whose owner was given the pointer "
+            "%s.\n",
+            BYTES(suspect->place.size_bytes), ADDRESS(suspect->place.address),
+            ADDRESS(placement_pointer(&suspect->place)));
+    else
+        say("  The block before it is free: suspect a write through a pointer that was freed.\n");
+    say("  The rest of the heap cannot be read.\n");
+}
+
+void report_print_trouble(const Summary *summary) {
+    const Timeline *timeline = summary->timeline;
+    if (summary->leaks)
+        report_print_leaks(summary);
+    if (timeline->first_failure != NO_CALL)
+        report_print_failure(summary);
+    if (summary->fault_count)
+        print_faults(summary);
+    if (timeline->corrupt_header)
+        print_corruption(timeline);
+}
+
+static bool print_overflows(const Script *script) {
+    bool any = false;
+    for_each (task, script->account.tasks) {
+        if (task->overflowed)
+            say("\nTask %s overflowed its stack of %s.\n", script_text(script, task->name),
+                BYTES(task->stack_bytes));
+        any |= task->overflowed;
+    }
+    return any;
+}
+
+static void print_other_runs(const Report *report) {
+    size_t count = arrlenu(report->troubled_runs);
+    for (size_t i = 0; i < MIN(count, LISTED_RUNS); i++) {
+        const RunReport *run = report->troubled_runs[i];
+        const LogFacts *log = &run->reel->script->log;
+        say("\nIn run %u of %u, which --run %u shows in full:", log->run,
+            report->run.reel->script->log.run_count, log->run);
+        report_print_trouble(run->heaps);
+    }
+    if (count > LISTED_RUNS)
+        say("\nSomething went wrong in %s more of the log's runs.\n", COUNT(count - LISTED_RUNS));
+}
+
+static bool print_min_free(const Timeline *timeline, uint64_t wanted_bytes) {
+    LowestFree lowest = report_lowest_free(timeline);
+    if (lowest.bytes < wanted_bytes)
+        say(lowest.line ? "\nFree bytes fell to %s, below the %s of --min-free, on line %u.\n"
+                        : "\nOnly %s are free, below the %s of --min-free.\n",
+            BYTES(lowest.bytes), BYTES(wanted_bytes), lowest.line);
+    else if (!lowest.is_least)
+        say("\nCannot tell whether free bytes fell below %s: the input does not show them all the "
+            "time.\n",
+            BYTES(wanted_bytes));
+    return lowest.bytes < wanted_bytes;
+}
+
+static void print_no_trouble(const Report *report, const Script *script) {
+    if (script->kind == SCRIPT_DUMP)
+        say("\nEvery header is sound.\n");
+    else if (!script_allocates(script))
+        say("\n%s\n",
+            script->kind == SCRIPT_LOG && !script->account.from_image
+                ? "Cannot tell whether a request failed or anything leaks: no allocation was read."
+                : "Nothing was allocated, so there is nothing to judge.");
+    else if (not_seen_includes(report->not_seen, UNSEEN_UNREAD_LINES))
+        say("\nCannot tell whether a request failed or anything leaks: some lines were not "
+            "understood.\n");
+    else if (report->not_seen)
+        say("\nThe calls that were seen show no failure and no leak, but not every call was "
+            "seen.\n");
+    else
+        say("\nNo request failed, and nothing seems to leak.\n");
+}
+
+void report_print_findings(const Report *report, size_t panel) {
+    const Summary *summary = &report->run.heaps[panel];
+    const Script *script = summary->timeline->script;
+    bool trouble = summary_has_trouble(summary),
+         totals_fall = report_totals_fall(summary->timeline);
+    trouble |= print_overflows(script);
+    report_print_trouble(summary);
+    if (totals_fall)
+        report_print_totals(script);
+    if (report->min_free_bytes)
+        trouble |= print_min_free(summary->timeline, report->min_free_bytes);
+    if (panel == 0)
+        print_other_runs(report);
+    trouble |= totals_fall;
+    bool elsewhere = report->troubled_runs ||
+                     (report->c_library && summary_has_trouble(report->c_library->heaps));
+    if (!trouble && elsewhere)
+        say(report->troubled_runs
+                ? "\nRun %u, shown below, has no failure and no leak.\n"
+                : "\nThis heap has no failure and no leak, but see the C library's, below.\n",
+            script->log.run);
+    else if (!trouble)
+        print_no_trouble(report, script);
+    if (report->not_seen) {
+        say("%s", trouble || elsewhere ? "\nNot every call was seen:\n" : "");
+        not_seen_print(report->not_seen, script);
+    }
+    if (!totals_fall && script->account.trend.count > 1 && !script_allocates(script))
+        report_print_totals(script);
+}
