@@ -39,6 +39,9 @@ static void follow_node(CodeGraph *graph, CodeNode *node, KnownRegister *registe
     node->constant = result.value;
     if (thumb->operation == OPERATION_STORE)
         node->variable = address;
+    if (thumb->flow == FLOW_CALL || (thumb->flow == FLOW_JUMP && node->target != NO_NODE &&
+                                     graph->nodes[node->target].function != node->function))
+        node->variable = registers[0].value;
     if (thumb->flow == FLOW_POINTER_CALL || thumb->flow == FLOW_POINTER_JUMP) {
         KnownRegister callee = thumb->operation == OPERATION_LOAD ? result : base;
         node->target = graph_entry_at(graph, callee.value);

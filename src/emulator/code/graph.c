@@ -199,8 +199,10 @@ static bool is_tick(const CodeGraph *graph, uint32_t node) {
 /* An assert's handler enters a critical section before it halts. */
 static bool is_kernel_service(const CodeGraph *graph, uint32_t node) {
     const CodeFunction *function = graph_function(graph, node);
-    return graph_is_kernel(graph, node) && function->entry == node &&
-           strncmp(function->name, "vPort", 5) != 0 && strncmp(function->name, "ulPort", 6) != 0;
+    if (!graph_is_kernel(graph, node) || function->entry != node)
+        return false;
+    return strstr(function->name, "StartFirstTask") ||
+           (strncmp(function->name, "vPort", 5) != 0 && strncmp(function->name, "ulPort", 6) != 0);
 }
 
 static bool goes_on(const CodeGraph *graph, uint32_t index) {

@@ -27,7 +27,9 @@ typedef struct {
     uint32_t function;
     uint32_t loop;     /* The innermost one; 0 for none. */
     uint32_t constant; /* The word that it puts in a register, if that is known; else 0. */
-    uint32_t variable; /* The address that it stores to, or loads its callee from; likewise. */
+    /* Likewise: the address that it stores to, loads its callee from, or passes as a first
+     * argument. */
+    uint32_t variable;
     uint8_t may;
     uint8_t duty;     /* At a function's entry. */
     uint8_t exit;     /* The BranchEdge that leaves its loop, unless that is doomed. */
@@ -44,7 +46,8 @@ typedef struct {
 
 typedef struct {
     uint32_t parent;
-    uint64_t writes; /* Registers. */
+    uint32_t first, last; /* Of its nodes. */
+    uint64_t writes;      /* Registers. */
     bool allocates, calls_kernel, has_exit;
 } CodeLoop;
 

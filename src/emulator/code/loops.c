@@ -156,6 +156,8 @@ void loops_summarise(CodeGraph *graph) {
         const CodeNode *node = &graph->nodes[i];
         for (uint32_t index = node->loop; index; index = graph->loops[index].parent) {
             CodeLoop *loop = &graph->loops[index];
+            loop->first = loop->last ? loop->first : i;
+            loop->last = i;
             loop->writes |= node->thumb.writes;
             loop->allocates |= graph_calls(graph, i, MAY_ALLOCATE);
             loop->calls_kernel |= graph_calls(graph, i, MAY_CALL_KERNEL);

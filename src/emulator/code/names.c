@@ -42,6 +42,15 @@ static const struct {
     {"xStreamBufferGenericCreate", {DUTY_CREATE_STREAM, MAKER_CREATOR}},
     {"vQueueAddToRegistry", {DUTY_REGISTER_QUEUE, MAKER_KERNEL}},
     {"vTaskDelete", {DUTY_DELETE_TASK, MAKER_KERNEL}},
+    {"xQueueReceive", {DUTY_RECEIVE, MAKER_KERNEL}},
+    {"xQueueGenericReceive", {DUTY_RECEIVE, MAKER_KERNEL}},
+    {"xStreamBufferReceive", {DUTY_RECEIVE, MAKER_KERNEL}},
+    {"xQueueSemaphoreTake", {DUTY_AWAIT, MAKER_KERNEL}},
+    {"xEventGroupWaitBits", {DUTY_AWAIT, MAKER_KERNEL}},
+    {"ulTaskNotifyTake", {DUTY_AWAIT, MAKER_KERNEL}},
+    {"ulTaskGenericNotifyTake", {DUTY_AWAIT, MAKER_KERNEL}},
+    {"xTaskNotifyWait", {DUTY_AWAIT, MAKER_KERNEL}},
+    {"xTaskGenericNotifyWait", {DUTY_AWAIT, MAKER_KERNEL}},
     {"vTaskStartScheduler", {DUTY_START_SCHEDULER, MAKER_CREATOR}},
     {"osKernelStart", {DUTY_START_SCHEDULER, MAKER_CREATOR}},
     {"xPortStartScheduler", {DUTY_START_PORT, MAKER_KERNEL}},
@@ -70,7 +79,8 @@ static const char kernel_prefixes[] =
     "vTaskPlace xTaskRemove vTaskRemove xTaskCheck vTaskPriority xTaskPriority vTaskInternal "
     "vTaskSetTimeOut vTaskEnter vTaskExit eTask prvTimerTask prvProcessTimer prvProcessReceived "
     "prvProcessExpired prvAddCurrentTask prvAddNewTask prvInitialiseNew prvCheckTasksWaiting "
-    "prvUnlockQueue prvCopyData prvInsert prvSwitchTimer prvReloadTimer prvHeapInit osDelay "
+    "prvUnlockQueue prvCopyData prvInsert prvSwitchTimer prvReloadTimer prvHeapInit "
+    "prvPortStartFirstTask prvStartFirstTask vStartFirstTask osDelay "
     "osKernel osThread osMutex osSemaphore osMessage osEventFlags osSignal osTimer osMail";
 
 static const char library_prefixes[] =

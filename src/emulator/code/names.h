@@ -25,6 +25,8 @@ typedef enum {
     DUTY_CREATE_STREAM,
     DUTY_REGISTER_QUEUE,
     DUTY_DELETE_TASK,
+    DUTY_RECEIVE, /* Into its second argument; 0 if the time ran out. */
+    DUTY_AWAIT,   /* The same with no buffer. */
     DUTY_START_SCHEDULER,
     DUTY_START_PORT,
     DUTY_COUNT_TICK,

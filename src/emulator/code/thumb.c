@@ -117,6 +117,8 @@ static bool decode_transfer(Thumb *thumb, unsigned id, const cs_arm *arm) {
         thumb->base = names_base ? register_number(arm->operands[0].reg) : REGISTER_SP;
     if (form == FORM_DOWNWARDS || form == FORM_PUSH)
         thumb->value = -4 * __builtin_popcountll(moved);
+    if (id == ARM_INS_STRD && operand_set(arm, 0, 1) == moved)
+        thumb->unit_bytes = 8; /* One register, twice. */
     thumb->descending = (id == ARM_INS_LDRD || id == ARM_INS_STRD) &&
                         operand_set(arm, 0, 1) > operand_set(arm, 1, 2);
     if (thumb->writes & PC_BIT)
@@ -208,6 +210,11 @@ static OperandUse operand_use(unsigned id) {
 /* Notes the few results that are plain from the instruction alone. */
 static void decode_known_result(Thumb *thumb, unsigned id, const cs_arm *arm) {
     const cs_arm_op *source = &arm->operands[1];
+    if (arm->op_count == 3 && (id == ARM_INS_ADDW || id == ARM_INS_SUBW) &&
+        thumb->reads == PC_BIT && thumb->writes < PC_BIT && thumb->writes) {
+        thumb->operation = OPERATION_SET;
+        thumb->value = aligned_pc(thumb) + (id == ARM_INS_ADDW ? 1U : -1U) * arm->operands[2].imm;
+    }
     if (arm->op_count != 2 || !thumb->writes || thumb_first_register(thumb->writes) >= REGISTER_PC)
         return;
     if (source->type == ARM_OP_IMM &&

@@ -80,8 +80,9 @@ static void add_symbol(ImageLoader *loader, const char *name, const GElf_Sym *sy
         return; /* TI's and IAR's labels have the type of functions. */
     } else if (type == STT_FUNC && address & 1) {
         arrput(loader->image->functions, ((ImageSymbol){name, address - 1, symbol->st_size}));
-    } else if ((type == STT_OBJECT || type == STT_COMMON) && symbol->st_size &&
+    } else if (type != STT_FUNC && type != STT_SECTION && symbol->st_size &&
                address + symbol->st_size <= UINT32_MAX) {
+        /* GCC may give a static array no type, and TI's tools call it common. */
         arrput(loader->image->variables, ((ImageSymbol){name, address, symbol->st_size}));
     }
 }

@@ -15,12 +15,14 @@ enum {
     DELAYS_PER_TICK = 32,
     FLAG_TICKS = 300, /* Of waiting for a variable that does not change. */
     BUSY_TURNS = 16,  /* Of an endless loop, within one tick. */
+    IDLE_TURNS = 2,   /* Of the idle task's loop, within one tick and with nothing to free. */
     MAX_GROWTHS = 2,
     SLOW_DRIVER_STEPS = 400000,
     KNOWN_SLOW_DRIVER_STEPS = 20000,
     SLOW_DRIVER_WRITES = 200,
     CHOICE_STEPS = 3,
     MAX_SKIPPED_NODES = 4,
+    MAX_MARKED_NODES = 400,
 };
 
 /* One turn of a loop, compared with the turn before. */
@@ -62,6 +64,8 @@ static LoopTurn watch_turn(Emulator *emulator, const CodeNode *node, LoopWatch *
     watch->device_reads = stack->device_reads;
     watch->suspensions = stack->suspensions;
     watch->tick = emulator->ticks;
+    watch->turn_stores = watch->turns > 1 ? stack->store_count - watch->store_count : 0;
+    watch->store_count = stack->store_count;
     watch->turn_places = places;
     watch->turn_values = values;
     watch->registers = registers;
@@ -133,7 +137,7 @@ static bool leaves_flag_wait(const Emulator *emulator, const LoopWatch *watch) {
 }
 
 static bool leaves_delay(Emulator *emulator, const CodeLoop *loop, LoopWatch *watch) {
-    if (loop->calls_kernel ||
+    if (loop->calls_kernel || watch->turn_stores > RECENT_STORES ||
         watch->counting_turns < (watch->is_delay ? KNOWN_DELAY_TURNS : DELAY_TURNS))
         return false;
     watch->is_delay = true;
@@ -186,14 +190,13 @@ static void pass_time(Emulator *emulator, uint32_t index, LoopTurn turn) {
     const CodeLoop *loop = &emulator->graph->loops[node->loop];
     const LoopWatch *watch = &emulator->watches[index];
     bool is_alone = !emulator->record->scheduler_started || exceptions_are_blocked(emulator);
-    if (is_alone &&
-        (!(node->may & MAY_GO_ON) || emulator->ticks - watch->still_since_tick > 2 * FLAG_TICKS))
+    if (is_alone && ((!(node->may & MAY_GO_ON) && !loop->has_exit) ||
+                     emulator->ticks - watch->still_since_tick > 2 * FLAG_TICKS))
         run_end(emulator, END_HANG);
     if (turn.saw_tick || watch->turns < 2)
         return;
-    bool is_idle =
-        graph_function(emulator->graph, index)->meaning.duty == DUTY_IDLE && !loop->parent;
-    bool spins = turn.was_suspended ? watch->still_turns >= BUSY_TURNS : turn.is_still || is_idle;
+
+    bool spins = turn.was_suspended ? watch->still_turns >= BUSY_TURNS : turn.is_still;
     if (spins || (!loop->has_exit && !loop->allocates && watch->same_place_turns >= BUSY_TURNS))
         skip_to_next_tick(emulator);
 }
@@ -201,16 +204,22 @@ static void pass_time(Emulator *emulator, uint32_t index, LoopTurn turn) {
 /* How many turns the loop made is unknown, and so is all that it changes. */
 static void mark_loop_results(Emulator *emulator, uint32_t index) {
     const CodeGraph *graph = emulator->graph;
+    const ShadowStack *stack = emulator->stack;
+    const LoopWatch *watch = &emulator->watches[index];
     uint32_t loop = graph->nodes[index].loop;
-    ShadowFrame *frame = top_frame(emulator);
     emulator->record->nodes[index] |= NODE_UNSURE_EXIT;
-    emulator->marks |= graph->loops[loop].writes & ~REGISTER_BIT(REGISTER_LR);
-    frame->decided = true;
-    for (size_t i = 0; i < RECENT_STORES; i++)
-        if (frame->stores[i].address && loops_contain(graph, loop, frame->stores[i].node))
-            space_set_origin(&emulator->space, frame->stores[i].address,
-                             graph->nodes[frame->stores[i].node].thumb.unit_bytes, BYTE_VOLATILE,
-                             BYTE_MARKED);
+    top_frame(emulator)->decided = true;
+    uint32_t first = graph->loops[loop].first,
+             last = MIN(graph->loops[loop].last, first + MAX_MARKED_NODES);
+    for (uint32_t node = first; node <= last; node++)
+        if (loops_contain(graph, loop, node))
+            transfer_mark_results(emulator, &graph->nodes[node]);
+    bool has_turned = watch->turns && watch->frame_serial == top_frame(emulator)->serial;
+    for (uint32_t i = 1; has_turned && i <= MIN(watch->turn_stores, RECENT_STORES); i++) {
+        ImageSpan store = stack->stores[(stack->store_count - i) % RECENT_STORES];
+        space_set_origin(&emulator->space, store.address, store.size_bytes, BYTE_VOLATILE,
+                         BYTE_MARKED);
+    }
 }
 
 /* What a marked branch chooses is marked too: the function's results, a truth value that is set
@@ -220,6 +229,14 @@ static void mark_choice(Emulator *emulator, uint32_t index, BranchEdge edge) {
     uint32_t target = nodes[index].target, skipped = target - index - 1;
     top_frame(emulator)->decided = true;
     emulator->choice_steps = CHOICE_STEPS;
+    /* A switch's check of its range, which has sent it to the default. */
+    uint32_t other = graph_edge_node(&nodes[index], graph_other_edge(edge));
+    for (int i = 0; i < MAX_SKIPPED_NODES && other != NO_NODE; i++, other = nodes[other].next) {
+        if (nodes[other].thumb.flow == FLOW_SWITCH)
+            branches_note_switch(emulator, other);
+        if (nodes[other].thumb.flow != FLOW_ON)
+            break;
+    }
     if (edge != EDGE_TAKEN || target == NO_NODE || skipped > MAX_SKIPPED_NODES)
         return;
     for (uint32_t node = index + 1; node < target; node++)
@@ -303,6 +320,9 @@ void branches_decide(Emulator *emulator, uint32_t index) {
     BranchEdge edge = natural;
     MarkedBranch *branch = NULL;
     NameMeaning function = graph_function(emulator->graph, index)->meaning;
+    if (function.duty == DUTY_IDLE && node->closes_loop && edge == EDGE_TAKEN &&
+        ++emulator->idle_turns >= IDLE_TURNS)
+        skip_to_next_tick(emulator);
     if (is_marked && may_overrule(emulator, index)) {
         branch = find_marked_branch(emulator, index);
         edge = choose_marked_edge(emulator, index, edge, branch);
@@ -317,11 +337,12 @@ void branches_decide(Emulator *emulator, uint32_t index) {
         else
             pass_time(emulator, index, turn);
     }
-    if (edge == node->exit)
-        emulator->watches[index].turns = 0;
+
     bool spreads_marks = function.maker < MAKER_KERNEL || function.duty == DUTY_START_PORT;
     if (spreads_marks && edge == node->exit && (is_marked || edge != natural))
         mark_loop_results(emulator, index);
+    if (edge == node->exit)
+        emulator->watches[index].turns = 0;
     if (spreads_marks && is_marked && !node->doomed)
         mark_choice(emulator, index, edge);
     if (branch) {
@@ -332,17 +353,17 @@ void branches_decide(Emulator *emulator, uint32_t index) {
         force(emulator, thumb, edge);
 }
 
-void branches_note_switch(Emulator *emulator) {
-    const CodeNode *node = current_node(emulator);
-    if (graph_is_kernel(emulator->graph, emulator->node))
+void branches_note_switch(Emulator *emulator, uint32_t index) {
+    const CodeNode *node = &emulator->graph->nodes[index];
+    if (graph_is_kernel(emulator->graph, index))
         return;
     ShadowFrame *frame = top_frame(emulator);
     frame->decided = true;
-    if (node->thumb.flow != FLOW_SWITCH || !may_overrule(emulator, emulator->node))
+    if (node->thumb.flow != FLOW_SWITCH || !may_overrule(emulator, index))
         return;
     frame->switched = true;
     if (node->may & MAY_ALLOCATE)
-        run_doubt(emulator, DOUBT_SWITCH, emulator->node);
+        run_doubt(emulator, DOUBT_SWITCH, index);
 }
 
 void branches_finish(Emulator *emulator) {

@@ -1,5 +1,7 @@
 #include "emulator/run/state.h"
 
+#include <string.h>
+
 #define SYSTEM_REGISTERS 0xE0000000U
 #define CYCLE_COUNTER 0xE0001004U
 #define SYSTICK_VALUE 0xE000E018U
@@ -30,6 +32,27 @@ static bool is_in_ram(const Emulator *emulator, uint32_t address) {
     return image_span_at(emulator->graph->image->ram, address);
 }
 
+/* A store to a global, or the address of one passed to a function that may store through it. */
+static void note_handler_store(Emulator *emulator, const CodeNode *node) {
+    enum { MAX_VOLATILE_BYTES = 1024, MAX_VOLATILE_SPANS = 4096 };
+    const CodeGraph *graph = emulator->graph;
+    const ImageSymbol *variable = image_variable_at(graph->image, node->variable);
+    if (!is_in_ram(emulator, node->variable) ||
+        arrlen(emulator->volatile_spans) == MAX_VOLATILE_SPANS)
+        return;
+    ImageSpan span = {node->variable};
+    if (node->thumb.operation == OPERATION_STORE && node->thumb.index == NO_REGISTER)
+        span.size_bytes = node->thumb.unit_bytes * __builtin_popcountll(node->thumb.reads);
+    else if (variable && (node->thumb.operation == OPERATION_STORE ||
+                          (node->target != NO_NODE &&
+                           graph_function(graph, node->target)->meaning.maker != MAKER_DRIVER &&
+                           !graph_is_kernel(graph, node->target))))
+        span.size_bytes =
+            MIN(variable->address + variable->size_bytes - node->variable, MAX_VOLATILE_BYTES);
+    if (span.size_bytes)
+        arrput(emulator->volatile_spans, span);
+}
+
 /* No device interrupt ever runs, so the globals that one would write are unknown. */
 static void find_volatile_stores(Emulator *emulator) {
     const CodeGraph *graph = emulator->graph;
@@ -46,11 +69,11 @@ static void find_volatile_stores(Emulator *emulator) {
     }
     graph_spread_forwards(graph, in_handler);
     for (uint32_t i = 0; i < arrlenu(graph->nodes); i++) {
-        const CodeNode *node = &graph->nodes[i];
-        if (in_handler[i] && node->thumb.operation == OPERATION_STORE &&
-            graph_function(graph, i)->meaning.maker == MAKER_APPLICATION &&
-            is_in_ram(emulator, node->variable))
-            arrput(emulator->volatile_stores, i);
+        const CodeFunction *function = graph_function(graph, i);
+        if (in_handler[i] && function->entry == i && strstr(function->name, "FromISR"))
+            emulator->interrupts_wake_tasks = true;
+        if (in_handler[i] && function->meaning.maker == MAKER_APPLICATION)
+            note_handler_store(emulator, &graph->nodes[i]);
     }
     free(in_handler);
 }
@@ -93,10 +116,8 @@ void devices_reset(Emulator *emulator) {
     for (uint32_t at = stack.address; at < stack.address + stack.size_bytes; at += 4)
         if (!image_variable_at(image, at))
             space_set_origin(space, at, 4, 0, BYTE_KNOWN);
-    for_each (index, emulator->volatile_stores) {
-        const CodeNode *node = &emulator->graph->nodes[*index];
-        space_set_origin(space, node->variable, node->thumb.unit_bytes, 0xFF, BYTE_VOLATILE);
-    }
+    for_each (span, emulator->volatile_spans)
+        space_set_origin(space, span->address, span->size_bytes, 0xFF, BYTE_VOLATILE);
     space_write(space, VECTOR_TABLE_OFFSET, 4, image->vector_address);
 }
 

@@ -68,6 +68,7 @@ void exceptions_tick(Emulator *emulator) {
                             (emulator->plan->other_hardware ? 2 : 1);
     emulator->next_tick_cycles = emulator->cycles + emulator->tick_cycles;
     emulator->ticks++;
+    emulator->idle_turns = 0;
     advance_hal_tick(emulator);
     if (record->scheduler_started) {
         if (!record->planned_ticks)

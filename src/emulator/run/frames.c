@@ -37,6 +37,7 @@ void frames_push(Emulator *emulator, bool is_tail, uint32_t address) {
             (arrlast(stack->frames).sp == sp && arrlast(stack->frames).call == emulator->node)))
         (void)arrpop(stack->frames);
     const ShadowFrame *caller = top_frame(emulator);
+    bool is_chosen = node->thumb.flow == FLOW_POINTER_CALL && emulator->marks & node->thumb.reads;
     ShadowFrame frame = {
         .call = emulator->node,
         .callee = callee,
@@ -48,6 +49,8 @@ void frames_push(Emulator *emulator, bool is_tail, uint32_t address) {
         .first_step = stack->steps,
         .first_device_write = stack->device_writes,
         .is_tail = is_tail,
+        .decided = is_chosen,
+        .switched = is_chosen,
         .hurried = caller->hurried,
         .in_driver =
             caller->in_driver ||
@@ -63,6 +66,19 @@ void frames_push(Emulator *emulator, bool is_tail, uint32_t address) {
     arrput(stack->frames, frame);
 }
 
+/* On a board an interrupt might have come in time, so the kernel's answer is marked, through any
+ * wrapper of CMSIS, and so is the start of what the task would have received. */
+static void mark_timeout(Emulator *emulator, size_t depth) {
+    enum { MESSAGE_START_BYTES = 4 };
+    ShadowFrame *frames = emulator->stack->frames;
+    if (frames[depth].duty == DUTY_RECEIVE && frames[depth].arguments[1])
+        space_set_origin(&emulator->space, frames[depth].arguments[1], MESSAGE_START_BYTES,
+                         BYTE_VOLATILE, BYTE_MARKED);
+    frames[depth].decided = true;
+    for (; depth > 1 && graph_is_kernel(emulator->graph, frames[depth].call); depth--)
+        frames[depth - 1].decided = true;
+}
+
 void frames_arrive(Emulator *emulator, uint32_t address) {
     ShadowStack *stack = emulator->stack;
     if (stack->open_count)
@@ -73,9 +89,13 @@ void frames_arrive(Emulator *emulator, uint32_t address) {
         depth--;
     if (!depth || stack->frames[depth].return_address != address)
         return;
-    for (size_t i = depth; i < count; i++)
+    for (size_t i = count - 1; i >= depth; i--) {
+        if ((stack->frames[i].duty == DUTY_RECEIVE || stack->frames[i].duty == DUTY_AWAIT) &&
+            emulator->interrupts_wake_tasks && !register_read(emulator, 0))
+            mark_timeout(emulator, i);
         if (stack->frames[i].decided)
             emulator->marks |= REGISTER_BIT(0) | REGISTER_BIT(REGISTER_S0);
+    }
     arrsetlen(stack->frames, depth);
     emulator->choice_steps = 0;
 }

@@ -11,6 +11,10 @@ static bool is_c_library(FunctionDuty duty) {
     return duty >= DUTY_C_MALLOC && duty <= DUTY_C_FREE;
 }
 
+static bool is_creator(FunctionDuty duty) {
+    return duty >= DUTY_CREATE_TASK && duty <= DUTY_CREATE_STREAM;
+}
+
 SeenCall *heap_calls_live_block(Emulator *emulator, uint32_t address) {
     ptrdiff_t slot = hmgeti(emulator->block_at, address);
     return slot < 0 ? NULL : &emulator->record->calls[emulator->block_at[slot].value];
@@ -62,7 +66,7 @@ static void note_granted(Emulator *emulator, uint32_t index, uint32_t address) {
 static void name_by_creator(Emulator *emulator, SeenCall *call) {
     const ShadowFrame *creator = NULL;
     for_each (frame, emulator->stack->frames)
-        if (frame->duty && !creator)
+        if (is_creator(frame->duty) && !creator)
             creator = frame;
     if (!creator)
         return;
@@ -135,6 +139,7 @@ static uint32_t record_call(Emulator *emulator, FunctionDuty duty) {
     if (call.kind != SEEN_FREE && !call.c_library)
         note_request(emulator, &call, size_registers);
     arrput(emulator->record->calls, call);
+    emulator->idle_turns = 0;
     if (arrlen(emulator->record->calls) == MAX_SEEN_CALLS)
         run_end(emulator, END_LIMIT);
     return arrlenu(emulator->record->calls);
@@ -210,7 +215,7 @@ bool heap_calls_enter(Emulator *emulator, FunctionDuty duty) {
     ShadowFrame *frame = top_frame(emulator);
     if (duty == DUTY_MALLOC || duty == DUTY_FREE || is_c_library(duty))
         return enter_allocator(emulator, duty);
-    if (duty >= DUTY_CREATE_TASK && duty <= DUTY_CREATE_STREAM) {
+    if (is_creator(duty) || duty == DUTY_RECEIVE || duty == DUTY_AWAIT) {
         frame->duty = duty;
         for (unsigned i = 0; i < COUNT_OF(frame->arguments); i++)
             frame->arguments[i] = register_read(emulator, i);

@@ -147,7 +147,7 @@ static void follow_flow(Emulator *emulator, const CodeNode *node) {
         break;
     }
     if (emulator->marks & (thumb->reads | (thumb->writes & REGISTER_BIT(REGISTER_PC))))
-        branches_note_switch(emulator);
+        branches_note_switch(emulator, emulator->node);
     emulator->choice_steps = 0;
 }
 
@@ -290,7 +290,7 @@ void emulator_destroy(Emulator *emulator) {
     if (emulator->engine)
         uc_close(emulator->engine);
     space_free(&emulator->space);
-    arrfree(emulator->volatile_stores);
+    arrfree(emulator->volatile_spans);
     free(emulator->node_cache);
     free(emulator);
 }
@@ -320,7 +320,7 @@ static void note_unrun_callers(Emulator *emulator) {
     const CodeGraph *graph = emulator->graph;
     for (uint32_t i = 0; i < arrlenu(graph->nodes); i++) {
         const CodeNode *node = &graph->nodes[i];
-        if (node->thumb.flow == FLOW_ON || !node->variable ||
+        if ((node->thumb.flow != FLOW_POINTER_CALL && node->thumb.flow != FLOW_POINTER_JUMP) ||
             emulator->record->nodes[i] & NODE_RAN ||
             !image_span_at(graph->image->ram, node->variable))
             continue;

@@ -32,6 +32,7 @@ typedef struct {
     uint64_t max_steps;           /* Instructions. */
     uint64_t quiet_steps;         /* The run may end after so many in which nothing new happens. */
     BranchPin *pins;              /* stb_ds */
+    ImageSpan *unsure_globals;    /* stb_ds: marked from the scheduler's start on. */
     bool other_hardware;          /* Unwritten bytes read otherwise, and ticks are shorter. */
     Heap *model_heap;             /* If not NULL, a copy of it stands in for the firmware's. */
 } RunPlan;

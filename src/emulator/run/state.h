@@ -8,7 +8,7 @@
 #include "emulator/run/address_space.h"
 #include "emulator/run/run.h"
 
-enum { RECENT_STORES = 4, MAX_OPEN_CALLS = 4, NODE_CACHE_COUNT = 1 << 14 };
+enum { RECENT_STORES = 8, MAX_OPEN_CALLS = 4, NODE_CACHE_COUNT = 1 << 14 };
 
 typedef struct {
     uint32_t call;   /* The node that made it; NO_NODE for the base of a stack. */
@@ -17,10 +17,7 @@ typedef struct {
     uint32_t serial;
     uint64_t key;
     uint64_t first_step, first_device_write; /* The stack's counts when it began. */
-    struct {
-        uint32_t address, node;
-    } stores[RECENT_STORES];
-    uint8_t store_count, duty;
+    uint8_t duty;
     bool is_tail;  /* It returns together with its caller. */
     bool decided;  /* It branched on a mark, so its results are marked. */
     bool switched; /* It did so with a switch, which no later run can reverse. */
@@ -42,6 +39,9 @@ typedef struct {
     /* Running sums. Two turns of a loop that add the same to them did the same. */
     uint32_t places_touched, values_loaded, device_reads, suspensions;
     uint64_t steps, device_writes;
+    /* The application's latest stores to RAM other than its locals. */
+    ImageSpan stores[RECENT_STORES];
+    uint32_t store_count;
     OpenCall open[MAX_OPEN_CALLS];
     unsigned open_count;
     uint32_t
@@ -52,6 +52,7 @@ typedef struct {
 typedef struct {
     uint32_t frame_serial, turns;
     uint32_t places_touched, values_loaded, device_reads, suspensions, tick; /* At the last. */
+    uint32_t store_count, turn_stores;
     uint32_t turn_places, turn_values, registers;
     uint32_t same_place_turns, counting_turns, still_turns, still_since_tick;
     uint32_t live_bytes, growths; /* When it was last forced; how often the heap had grown. */
@@ -67,8 +68,9 @@ struct Emulator {
     uc_context *reset_context;
     AddressSpace space;
     uint32_t *node_cache;      /* By the low bits of an address. */
-    uint32_t *volatile_stores; /* stb_ds: the nodes by which device interrupts write globals. */
+    ImageSpan *volatile_spans; /* stb_ds: the globals that device interrupts may write. */
     uint32_t site_count, device_tick_vector;
+    bool interrupts_wake_tasks;
     bool is_rp2040, has_softdevice, has_ram_bit_band;
 
     /* All that follows is cleared for each run. */
@@ -88,7 +90,7 @@ struct Emulator {
 
     uint64_t cycles, next_tick_cycles, tick_cycles;
     uint32_t ticks; /* From reset. */
-    uint32_t last_hal_tick;
+    uint32_t last_hal_tick, idle_turns;
     uint64_t last_news_step;
     unsigned exception; /* Its number; 0 in thread code. */
     uint32_t other_sp, base_priority;
@@ -169,8 +171,8 @@ static inline void skip_to_next_tick(Emulator *emulator) {
 /* branches.c: which way a branch goes. */
 
 void branches_decide(Emulator *emulator, uint32_t node);
-void branches_note_switch(Emulator *emulator);
-void branches_finish(Emulator *emulator); /* At the run's end. */
+void branches_note_switch(Emulator *emulator, uint32_t node); /* Any jump to a marked address. */
+void branches_finish(Emulator *emulator);                     /* At the run's end. */
 
 /* frames.c: the shadow call stacks. */
 

@@ -125,9 +125,13 @@ void tasks_resume(Emulator *emulator, uint32_t sp) {
         describe(emulator, &record->tasks[emulator->described_count++]);
     describe(emulator, &record->tasks[emulator->task]);
     record->tasks[emulator->task].has_run = true;
-    if (!record->scheduler_started) { /* The port has just started the timer. */
+    if (!record->scheduler_started) {
+        /* The port has just started the timer. */
         emulator->next_tick_cycles = emulator->cycles + emulator->tick_cycles;
         emulator->tick_pending = false;
+        for_each (span, emulator->plan->unsure_globals)
+            space_set_origin(&emulator->space, span->address, span->size_bytes, 0xFF,
+                             BYTE_VOLATILE);
     }
     record->scheduler_started = true;
     emulator->thread->suspensions++;

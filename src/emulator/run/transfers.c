@@ -2,6 +2,8 @@
  * runs: a device's register is filled for the load, and a store is acted on one step later. */
 #include "emulator/run/state.h"
 
+enum { MAX_LOCALS_BYTES = 256 };
+
 static uint32_t mix(uint32_t value) {
     value *= 0x9E3779B1U;
     return value ^ value >> 15;
@@ -52,13 +54,15 @@ static bool is_steered_result(const Emulator *emulator, const Thumb *thumb, uint
 }
 
 static void store(Emulator *emulator, const Thumb *thumb, uint32_t address, bool is_marked) {
-    ShadowFrame *frame = top_frame(emulator);
+
     is_marked |= is_steered_result(emulator, thumb, address);
-    if (current_node(emulator)->loop) {
-        unsigned slot = frame->store_count++ % RECENT_STORES;
-        frame->stores[slot].address = address;
-        frame->stores[slot].node = emulator->node;
-    }
+    ShadowStack *stack = emulator->stack;
+    bool is_local =
+        thumb->base == REGISTER_SP || top_frame(emulator)->sp - address < MAX_LOCALS_BYTES;
+    if (!is_local && !space_chunk(&emulator->space, address)->is_device &&
+        !graph_is_kernel(emulator->graph, emulator->node))
+        stack->stores[stack->store_count++ % RECENT_STORES] =
+            (ImageSpan){address, thumb->unit_bytes};
     tasks_note_stack_use(emulator, address, thumb->base == REGISTER_SP);
     emulator->stored_address = address;
     for (uint64_t set = thumb->reads; set; address += thumb->unit_bytes) {
@@ -110,9 +114,18 @@ void transfer_finish_store(Emulator *emulator) {
 }
 
 void transfer_mark_results(Emulator *emulator, const CodeNode *node) {
-    emulator->marks |= node->thumb.writes;
-    if (node->thumb.operation == OPERATION_STORE &&
-        image_span_at(emulator->graph->image->ram, node->variable))
-        space_set_origin(&emulator->space, node->variable, node->thumb.unit_bytes, BYTE_VOLATILE,
-                         BYTE_MARKED);
+    emulator->marks |= node->thumb.writes & ~REGISTER_BIT(REGISTER_LR);
+    const Thumb *thumb = &node->thumb;
+    if (thumb->operation != OPERATION_STORE)
+        return;
+    bool is_global = image_span_at(emulator->graph->image->ram, node->variable);
+    uint32_t address = node->variable;
+    if (!is_global) { /* Unoptimised code reaches its locals through r7. */
+        if (thumb->base != REGISTER_SP && thumb->base != 7)
+            return;
+        address = register_read(emulator, thumb->base) + thumb->value;
+        if (address - register_read(emulator, REGISTER_SP) >= 4 * MAX_LOCALS_BYTES)
+            return;
+    }
+    space_set_origin(&emulator->space, address, thumb->unit_bytes, BYTE_VOLATILE, BYTE_MARKED);
 }

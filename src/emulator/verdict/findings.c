@@ -181,6 +181,20 @@ static ReachableCode find_reachable(const CodeGraph *graph, const RunRecord *run
     return code;
 }
 
+ImageSpan *findings_unsure_globals(const CodeGraph *graph, const RunRecord *run) {
+    ReachableCode code = find_reachable(graph, run);
+    ImageSpan *spans = NULL;
+    for (uint32_t i = 0; i < arrlenu(graph->nodes); i++) {
+        const CodeNode *node = &graph->nodes[i];
+        if (node->thumb.operation == OPERATION_STORE && code.is_reachable[i] &&
+            !(run->nodes[i] & NODE_RAN) && is_application(graph, i) &&
+            image_span_at(graph->image->ram, node->variable))
+            arrput(spans, ((ImageSpan){node->variable, node->thumb.unit_bytes}));
+    }
+    reachable_free(&code);
+    return spans;
+}
+
 RunFinding *findings_of_run(const CodeGraph *graph, const KernelLayout *layout, RunRecord *run) {
     FindingSearch search = {graph, run, find_reachable(graph, run),
                             .visits = memory_zeroed(arrlenu(graph->nodes), sizeof(uint32_t))};

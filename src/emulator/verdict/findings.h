@@ -34,5 +34,9 @@ static inline bool finding_is_repeat(const RunFinding *finding) {
     return finding->kind >= FOUND_TASK_REPEATS;
 }
 
+/* The globals that the application's code would have written, had all of it run. Returns an stb_ds
+ * array. */
+ImageSpan *findings_unsure_globals(const CodeGraph *graph, const RunRecord *run);
+
 /* All that one run and the graph tell. Returns an stb_ds array. */
 RunFinding *findings_of_run(const CodeGraph *graph, const KernelLayout *layout, RunRecord *run);

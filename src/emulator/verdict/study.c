@@ -154,11 +154,16 @@ static void try_other_hardware(Studying *studying) {
     RunPlan plan = study->findings ? short_plan(studying, study->run->ticks, study->run->steps)
                                    : short_plan(studying, 0, 0);
     plan.other_hardware = true;
+    plan.unsure_globals = findings_unsure_globals(studying->graph, study->run);
     begin_stage(studying, 0.8, 0.2);
     RunRecord *run = emulator_run(studying->emulator, &plan);
     if (run->peak_bytes > study->run->peak_bytes || has_other_size(run, study->run))
         arrput(study->findings,
                ((RunFinding){FOUND_OTHER_HARDWARE, NO_NODE, NO_TASK, .bytes = run->peak_bytes}));
+    for_each (doubt, run->doubts)
+        if (doubt->kind == DOUBT_SIZE || doubt->kind == DOUBT_LOOP)
+            arrput(study->findings, ((RunFinding){FOUND_DOUBT, doubt->node, NO_TASK, doubt->kind}));
+    arrfree(plan.unsure_globals);
     run_destroy(run);
 }
 
