@@ -226,6 +226,17 @@ static void trim_vectors(ElfImage *image) {
         arrsetlen(image->vectors, table->size_bytes / 4);
 }
 
+/* Keil gives a section of compressed data its compressed size. */
+static void close_gaps_in_ram(ElfImage *image) {
+    enum { MAX_GAP_BYTES = 64 << 10 };
+    arrsort(image->ram, compare_spans);
+    for (ptrdiff_t i = 0; i + 1 < arrlen(image->ram); i++) {
+        uint32_t distance = image->ram[i + 1].address - image->ram[i].address;
+        if (distance - image->ram[i].size_bytes <= MAX_GAP_BYTES)
+            image->ram[i].size_bytes = distance;
+    }
+}
+
 ElfImage *image_load(char *bytes, size_t length, Error *error) {
     ElfImage *image = memory_zeroed(1, sizeof *image);
     ImageLoader loader = {image, (const uint8_t *)bytes, length};
@@ -239,7 +250,7 @@ ElfImage *image_load(char *bytes, size_t length, Error *error) {
         image_destroy(image);
         return NULL;
     }
-    arrsort(image->ram, compare_spans);
+    close_gaps_in_ram(image);
     arrsort(image->functions, compare_symbols);
     arrsort(image->variables, compare_symbols);
     trim_vectors(image);
