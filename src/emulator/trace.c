@@ -171,12 +171,15 @@ static void print_tasks(const TraceSource *source) {
         print_task(source, shown[i]);
 }
 
-/* Where the application last was, unless the run ended outside it altogether. */
+/* The application's innermost call that led to where the run ended, or else that place itself. */
 static uint32_t stop_node(const TraceSource *source) {
-    for_each (node, source->study->run->end_stack)
-        if (graph_function(source->graph, *node)->meaning.maker < MAKER_LIBRARY)
-            return *node;
-    return source->study->run->end_stack[0];
+    const uint32_t *nodes = source->study->run->end_stack;
+    for (ptrdiff_t i = 1; i < arrlen(nodes) &&
+                          graph_function(source->graph, nodes[i - 1])->meaning.duty != DUTY_MAIN;
+         i++)
+        if (graph_function(source->graph, nodes[i])->meaning.maker == MAKER_APPLICATION)
+            return nodes[i];
+    return nodes[0];
 }
 
 static Phrase tell_stop(const TraceSource *source) {
@@ -196,11 +199,10 @@ static Phrase tell_stop(const TraceSource *source) {
     format_append(text.text, sizeof text.text, "the firmware %s %s", verbs[run->end],
                   function.text);
     uint32_t caller = stop_node(source);
-    if (caller == run->end_stack[0] && arrlen(run->end_stack) > 1)
-        caller = run->end_stack[1];
+
     if (caller != run->end_stack[0])
-        format_append(text.text, sizeof text.text, ", called from %s at %s",
-                      function_name(source, caller).text, place_of(source, caller).text);
+        format_append(text.text, sizeof text.text, ", reached from %s",
+                      function_name(source, caller).text);
     return text;
 }
 
@@ -285,15 +287,19 @@ static Phrase tell_finding(const TraceSource *source, const RunFinding *finding)
 
 static void print_findings(const TraceSource *source) {
     unsigned counts[FOUND_CALLBACK_REPEATS + 1] = {0}, left_out = 0;
+    Phrase last_place = {0}, last_text = {0}; /* Inlined copies of one line read the same. */
     for_each (finding, source->study->findings) {
         if (++counts[finding->kind] > MAX_FINDINGS_OF_A_KIND) {
             left_out += !finding_is_repeat(finding);
             continue;
         }
         uint32_t node = finding->kind == FOUND_STOP ? stop_node(source) : finding->node;
-        utf8_print(source->stream, "heapreel: %s where=\"%s\" what=%s\n",
-                   finding_is_repeat(finding) ? "repeats" : "not-seen", place_of(source, node).text,
-                   tell_finding(source, finding).text);
+        Phrase place = place_of(source, node), text = tell_finding(source, finding);
+        if (strcmp(place.text, last_place.text) != 0 || strcmp(text.text, last_text.text) != 0)
+            utf8_print(source->stream, "heapreel: %s where=\"%s\" what=%s\n",
+                       finding_is_repeat(finding) ? "repeats" : "not-seen", place.text, text.text);
+        last_place = place;
+        last_text = text;
     }
     if (left_out)
         fprintf(source->stream, "heapreel: not-seen where=\"\" what=%u more of the same kinds\n",

@@ -66,7 +66,7 @@ static void note_granted(Emulator *emulator, uint32_t index, uint32_t address) {
 static void name_by_creator(Emulator *emulator, SeenCall *call) {
     const ShadowFrame *creator = NULL;
     for_each (frame, emulator->stack->frames)
-        if (is_creator(frame->duty) && !creator)
+        if (is_creator(frame->duty) && !(creator && creator->duty == DUTY_CREATE_MUTEX))
             creator = frame;
     if (!creator)
         return;
@@ -264,9 +264,19 @@ static void name_by_variable(Emulator *emulator, SeenCall *block, uint32_t addre
     emulator->stack->fresh_block = 0;
 }
 
+/* Start-up code clears or copies every global, and main may have been inlined into it. */
+static bool is_startup_store(const Emulator *emulator, uint32_t value) {
+    return !emulator->in_main ||
+           (!emulator->record->peak_bytes &&
+            (!value ||
+             graph_function(emulator->graph, emulator->node)->meaning.maker == MAKER_LIBRARY));
+}
+
 void heap_calls_stored(Emulator *emulator, uint32_t address, uint32_t value) {
     const ShadowStack *stack = emulator->stack;
-    if (address == emulator->layout->counter && address && emulator->in_main && !stack->open_count)
+
+    if (address == emulator->layout->counter && address && !stack->open_count &&
+        !is_startup_store(emulator, value))
         run_doubt(emulator, DOUBT_COUNTER, emulator->node);
     SeenCall *block = stack->fresh_block ? &emulator->record->calls[stack->fresh_block - 1] : NULL;
     if (block && value == block->address && block->is_live)

@@ -135,6 +135,7 @@ void tasks_resume(Emulator *emulator, uint32_t sp) {
     }
     record->scheduler_started = true;
     emulator->thread->suspensions++;
+    emulator->idle_turns = 0;
     emulator->stack = emulator->thread = emulator->task_stacks[emulator->task];
 }
 

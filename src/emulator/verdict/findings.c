@@ -67,10 +67,12 @@ static void find_callbacks(FindingSearch *search) {
     for_each (task, search->run->tasks)
         if (task->entry != NO_NODE)
             search->code.is_pointed_at[task->entry] = false;
+    uint32_t reset = graph_node_at(graph, graph->image->vectors[VECTOR_RESET] - 1);
     for_each (function, graph->functions) {
         uint32_t entry = function->entry;
         if (entry == function->end || !search->code.is_pointed_at[entry] ||
-            !(graph->nodes[entry].may & MAY_ALLOCATE) || function->meaning.duty == DUTY_MAIN)
+            !(graph->nodes[entry].may & MAY_ALLOCATE) || function->meaning.duty == DUTY_MAIN ||
+            entry == reset)
             continue;
         points_at_kernel |= graph_is_kernel(graph, entry);
         if (has_run(search, entry) &&
@@ -150,9 +152,10 @@ static void examine_task(FindingSearch *search, uint32_t index) {
     bool keeps_blocks =
         task->last_allocation && search->run->calls[task->last_allocation - 1].is_live;
 
-    if (ahead.new_site != NO_NODE)
+    if (ahead.new_site != NO_NODE) {
         add(search, FOUND_TASK_BEFORE_SITE, ahead.new_site, index);
-    else if (unfinished != NO_NODE && keeps_blocks)
+        search->code.is_reachable[ahead.new_site] = false; /* So that it is told once. */
+    } else if (unfinished != NO_NODE && keeps_blocks)
         add(search, FOUND_TASK_IN_LOOP, unfinished, index);
     if (ahead.old_site != NO_NODE)
         add(search, FOUND_TASK_REPEATS, ahead.old_site, index);
@@ -162,10 +165,18 @@ static void examine_task(FindingSearch *search, uint32_t index) {
 static void find_unrun_frees(FindingSearch *search) {
     enum { PILE_BLOCKS = 4 };
     const CodeGraph *graph = search->graph;
-    unsigned kept = 0;
+    unsigned kept = 0, *kept_by_site = memory_zeroed(arrlenu(graph->nodes), sizeof *kept_by_site);
     for_each (call, search->run->calls)
-        kept += call->is_live && !call->c_library && call->tick && !call->purpose;
-    for (uint32_t node = 0; kept >= PILE_BLOCKS && node < arrlenu(graph->nodes); node++)
+        if (call->is_live && !call->c_library && call->tick && !call->purpose &&
+            call->caller_count) {
+            kept_by_site[call->callers[0]]++;
+            kept = MAX(kept, kept_by_site[call->callers[0]]);
+        }
+    free(kept_by_site);
+    bool repeats = false;
+    for_each (finding, search->findings)
+        repeats |= finding_is_repeat(finding);
+    for (uint32_t node = 0; repeats && kept >= PILE_BLOCKS && node < arrlenu(graph->nodes); node++)
         if (callee_duty(graph, node) == DUTY_FREE && search->code.is_reachable[node] &&
             is_application(graph, node) && !has_run(search, node))
             add(search, FOUND_UNRUN_FREE, node, NO_TASK);
@@ -204,7 +215,7 @@ RunFinding *findings_of_run(const CodeGraph *graph, const KernelLayout *layout, 
         add(&search, FOUND_SECOND_CORE, NO_NODE, NO_TASK);
     for_each (doubt, run->doubts)
         arrput(search.findings, ((RunFinding){FOUND_DOUBT, doubt->node, NO_TASK, doubt->kind}));
-    for (uint32_t task = 0; task < arrlenu(run->tasks); task++)
+    for (uint32_t task = 0; task < arrlenu(run->tasks) && !run_died(run); task++)
         examine_task(&search, task);
     find_unrun_sites(&search, layout->scheme == SCHEME_HEAP_3);
     find_callbacks(&search);

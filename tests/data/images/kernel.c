@@ -14,13 +14,13 @@ typedef struct Task {
     char name[16];
     struct Task *next;
     uint32_t wakes_at;
-    uint32_t is_deleted;
+    uint32_t unused;
 } Task;
 _Static_assert(sizeof(Task) == TCB_BYTES, "the tests know this size");
 
 Task *volatile pxCurrentTCB;
 volatile uint32_t xTickCount;
-static Task *tasks;
+static Task *tasks, *volatile deleted;
 static volatile uint32_t queued_item, is_queued;
 
 static inline __attribute__((always_inline)) void yield(void) {
@@ -62,7 +62,11 @@ void vTaskDelay(uint32_t ticks) {
 
 void vTaskDelete(void *task) {
     (void)task;
-    pxCurrentTCB->is_deleted = 1;
+    Task **link = &tasks;
+    while (*link != pxCurrentTCB)
+        link = &(*link)->next;
+    deleted = *link;
+    *link = deleted->next;
     vTaskDelay(FOREVER);
 }
 
@@ -120,15 +124,13 @@ void SysTick_Handler(void) {
 
 static void prvIdleTask(void *argument) {
     (void)argument;
-    for (;;)
-        for (Task *volatile *link = &tasks; *link; link = &(*link)->next)
-            if ((*link)->is_deleted) {
-                Task *task = *link;
-                *link = task->next;
-                vPortFree(task->stack);
-                vPortFree(task);
-                break;
-            }
+    for (;;) {
+        if (deleted) {
+            vPortFree(deleted->stack);
+            vPortFree(deleted);
+            deleted = NULL;
+        }
+    }
 }
 
 void vTaskStartScheduler(void) {
