@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/os/os.h"
+#include "export/frame_maker.h"
 
 #include <SDL.h>
 
@@ -15,9 +16,7 @@ enum {
 typedef struct {
     Pipeline *pipeline;
     SDL_Thread *thread;
-    Picture *picture;
-    Canvas canvas, previous;
-    size_t next_frame; /* The one that follows `previous`; 0 before the first. */
+    FrameMaker maker;
 } Worker;
 
 typedef struct {
@@ -39,27 +38,6 @@ struct Pipeline {
     size_t batches_claimed, batches_taken;
     SDL_atomic_t stopping;
 };
-
-static void draw_frame(Worker *worker, size_t frame, Canvas *canvas) {
-    const Pipeline *pipeline = worker->pipeline;
-    picture_draw(worker->picture, pipeline->view, pipeline->film->frames[frame].moment,
-                 canvas_surface(canvas));
-}
-
-static void encode_frame(Worker *worker, size_t frame, Encoded *out) {
-    const Film *film = worker->pipeline->film;
-    if (frame && frame != worker->next_frame)
-        draw_frame(worker, frame - 1, &worker->previous);
-    draw_frame(worker, frame, &worker->canvas);
-    Canvas drawn = worker->canvas;
-    arrclear(out->bytes);
-    size_t area = (size_t)film->width * film->height;
-    if (!frame || memcmp(drawn.pixels, worker->previous.pixels, area) != 0)
-        worker->pipeline->encoder->encode(film, frame ? &worker->previous : NULL, &drawn, out);
-    worker->canvas = worker->previous;
-    worker->previous = drawn;
-    worker->next_frame = frame + 1;
-}
 
 static bool is_stopping(Pipeline *pipeline) {
     return SDL_AtomicGet(&pipeline->stopping);
@@ -85,7 +63,7 @@ static int work(void *context) {
         size_t first = batch * batch_frames;
         size_t count = MIN(batch_frames, arrlenu(pipeline->film->frames) - first);
         for (size_t i = 0; i < count && !is_stopping(pipeline); i++)
-            encode_frame(worker, first + i, &slot->frames[i]);
+            frame_maker_encode(&worker->maker, first + i, &slot->frames[i]);
         SDL_LockMutex(pipeline->lock);
         slot->ready = true;
         SDL_CondBroadcast(pipeline->changed);
@@ -112,8 +90,8 @@ static bool start_worker(Pipeline *pipeline, Worker *worker, Picture *picture, E
     const Film *film = pipeline->film;
     if (!picture)
         return false;
-    *worker = (Worker){pipeline, NULL, picture, canvas_create(film->width, film->height),
-                       canvas_create(film->width, film->height)};
+    *worker = (Worker){pipeline, NULL,
+                       frame_maker_create(film, pipeline->encoder, pipeline->view, picture)};
     worker->thread = SDL_CreateThread(work, "heapreel export", worker);
     return worker->thread || error_set(error, "cannot start a thread: %s", SDL_GetError());
 }
@@ -171,9 +149,8 @@ static void end_workers(Pipeline *pipeline) {
     for (size_t i = 0; i < pipeline->worker_count; i++) {
         Worker *worker = &pipeline->workers[i];
         if (i)
-            picture_destroy(worker->picture);
-        canvas_destroy(&worker->canvas);
-        canvas_destroy(&worker->previous);
+            picture_destroy(worker->maker.picture);
+        frame_maker_destroy(&worker->maker);
     }
     free(pipeline->workers);
 }

@@ -14,15 +14,21 @@ void canvas_destroy(Canvas *canvas) {
     *canvas = (Canvas){0};
 }
 
-static Rect on_canvas(const Canvas *canvas, Rect rect) {
-    return rect_intersect(rect, (Rect){0, 0, canvas->width, canvas->height});
+/* The part of a canvas that is being drawn on. */
+typedef struct {
+    Canvas whole;
+    Rect clip;
+} Clipped;
+
+static Rect on_canvas(const Clipped *canvas, Rect rect) {
+    return rect_intersect(rect, canvas->clip);
 }
 
-static Colour *pixel_at(const Canvas *canvas, int x, int y) {
-    return canvas->pixels + (size_t)y * (size_t)canvas->width + x;
+static Colour *pixel_at(const Clipped *canvas, int x, int y) {
+    return canvas->whole.pixels + (size_t)y * (size_t)canvas->whole.width + x;
 }
 
-static void fill(Canvas *canvas, Rect rect, Colour colour) {
+static void fill(const Clipped *canvas, Rect rect, Colour colour) {
     rect = on_canvas(canvas, rect);
     for (int y = rect.y; rect.width && y < rect_bottom(rect); y++)
         memset(pixel_at(canvas, rect.x, y), colour, (size_t)rect.width);
@@ -44,7 +50,7 @@ static bool pattern_inks(const Shape *shape, int x, int y) {
     return false;
 }
 
-static void draw_pattern(Canvas *canvas, const Shape *shape) {
+static void draw_pattern(const Clipped *canvas, const Shape *shape) {
     Rect rect = on_canvas(canvas, shape->rect);
     for (int y = rect.y; rect.width && y < rect_bottom(rect); y++) {
         Colour *row = pixel_at(canvas, rect.x, y);
@@ -57,15 +63,16 @@ static void draw_pattern(Canvas *canvas, const Shape *shape) {
 }
 
 /* `inside` is how far the pixel's centre lies within a shape's edge. */
-static void cover(Canvas *canvas, Painter *painter, int x, int y, float inside, Colour colour) {
+static void cover(const Clipped *canvas, Painter *painter, int x, int y, float inside,
+                  Colour colour) {
     int level = (int)((inside + 0.5F) * BLEND_STEPS + 0.5F);
-    if (level <= 0 || x < 0 || y < 0 || x >= canvas->width || y >= canvas->height)
+    if (level <= 0 || !rect_contains(canvas->clip, x, y))
         return;
     Colour *pixel = pixel_at(canvas, x, y);
     *pixel = level >= BLEND_STEPS ? colour : painter_blend(painter, *pixel, colour)[level];
 }
 
-static void draw_rounded(Canvas *canvas, Painter *painter, const Shape *shape) {
+static void draw_rounded(const Clipped *canvas, Painter *painter, const Shape *shape) {
     Rect rect = shape->rect;
     int radius = shape->size, edge = (int)shape->thickness;
     for (int down = 0; down < radius; down++) {
@@ -91,7 +98,7 @@ static void draw_rounded(Canvas *canvas, Painter *painter, const Shape *shape) {
     fill(canvas, rect_cut_bottom(&ends, radius - edge), shape->colour);
 }
 
-static Rect bounds(const Canvas *canvas, const float *x, const float *y, int count, float margin) {
+static Rect bounds(const Clipped *canvas, const float *x, const float *y, int count, float margin) {
     float left = x[0], right = x[0], top = y[0], bottom = y[0];
     for (int i = 1; i < count; i++) {
         left = fminf(left, x[i]), right = fmaxf(right, x[i]);
@@ -102,7 +109,7 @@ static Rect bounds(const Canvas *canvas, const float *x, const float *y, int cou
                                     (int)(bottom - top + 2 * margin) + 3});
 }
 
-static void draw_line(Canvas *canvas, Painter *painter, const Shape *shape) {
+static void draw_line(const Clipped *canvas, Painter *painter, const Shape *shape) {
     float x0 = shape->x[0], y0 = shape->y[0], dx = shape->x[1] - x0, dy = shape->y[1] - y0;
     Rect area = bounds(canvas, shape->x, shape->y, 2, shape->thickness / 2);
     float length_squared = fmaxf(dx * dx + dy * dy, 1e-6F);
@@ -125,7 +132,7 @@ static Point direction_between(Point from, Point to) {
 }
 
 /* Each segment takes the pixels between its two joints' mitres, so that none is blended twice. */
-static void draw_path(Canvas *canvas, Painter *painter, const Shape *shape) {
+static void draw_path(const Clipped *canvas, Painter *painter, const Shape *shape) {
     const Point *points = shape->data;
     float radius = shape->thickness / 2;
     Point ahead = direction_between(points[0], points[1]), mitre = ahead;
@@ -148,8 +155,8 @@ static void draw_path(Canvas *canvas, Painter *painter, const Shape *shape) {
     }
 }
 
-static void draw_triangle(Canvas *canvas, Painter *painter, const float x[3], const float y[3],
-                          Colour colour) {
+static void draw_triangle(const Clipped *canvas, Painter *painter, const float x[3],
+                          const float y[3], Colour colour) {
     Rect area = bounds(canvas, x, y, 3, 0);
     float turn = (x[1] - x[0]) * (y[2] - y[0]) > (y[1] - y[0]) * (x[2] - x[0]) ? 1 : -1;
     for (int row = area.y; row < rect_bottom(area); row++) {
@@ -165,14 +172,15 @@ static void draw_triangle(Canvas *canvas, Painter *painter, const float x[3], co
     }
 }
 
-static void stamp(Canvas *canvas, Painter *painter, const Sprite *sprite, Rect ink, Colour colour) {
+static void stamp(const Clipped *canvas, Painter *painter, const Sprite *sprite, Rect ink,
+                  Colour colour) {
     Rect shown = on_canvas(canvas, ink);
     Colour background = colour;
     const Colour *shades = painter_blend(painter, background, colour);
     for (int y = shown.y; y < rect_bottom(shown); y++) {
         const uint8_t *levels =
             sprite->levels + (ptrdiff_t)(y - ink.y) * ink.width + (shown.x - ink.x);
-        Colour *pixels = canvas->pixels + (ptrdiff_t)y * canvas->width + shown.x;
+        Colour *pixels = pixel_at(canvas, shown.x, y);
         for (int x = 0; x < shown.width; x++) {
             if (pixels[x] != background) {
                 background = pixels[x];
@@ -183,41 +191,78 @@ static void stamp(Canvas *canvas, Painter *painter, const Sprite *sprite, Rect i
     }
 }
 
-static void draw_text(Canvas *canvas, Painter *painter, const Shape *shape) {
+/* Returns the ink's extent. Without a canvas it only measures. */
+static Rect draw_text(const Clipped *canvas, Painter *painter, const Shape *shape) {
     Font *font = fonts_get(painter->fonts, shape->face, shape->size);
+    Rect inked = {0};
     int pen_x = shape->rect.x;
     for (const char *at = shape->data, *end = at + shape->length; at < end;) {
         const Sprite *sprite = font_next_sprite(font, &at, end);
         Rect ink = {pen_x + sprite->ink.x, shape->rect.y + sprite->ink.y, sprite->ink.width,
                     sprite->ink.height};
-        stamp(canvas, painter, sprite, ink, shape->colour);
-        painter->inked = rect_union(painter->inked, ink);
+        if (canvas)
+            stamp(canvas, painter, sprite, ink, shape->colour);
+        inked = rect_union(inked, ink);
         pen_x += sprite->advance;
+    }
+    return inked;
+}
+
+static void draw_image(const Clipped *canvas, const Shape *shape) {
+    Rect shown = on_canvas(canvas, shape->rect);
+    const Colour *column = (const Colour *)shape->data + (shown.x - shape->rect.x);
+    for (int y = shown.y; shown.width && y < rect_bottom(shown); y++)
+        memcpy(pixel_at(canvas, shown.x, y), column + (ptrdiff_t)(y - shape->rect.y) * shape->size,
+               (size_t)shown.width);
+}
+
+void canvas_draw(Canvas *canvas, Painter *painter, const Shape *shape, Rect clip) {
+    const Clipped *part = &(Clipped){*canvas, clip};
+    switch (shape->kind) {
+    case SHAPE_FILL:
+        return fill(part, shape->rect, shape->colour);
+    case SHAPE_PATTERN:
+        return draw_pattern(part, shape);
+    case SHAPE_ROUNDED:
+        return draw_rounded(part, painter, shape);
+    case SHAPE_LINE:
+        return draw_line(part, painter, shape);
+    case SHAPE_PATH:
+        return draw_path(part, painter, shape);
+    case SHAPE_TRIANGLE:
+        return draw_triangle(part, painter, shape->x, shape->y, shape->colour);
+    case SHAPE_TEXT:
+        painter->inked = rect_union(painter->inked, draw_text(part, painter, shape));
+        return;
+    case SHAPE_IMAGE:
+        return draw_image(part, shape);
     }
 }
 
-static void draw_shape(void *canvas, Painter *painter, const Shape *shape) {
-    switch (shape->kind) {
-    case SHAPE_FILL:
-        return fill(canvas, shape->rect, shape->colour);
-    case SHAPE_PATTERN:
-        return draw_pattern(canvas, shape);
-    case SHAPE_ROUNDED:
-        return draw_rounded(canvas, painter, shape);
-    case SHAPE_LINE:
-        return draw_line(canvas, painter, shape);
-    case SHAPE_PATH:
-        return draw_path(canvas, painter, shape);
-    case SHAPE_TRIANGLE:
-        return draw_triangle(canvas, painter, shape->x, shape->y, shape->colour);
-    case SHAPE_TEXT:
-        return draw_text(canvas, painter, shape);
-    case SHAPE_IMAGE:
-        for (int y = 0; y < shape->rect.height; y++)
-            memcpy(pixel_at(canvas, shape->rect.x, shape->rect.y + y),
-                   (const Colour *)shape->data + (ptrdiff_t)y * shape->size,
-                   (size_t)shape->rect.width);
+static Rect all_of(const Canvas *canvas) {
+    return (Rect){0, 0, canvas->width, canvas->height};
+}
+
+Rect canvas_reach(const Canvas *canvas, Painter *painter, const Shape *shape) {
+    const Clipped *whole = &(Clipped){*canvas, all_of(canvas)};
+    if (shape->kind == SHAPE_LINE || shape->kind == SHAPE_TRIANGLE)
+        return bounds(whole, shape->x, shape->y, shape->kind == SHAPE_LINE ? 2 : 3,
+                      shape->thickness / 2);
+    if (shape->kind != SHAPE_PATH)
+        return on_canvas(whole,
+                         shape->kind == SHAPE_TEXT ? draw_text(NULL, painter, shape) : shape->rect);
+    const Point *points = shape->data;
+    Point low = points[0], high = low;
+    for (const Point *at = points; at < points + shape->length; at++) {
+        low = (Point){MIN(low.x, at->x), MIN(low.y, at->y)};
+        high = (Point){MAX(high.x, at->x), MAX(high.y, at->y)};
     }
+    return bounds(whole, (float[]){low.x, high.x}, (float[]){low.y, high.y}, 2,
+                  shape->thickness / 2 + 1);
+}
+
+static void draw_shape(void *canvas, Painter *painter, const Shape *shape) {
+    canvas_draw(canvas, painter, shape, all_of(canvas));
 }
 
 Surface canvas_surface(Canvas *canvas) {
