@@ -52,20 +52,20 @@ static void encode(const Film *film, const Canvas *previous, const Canvas *canva
 #define COLOUR_TAGS                                                                                \
     "-color_range", "tv", "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"
 
-static OsChild *start_ffmpeg(const Film *film, const char *path, Error *error) {
-    char size[32], rate[16], output[4500];
-    snprintf(size, sizeof size, "%dx%d", even(film->width), even(film->height));
-    snprintf(rate, sizeof rate, "%u", film->fps);
+static OsChild *start_ffmpeg(const char *path, Error *error) {
+    char output[4500];
     /* With the protocol named, no path can be taken for an option or a URL. */
     snprintf(output, sizeof output, "file:%s", path);
     // clang-format off
     const char *const arguments[] = {
         "ffmpeg", "-loglevel", "error",
         "-xerror", /* Or it would succeed though a full disk cut the file short. */
-        "-f", "rawvideo", "-pixel_format", "yuv420p", "-video_size", size, "-framerate", rate,
+        "-f", "ivf", "-probesize", "32",
         COLOUR_TAGS, /* Or ffmpeg 7 would convert the colours to match the output's tags. */
         "-i", "pipe:0",
-        "-c:v", "libx264", "-preset", "veryfast", "-tune", "animation", "-crf", "18",
+        "-vsync", "passthrough", /* Or it would fill the held pictures in again. */
+        "-c:v", "libx264", "-preset", "superfast", "-crf", "18",
+        "-bf", "0", /* Reordered frames of uneven length confuse some players. */
         "-pix_fmt", "yuv420p", COLOUR_TAGS,
         "-movflags", "+faststart", "-f", "mp4", output, NULL};
     // clang-format on
@@ -75,6 +75,8 @@ static OsChild *start_ffmpeg(const Film *film, const char *path, Error *error) {
 typedef struct {
     OsChild *ffmpeg; /* NULL once it has ended. */
     const char *path;
+    const Film *film;
+    uint32_t ticks_done, tick_count;
 } Mp4Writer;
 
 static bool suggest_ffmpeg(Error *error) {
@@ -90,13 +92,13 @@ static void *open_writer(const Film *film, Error *error) {
     const char *path = staging_reserve(film->staging, NULL, error);
     if (!path)
         return NULL;
-    OsChild *ffmpeg = start_ffmpeg(film, path, error);
+    OsChild *ffmpeg = start_ffmpeg(path, error);
     if (!ffmpeg) {
         suggest_ffmpeg(error);
         return NULL;
     }
     Mp4Writer *writer = memory_zeroed(1, sizeof *writer);
-    *writer = (Mp4Writer){ffmpeg, path};
+    *writer = (Mp4Writer){ffmpeg, path, film, 0, frames_ticks(film->frames, arrlenu(film->frames))};
     return writer;
 }
 
@@ -106,13 +108,38 @@ static bool finish_ffmpeg(Mp4Writer *writer, Error *error) {
     return ok;
 }
 
+/* IVF is the simplest container in which a raw frame carries its time. It is all 32-bit words. */
+static bool send_words(const Mp4Writer *writer, const uint32_t *words, size_t count) {
+    uint8_t bytes[32];
+    for (size_t i = 0; i < 4 * count; i++)
+        bytes[i] = (uint8_t)(words[i / 4] >> i % 4 * 8);
+    return os_child_write(writer->ffmpeg, bytes, 4 * count);
+}
+
+static bool send_frame(const Mp4Writer *writer, const Encoded *picture, uint32_t tick) {
+    enum { DKIF = 0x46494B44, I420 = 0x30323449, VERSION_0_OF_32_BYTES = 32 << 16 };
+    const Film *film = writer->film;
+    uint32_t size = even(film->width) | even(film->height) << 16;
+    const uint32_t head[] = {DKIF, VERSION_0_OF_32_BYTES, I420, size, film->fps,
+                             1,    writer->tick_count,    0};
+    const uint32_t frame[] = {(uint32_t)arrlenu(picture->bytes), tick, 0};
+    return (tick || send_words(writer, head, COUNT_OF(head))) &&
+           send_words(writer, frame, COUNT_OF(frame)) &&
+           os_child_write(writer->ffmpeg, picture->bytes, arrlenu(picture->bytes));
+}
+
+/* A picture that holds is sent once a second, which players need to seek. The film's last tick is
+ * sent too, since a file has no length beyond its last frame. */
 static bool write_picture(void *context, const Encoded *picture, const Frame *frames,
                           size_t frame_count, Error *error) {
     Mp4Writer *writer = context;
-    for (uint32_t ticks = frames_ticks(frames, frame_count); ticks; ticks--)
-        if (!os_child_write(writer->ffmpeg, picture->bytes, arrlenu(picture->bytes)))
+    for (uint32_t held = 0, ticks = frames_ticks(frames, frame_count); held < ticks; held++) {
+        uint32_t tick = writer->ticks_done++;
+        bool is_due = held % writer->film->fps == 0 || writer->ticks_done == writer->tick_count;
+        if (is_due && !send_frame(writer, picture, tick))
             return finish_ffmpeg(writer, error) &&
                    error_set(error, "ffmpeg stopped before the last frame");
+    }
     return true;
 }
 

@@ -102,8 +102,8 @@ static void mp4_is_h264_with_an_even_size_and_its_index_first(void **state) {
     (void)state;
     shell_ok(QUIZ "--size 641x361 --duration 2 -o a.mp4");
     assert_string_equal(shell_ok("ffprobe -v error -of csv=p=0 a.mp4 -show_entries "
-                                 "stream=codec_name,width,height,pix_fmt,nb_frames"),
-                        "h264,642,362,yuv420p,50\n");
+                                 "stream=codec_name,width,height,pix_fmt,duration"),
+                        "h264,642,362,yuv420p,2.000000\n");
     assert_string_equal(shell_ok("grep -aoE 'moov|mdat' a.mp4 | head -1"), "moov\n");
 }
 
