@@ -247,6 +247,7 @@ static const SettingRow rows[SETTING_COUNT] = {
     [SETTING_STEPS] = {{"steps", "FIRST..LAST", "show only these steps", GROUP_PICTURE, true, 0}, parse_steps, ANY, ONE},
     [SETTING_RANGE] = {{"range", "FROM..TO", "the addresses shown (those that the run touches)", GROUP_PICTURE, true, 0}, parse_range, ANY, ONE},
     [SETTING_SPEED] = {{"speed", "X", "play X times as fast (1)", GROUP_PICTURE, true, 0}, parse_real, 0, 1000000, ONE},
+    [SETTING_SAVE] = {{"save", "FILE", "keep what a pipe or a serial port sends, in a new file", GROUP_WINDOW, false, 0}, parse_text, ANY, ONE},
     [SETTING_FPS] = {{"fps", "N", "frames a second (25)", GROUP_EXPORT, true, 0}, parse_number, 1, 240, ONE},
     [SETTING_DURATION] = {{"duration", "SECONDS", "fit the animation into this time", GROUP_EXPORT, true, 0}, parse_real, 0, 36000, ONE},
 };

@@ -47,6 +47,8 @@ typedef enum {
     SETTING_STEPS, /* First and last, both shown; an open end is 0 or UINT64_MAX. */
     SETTING_RANGE, /* The first address shown, and the one after the last. */
     SETTING_SPEED, /* Real. */
+    /* The window. */
+    SETTING_SAVE, /* Text: a path. */
     /* Exports. */
     SETTING_FPS,
     SETTING_DURATION, /* Real, in seconds. */
@@ -84,7 +86,15 @@ typedef struct {
     char **texts; /* stb_ds array; owned. */
 } Setting;
 
+/* Statements that run from a moment of a scenario, in place of the rest of it. */
 typedef struct {
+    const char *text; /* Borrowed while the input is read; NULL runs the scenario as written. */
+    uint32_t calls_made[MAX_PANELS]; /* By each panel, up to that moment. */
+    uint32_t line;                   /* Of the last statement before it; 0 if there is none. */
+} WhatIf;
+
+typedef struct {
+    WhatIf what_if;
     Setting of[SETTING_COUNT];
     Region regions[MAX_REGIONS];
     size_t region_count;
@@ -104,6 +114,7 @@ typedef enum {
     GROUP_EXPORT = 8,
     GROUP_MAP = 16,
     GROUP_RUNNING = 32,
+    GROUP_WINDOW = 32,
 } Group;
 
 typedef struct {

@@ -2,23 +2,39 @@
 
 #include "base/arrays.h"
 
-static const double STEP_MOVE_S = 0.4, STEP_HOLD_S = 0.5;
+#include <assert.h>
+
+/* On the way to a stop, the presenter has already given the time to read. */
+static const double STEPPING_HOLD_S = 0.16;
 
 static const Shot *current(const Player *player) {
+    assert(player->shot < arrlenu(player->shots) && "a player always has a shot on show");
     return &player->shots[player->shot];
 }
 
-static void begin_step(Player *player, uint32_t step) {
+/* False for an unseen step, which then has its still for a shot. */
+static bool load_step(Player *player, uint32_t step) {
     arrclear(player->shots);
     player->step = step;
     player->shot = 0;
     player->shot_s = 0;
-    player->stepping = false;
+    story_shots(player->story, step, &player->shots);
+    bool is_seen = arrlen(player->shots) > 0;
+    if (!is_seen)
+        arrput(player->shots, ((Shot){story_still(player->story, step)}));
+    return is_seen;
+}
+
+static bool is_last_shot(const Player *player) {
+    return player->shot + 1 == arrlenu(player->shots);
 }
 
 void player_seek(Player *player, int64_t step) {
-    begin_step(player, (uint32_t)CLAMP(step, player->range.first, player->range.last));
-    arrput(player->shots, ((Shot){story_still(player->story, player->step)}));
+    load_step(player, (uint32_t)CLAMP(step, player->range.first, player->range.last));
+    while (!is_last_shot(player) && (step > player->step || current(player)->moment.progress < 1))
+        player->shot++;
+    player->shot_s = current(player)->move_s;
+    player->stepping = false;
 }
 
 void player_extend(Player *player) {
@@ -38,19 +54,15 @@ void player_destroy(Player *player) {
     arrfree(player->shots);
 }
 
-/* Passes over unseen steps. */
-static void load_shots(Player *player, uint32_t step) {
-    do {
-        begin_step(player, step);
-        story_shots(player->story, step, &player->shots);
-    } while (!arrlen(player->shots) && step++ < player->range.last);
-    if (!arrlen(player->shots))
-        player_seek(player, player->range.last);
+static void load_seen_step(Player *player, uint32_t step) {
+    while (!load_step(player, step) && step < player->range.last)
+        step++;
 }
 
 void player_play_from(Player *player, uint32_t step) {
-    load_shots(player, CLAMP(step, player->range.first, player->range.last));
+    load_seen_step(player, CLAMP(step, player->range.first, player->range.last));
     player->playing = true;
+    player->stepping = false;
 }
 
 static bool is_moving(const Player *player) {
@@ -64,16 +76,33 @@ Moment player_moment(const Player *player) {
     return moment;
 }
 
-static bool is_last_shot(const Player *player) {
-    return player->shot + 1 == arrlenu(player->shots);
+static bool is_final_shot(const Player *player) {
+    return player->step == player->range.last && is_last_shot(player);
 }
 
 bool player_is_at_end(const Player *player) {
-    return player->step == player->range.last && is_last_shot(player) && !is_moving(player);
+    return is_final_shot(player) && !is_moving(player);
 }
 
 static double shot_length_s(const Player *player) {
-    return current(player)->move_s + current(player)->hold_s;
+    double hold_s = current(player)->hold_s;
+    return current(player)->move_s + (player->stepping ? MIN(hold_s, STEPPING_HOLD_S) : hold_s);
+}
+
+bool player_has_finished(const Player *player) {
+    return is_final_shot(player) && player->shot_s >= shot_length_s(player);
+}
+
+static void next_shot(Player *player) {
+    if (is_last_shot(player))
+        load_seen_step(player, player->step + 1);
+    else
+        player->shot++;
+    player->shot_s = 0;
+}
+
+static bool is_stop(const Player *player) {
+    return current(player)->is_stop || is_final_shot(player);
 }
 
 bool player_advance(Player *player, double elapsed_s) {
@@ -81,37 +110,56 @@ bool player_advance(Player *player, double elapsed_s) {
         return false;
     bool changes = is_moving(player);
     player->shot_s += elapsed_s * player->speed;
-    while (player->playing && !player_is_at_end(player) &&
+    while (!(player->stepping ? is_stop(player) : is_final_shot(player)) &&
            player->shot_s >= shot_length_s(player)) {
         double left_over_s = player->shot_s - shot_length_s(player);
-        if (is_last_shot(player))
-            load_shots(player, player->step + 1);
-        else
-            player->shot++;
+        next_shot(player);
         player->shot_s = left_over_s;
         changes = true;
     }
     /* Time spent waiting at the end must not be taken from steps that come later. */
     player->shot_s = MIN(player->shot_s, shot_length_s(player));
+    player->stepping &= !is_stop(player) || is_moving(player);
     return changes;
 }
 
-void player_step_forward(Player *player) {
-    player->playing = false;
-    bool is_unanswered = current(player)->moment.progress == 0;
-    if (!is_unanswered && player->step == player->range.last) {
-        player_seek(player, player->step);
-        return;
-    }
-    uint32_t step = player->step + !is_unanswered;
-    begin_step(player, step);
-    if (!is_unanswered && story_before(player->story, step).asks)
-        arrput(player->shots, ((Shot){story_before(player->story, step)}));
-    arrput(player->shots, ((Shot){story_still(player->story, step), STEP_MOVE_S, STEP_HOLD_S}));
-    player->stepping = !player_moment(player).asks;
+void player_settle(Player *player) {
+    while (player->stepping && !is_stop(player))
+        next_shot(player);
+    player->shot_s = current(player)->move_s;
+    player->playing = player->stepping = false;
 }
 
-void player_step_back(Player *player) {
+bool player_step_forward(Player *player) {
+    bool was_stepping = player->stepping;
+    if (was_stepping || !is_moving(player)) {
+        player_settle(player);
+        if (is_final_shot(player))
+            return was_stepping;
+        next_shot(player);
+    }
     player->playing = false;
-    player_seek(player, (int64_t)player->step - 1);
+    player->stepping = true;
+    player_advance(player, 0);
+    return true;
+}
+
+static bool previous_shot(Player *player) {
+    if (player->shot == 0 && player->step == player->range.first)
+        return false;
+    if (player->shot == 0) {
+        load_step(player, player->step - 1);
+        player->shot = arrlenu(player->shots);
+    }
+    player->shot--;
+    return true;
+}
+
+bool player_step_back(Player *player) {
+    bool moved = previous_shot(player);
+    for (bool more = moved; more && !is_stop(player);)
+        more = previous_shot(player);
+    player->stepping = false;
+    player_settle(player);
+    return moved;
 }

@@ -2,13 +2,27 @@
 
 #include "analysis/log_notes.h"
 #include "base/arrays.h"
+#include "base/bisect.h"
 #include "base/text/utf8.h"
-#include "window/play.h"
+#include "window/typing/play.h"
 
 static const double MESSAGE_S = 6;
 
 const Settings *viewer_settings(const Viewer *viewer) {
     return &viewer_script(viewer)->settings;
+}
+
+uint32_t viewer_last_step_to_tell(const Viewer *viewer) {
+    const Reel *reel = viewer->source->showing.reel;
+    const Cue *cues = reel->script->cues;
+    Moment moment = player_moment(&viewer->player);
+    uint32_t done = moment.step - (moment.step && moment.progress < 1 && !moment.beat);
+    size_t cue = 0;
+    LOWER_BOUND(cue, arrlenu(cues), cues[cue].position < reel_position(reel, done));
+    for (; cue < arrlenu(cues); cue++)
+        if (cues[cue].kind == CUE_ASK)
+            return reel_step_at(reel, cues[cue].position);
+    return viewer->player.range.last;
 }
 
 void viewer_say(Viewer *viewer, Phrase message) {
@@ -40,7 +54,7 @@ static void check_glyphs(Viewer *viewer) {
         viewer_refuse(viewer, &error);
 }
 
-/* Brings all that depends on the take up to date with it. */
+/* Brings all that depends on the input up to date with it. */
 static void catch_up(Viewer *viewer) {
     const Showing *showing = &viewer->source->showing;
     viewer->needs_drawing = true;
@@ -83,7 +97,9 @@ static void start(Viewer *viewer, Watched *source, bool paused) {
         player_play_from(&viewer->player, source->is_open ? UINT32_MAX : 0);
 }
 
-static bool check_steps(const Watched *source, Error *error) {
+static bool check_flags(const Watched *source, Error *error) {
+    if (settings_given(source->given, SETTING_SAVE) && !source->thread)
+        return error_usage(error, "--save cannot apply: the input is not a pipe or a serial port");
     return source->is_open || schedule_range(source->showing.reel, &(StepRange){0}, error);
 }
 
@@ -95,7 +111,7 @@ Viewer *viewer_create(const char *path, const Settings *given, bool paused, Erro
     Watched *source = NULL;
     if (viewer->spare_painter)
         source = path ? source_open(path, given, error) : play_read(viewer->playground, error);
-    if (source && check_steps(source, error)) {
+    if (source && check_flags(source, error)) {
         start(viewer, source, paused);
         return viewer;
     }
@@ -108,6 +124,8 @@ void viewer_destroy(Viewer *viewer) {
     if (!viewer)
         return;
     source_close(viewer->source);
+    source_close(viewer->left.source);
+    player_destroy(&viewer->left.player);
     playground_destroy(viewer->playground);
     player_destroy(&viewer->player);
     painter_destroy(viewer->spare_painter);
@@ -115,17 +133,56 @@ void viewer_destroy(Viewer *viewer) {
     free(viewer);
 }
 
-void viewer_open(Viewer *viewer, const char *path) {
+static bool open_input(Viewer *viewer, const char *path, bool paused) {
     Error error;
     Watched *source = source_open(path, viewer->given, &error);
     if (!source) {
         viewer_refuse(viewer, &error);
-        return;
+        return false;
     }
     viewer->shows_refusal = false;
-    start(viewer, source, false);
+    if (viewer->left.source)
+        play_end_what_if(viewer);
+    start(viewer, source, paused);
     playground_destroy(viewer->playground);
     viewer->playground = NULL;
+    return true;
+}
+
+void viewer_open(Viewer *viewer, const char *path) {
+    if (open_input(viewer, path, false))
+        viewer->playlist = (Playlist){0};
+}
+
+bool viewer_set_playlist(Viewer *viewer, const char *const *paths, size_t count, Error *error) {
+    for (size_t i = 1; i < count; i++) {
+        Watched *source = source_open(paths[i], viewer->given, error);
+        if (!source)
+            return false;
+        source_close(source);
+    }
+    viewer->playlist = (Playlist){paths, count};
+    return true;
+}
+
+static void turn_playlist(Viewer *viewer, int direction) {
+    Playlist *list = &viewer->playlist;
+    size_t next = list->current + direction; /* Before the first, it wraps past the last. */
+    if (next >= list->count || viewer->playground)
+        return;
+    double speed = viewer->player.speed;
+    /* One that can no longer be read is passed over, so that the talk goes on. */
+    list->current = next;
+    if (!open_input(viewer, list->paths[next], !viewer->player.playing))
+        viewer->player.playing = false;
+    else if (direction < 0 && viewer->player.story)
+        player_seek(&viewer->player, UINT32_MAX);
+    viewer->player.speed = speed;
+}
+
+void viewer_step(Viewer *viewer, int direction) {
+    if (!(direction > 0 ? player_step_forward : player_step_back)(&viewer->player))
+        turn_playlist(viewer, direction);
 }
 
 static void announce(Viewer *viewer, News news) {
@@ -153,6 +210,8 @@ static void announce_restart(Viewer *viewer, uint32_t old_run_count) {
 void viewer_take_news(Viewer *viewer) {
     Player *player = &viewer->player;
     const Watched *source = viewer->source;
+    if (viewer->playground)
+        return; /* Before its first statement, a "what if" still shows the scenario's stop. */
     bool was_open = source->is_open, was_at_end = !player->story || player_is_at_end(player);
     uint32_t run_count = viewer_script(viewer)->log.run_count;
     News news = source_poll(viewer->source);
@@ -162,7 +221,7 @@ void viewer_take_news(Viewer *viewer) {
     /* Whoever has gone back in a stream is left there. A file that starts to grow becomes one. */
     bool follows = was_open ? was_at_end : news == NEWS_GREW;
     if (player->story && player->playing && follows)
-        player_seek(player, player->range.last);
+        player_seek(player, UINT32_MAX);
     announce(viewer, news);
     announce_restart(viewer, run_count);
 }
@@ -170,8 +229,8 @@ void viewer_take_news(Viewer *viewer) {
 void viewer_advance(Viewer *viewer, double elapsed_s) {
     if (viewer->player.story && viewer->pointer.drag != DRAG_TIMELINE)
         viewer->needs_drawing |= player_advance(&viewer->player, elapsed_s);
-    if (viewer->playground)
-        viewer->playground->idle_s += elapsed_s;
+    if (viewer->player.story && viewer->player.playing && player_has_finished(&viewer->player))
+        turn_playlist(viewer, 1);
     if (viewer->message_left_s > 0) {
         viewer->message_left_s -= elapsed_s;
         viewer->needs_drawing |= viewer->message_left_s <= 0;

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "window/player.h"
-#include "window/playground.h"
 #include "window/source/source.h"
 #include "window/troubles.h"
+#include "window/typing/playground.h"
 
 typedef enum { DRAG_NONE, DRAG_PRESSED, DRAG_PAN, DRAG_TIMELINE } Drag;
 
@@ -20,8 +20,20 @@ typedef struct {
 
 /* Where the controls were drawn last. */
 typedef struct {
-    Rect play, timeline, help, prompt;
+    Rect play, timeline, help;
 } Controls;
+
+/* The scenario and its stop, while a "what if" is on show. */
+typedef struct {
+    Watched *source;
+    Player player;
+} Bookmark;
+
+/* Inputs that play in turn. */
+typedef struct {
+    const char *const *paths; /* Borrowed. */
+    size_t count, current;
+} Playlist;
 
 typedef struct {
     const Settings *given; /* Borrowed. */
@@ -29,6 +41,8 @@ typedef struct {
     Playground *playground; /* Or NULL. */
     Player player;          /* Its story is NULL while there is no picture. */
     View view;
+    Bookmark left;
+    Playlist playlist;
     Troubles troubles;
     unsigned readings_seen, reel_generation;
     size_t notes_printed;
@@ -39,6 +53,7 @@ typedef struct {
     Painter *spare_painter; /* For when there is no picture to borrow one from. */
     int width, height;      /* Of the last canvas. */
     bool shows_help;
+    bool hides_footer; /* For a host with controls of its own. */
     Phrase message;
     double message_left_s;
     bool shows_refusal; /* Until the next key or click. */
@@ -53,12 +68,21 @@ Viewer *viewer_create(const char *path, const Settings *given, bool paused, Erro
 void viewer_destroy(Viewer *viewer); /* Accepts NULL. */
 /* Shows another input; if that cannot be read, says why and stays with this one. */
 void viewer_open(Viewer *viewer, const char *path);
+/* The viewer shows the first of these. False, with the error, if another cannot be read. */
+bool viewer_set_playlist(Viewer *viewer, const char *const *paths, size_t count, Error *error);
+/* To the next stop (direction 1) or the one before (-1), from one input of the playlist into the
+ * next. */
+void viewer_step(Viewer *viewer, int direction);
 /* Takes over a new reading of the same input, and keeps the position. */
 void viewer_replace_source(Viewer *viewer, Watched *source);
 
 void viewer_advance(Viewer *viewer, double elapsed_s);
 /* Takes in what the input has gained, or reads it again if it was rewritten. */
 void viewer_take_news(Viewer *viewer);
+
+/* The last step whose result the controls may give away. Those from an open question on are kept
+ * back. */
+uint32_t viewer_last_step_to_tell(const Viewer *viewer);
 
 void viewer_say(Viewer *viewer, Phrase message);
 void viewer_refuse(Viewer *viewer, const Error *error);

@@ -322,57 +322,119 @@ static void statement_may_start_with_any_letter_and_hold_any_key(void **state) {
     assert_string_equal(shell_ok("ls"), "");
 }
 
-static void letters_are_commands_with_control_after_escape_or_alone(void **state) {
+static void commands_are_typed_as_words_or_with_control(void **state) {
     (void)state;
     view(NULL, false);
-    static const uint32_t ways[][2] = {
-        {'a', KEY_CONTROL | 'q'}, {KEY_ESCAPE, 'q'}, {'q', KEY_ENTER}};
-    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+    static const char *const lines[] = {"q\n", "quit\n", "Exit \n"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
         viewer->wants_to_quit = false;
-        playground_clear_line(viewer->playground);
-        viewer->playground->is_typing = true;
-        keys_press(viewer, ways[i][0]);
-        assert_false(viewer->wants_to_quit);
-        keys_press(viewer, ways[i][1]);
+        type(lines[i]);
         assert_true(viewer->wants_to_quit);
     }
-}
-
-static void wait_s(double elapsed_s) {
-    viewer_advance(viewer, elapsed_s);
-    keys_settle(viewer);
-}
-
-static void letter_that_nothing_follows_acts_as_its_key(void **state) {
-    (void)state;
-    view(NULL, false);
-    type("a = malloc(5000)\nb = malloc(100)\nps");
-    wait_s(1);
-    assert_string_equal(shell_ok("ls out"), "playground_step_1.png\n");
-    type("q");
-    wait_s(0.5);
-    assert_contains(shown(), "it acts as a key");
-    assert_false(viewer->wants_to_quit);
-    wait_s(0.5);
+    type("a = malloc(9)\nb = malloc(9)\nundo\nhelp\n");
+    assert_int_equal(step_count(), 1);
+    assert_contains(shown(), "any line of C");
+    viewer->wants_to_quit = false;
+    type("a");
+    keys_press(viewer, KEY_CONTROL | 'q');
     assert_true(viewer->wants_to_quit);
 }
 
 static void slow_typist_loses_no_letter(void **state) {
     (void)state;
     view(NULL, false);
-    for (const char *key = "p = malloc(9)\nfree(p)\nuint8_t *sq = malloc(9)\n"; *key; key++) {
+    for (const char *key = "q = malloc(9)\nfree(q)\ns = malloc(9)\ng = malloc(9)\n"; *key; key++) {
+        if (!viewer->playground->line.text[0])
+            keys_press(viewer, KEY_ESCAPE);
         type((char[]){*key, '\0'});
-        wait_s(5);
+        viewer_advance(viewer, 5);
     }
-    type("q");
-    wait_s(0.5);
-    type("u");
-    wait_s(5);
-    keys_press(viewer, KEY_BACKSPACE);
-    wait_s(5);
-    type(" = malloc(9)\n");
     assert_int_equal(step_count(), 4);
-    assert_false(viewer->wants_to_quit || viewer->wants_full_screen);
+    assert_false(viewer->wants_to_quit || viewer->wants_full_screen || viewer->wants_gif);
+    assert_string_equal(shell_ok("ls"), "");
+}
+
+static void up_recalls_a_line_to_be_edited(void **state) {
+    (void)state;
+    view(NULL, false);
+    type("a = malloc(10)\nb = malloc(20)\nc");
+    static const uint32_t keys[] = {KEY_UP,  KEY_UP,   KEY_UP,   KEY_HOME,      KEY_DELETE, 0x4E2D,
+                                    KEY_END, KEY_LEFT, KEY_LEFT, KEY_BACKSPACE, '7'};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        keys_press(viewer, keys[i]);
+    assert_string_equal(viewer->playground->line.text, "中 = malloc(70)");
+    keys_press(viewer, KEY_DOWN);
+    assert_string_equal(viewer->playground->line.text, "b = malloc(20)");
+    keys_press(viewer, KEY_DOWN);
+    assert_string_equal(viewer->playground->line.text, "c");
+}
+
+static const char *caption(void) {
+    viewer_advance(viewer, 100);
+    return script_text(viewer_script(viewer), player_moment(&viewer->player).caption);
+}
+
+static void remote_stops_at_every_caption_in_both_directions(void **state) {
+    (void)state;
+    write_file("a.heap", "say \"1\"\nsay \"2\"\nsay \"3\"\na = malloc(9)\n"
+                         "say \"4\"\nsay \"5\"\nfree(a)\nsay \"6\"\n");
+    view("a.heap", true);
+    static const char *const captions[] = {"1", "2", "3", "4", "5", "6"};
+    for (int i = 0; i < 6; i++) {
+        assert_string_equal(caption(), captions[i]);
+        keys_press(viewer, KEY_PAGE_DOWN);
+    }
+    for (int i = 5; i >= 0; i--) {
+        assert_string_equal(caption(), captions[i]);
+        keys_press(viewer, KEY_PAGE_UP);
+    }
+}
+
+static void timeline_marks_no_failure_before_its_question_is_answered(void **state) {
+    (void)state;
+    view(QUIZ, true);
+    for (int press = 0; press <= 5; press++) {
+        assert_int_equal(viewer_last_step_to_tell(viewer), 4);
+        keys_press(viewer, KEY_RIGHT);
+        viewer_advance(viewer, 100);
+    }
+    assert_int_equal(viewer_last_step_to_tell(viewer), 5);
+}
+
+static void lessons_play_in_turn_and_the_keys_cross_between_them(void **state) {
+    (void)state;
+    static const char *const paths[] = {"a.heap", "b.heap", "c.heap"};
+    write_file("a.heap", "a = malloc(9)\n");
+    write_file("b.heap", "a = malloc(9)\nfree(a)\n");
+    view("a.heap", false);
+    Error error;
+    assert_false(viewer_set_playlist(viewer, paths, 3, &error));
+    assert_string_equal(error.file, "c.heap");
+    assert_ok(viewer_set_playlist(viewer, paths, 2, &error), error);
+    for (int second = 0; second < 60; second++)
+        viewer_advance(viewer, 1);
+    assert_contains(viewer_title(viewer).text, "b.heap - 2 / 2");
+    for (int press = 0; press < 3; press++)
+        keys_press(viewer, KEY_LEFT);
+    assert_contains(viewer_title(viewer).text, "a.heap - 1 / 1 - paused");
+    keys_press(viewer, KEY_RIGHT);
+    assert_contains(viewer_title(viewer).text, "b.heap - 0 / 2 - paused");
+}
+
+static void saved_stream_holds_every_byte_and_replaces_no_file(void **state) {
+    (void)state;
+    set(SETTING_SAVE, "kept.log");
+    Error error;
+    assert_null(viewer_create(QUIZ, &settings, false, &error));
+    assert_true(error.usage);
+    shell_ok("mkfifo fifo");
+    view("fifo", false);
+    shell_ok("printf 'boot\\r\\n\\377%s' | tee sent >fifo; "
+             "for i in $(seq 500); do cmp -s sent kept.log && exit; sleep 0.01; done; exit 1",
+             MALLOC_LINE(0x20000008));
+    assert_null(viewer_create("fifo", &settings, false, &error));
+    assert_contains(error.message, "exists");
+    shell_ok("cmp sent kept.log");
 }
 
 static void bad_statement_stays_on_the_line_to_be_mended(void **state) {
@@ -495,8 +557,12 @@ int main(void) {
         viewer_test(fifo_takes_one_writer_after_another),
         viewer_test(map_from_a_fifo_shows_when_its_writer_leaves),
         viewer_test(statement_may_start_with_any_letter_and_hold_any_key),
-        viewer_test(letters_are_commands_with_control_after_escape_or_alone),
-        viewer_test(letter_that_nothing_follows_acts_as_its_key),
+        viewer_test(commands_are_typed_as_words_or_with_control),
+        viewer_test(up_recalls_a_line_to_be_edited),
+        viewer_test(remote_stops_at_every_caption_in_both_directions),
+        viewer_test(timeline_marks_no_failure_before_its_question_is_answered),
+        viewer_test(lessons_play_in_turn_and_the_keys_cross_between_them),
+        viewer_test(saved_stream_holds_every_byte_and_replaces_no_file),
         viewer_test(slow_typist_loses_no_letter),
         viewer_test(bad_statement_stays_on_the_line_to_be_mended),
         viewer_test(click_frees_only_the_block_that_was_clicked),

@@ -14,9 +14,10 @@
 #define WHOLE "1280:684:0:0"
 #define ON_FIRST_BLOCK "200 175"
 
-/* Steps 3 and 6 fail. */
-static const char scenario[] = "heap 1K\na = malloc(400)\nb = malloc(300)\nc = malloc(900)\n"
-                               "free(b)\nfree(a)\nd = malloc(2000)\ne = malloc(8)\n";
+/* Steps 3 and 6 fail. Rows, because the strip keeps the whole window's scale above the controls. */
+static const char scenario[] =
+    "view rows\nheap 1K\na = malloc(400)\nb = malloc(300)\nc = malloc(900)\n"
+    "free(b)\nfree(a)\nd = malloc(2000)\ne = malloc(8)\n";
 
 static int set_up(void **state) {
     if (scratch_enter(state))
@@ -120,7 +121,7 @@ static void saved_scenario_is_reloaded_and_an_error_lies_over_it(void **state) {
 
 static void playground_runs_what_is_typed(void **state) {
     (void)state;
-    drive("open_window; xdotool type 'a = malloc(100)'; xdotool key Return; "
+    drive("open_window --view rows; xdotool type 'a = malloc(100)'; xdotool key Return; "
           "xdotool type 'r1 = malloc(20 + 5)'; xdotool key KP_Enter; await_title '2 / 2'");
     drive("xdotool key 1 2 End; await_title paused; point " ON_FIRST_BLOCK
           " click 1; await_title '3 / 3'");
@@ -128,7 +129,7 @@ static void playground_runs_what_is_typed(void **state) {
     assert_string_equal(shell_ok("cat out/playground.heap"),
                         "scheme heap_1, heap_4\nheap 1024\n\n"
                         "a = malloc(100)\nr1 = malloc(20 + 5)\nfree(a)\n");
-    quit_with("q");
+    quit_with("q Return");
     assert_string_equal(shell_ok("cat ../printed"),
                         "Wrote out/playground.heap\na = malloc(100)\nr1 = malloc(20 + 5)\n");
 }

@@ -76,13 +76,13 @@ void card_draw_error(Painter *painter, Rect *area, const Error *error) {
 static void draw_help_line(Painter *painter, Rect row, KeyHelp line, bool tight) {
     TextStyle keys = {FACE_CODE_BOLD, tight ? 12 : 14, COLOUR_QUESTION};
     TextStyle meaning = {FACE_PROSE, tight ? 12 : 14, COLOUR_BAR_TEXT};
-    text_draw(painter, keys, rect_cut_left(&row, px(painter, tight ? 88 : 112)),
+    text_draw(painter, keys, rect_cut_left(&row, px(painter, tight ? 100 : 122)),
               words(painter->language, line.keys));
     text_draw(painter, meaning, row, words(painter->language, line.meaning));
 }
 
 void card_draw_help(const Viewer *viewer, Painter *painter, Rect area) {
-    enum { COLUMN_UNITS = 340, TIGHT_COLUMN_UNITS = 280, ROW_UNITS = 28, HEADING_UNITS = 34 };
+    enum { COLUMN_UNITS = 380, TIGHT_COLUMN_UNITS = 295, ROW_UNITS = 28, HEADING_UNITS = 34 };
     KeyHelp *lines = NULL;
     keys_list_help(viewer, &lines);
     int margin = px(painter, MARGIN_UNITS), heading_height = px(painter, HEADING_UNITS);

@@ -67,7 +67,8 @@ const Theme *compose_frame(Viewer *viewer, Canvas *canvas) {
     viewer->needs_drawing = false;
     Painter *painter =
         viewer_picture(viewer) ? draw_picture(viewer, canvas) : draw_waiting(viewer, canvas);
-    footer_draw(viewer, painter);
+    if (!viewer->hides_footer)
+        footer_draw(viewer, painter);
     Rect area = {0, 0, canvas->width, canvas->height};
     rect_cut_bottom(&area, px(painter, (float)footer_units(viewer)));
     draw_cards(viewer, painter, rect_inset(area, px(painter, 8), px(painter, 8)));

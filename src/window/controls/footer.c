@@ -15,7 +15,7 @@ enum {
 };
 
 int footer_units(const Viewer *viewer) {
-    return TRANSPORT_UNITS + (viewer->playground ? PROMPT_UNITS : 0);
+    return viewer->hides_footer ? 0 : TRANSPORT_UNITS + (viewer->playground ? PROMPT_UNITS : 0);
 }
 
 /* The timeline control holds the knob whole at either end, and is as high as the footer. */
@@ -44,8 +44,8 @@ static Rect centred(int x, int y, int width, int height) {
 
 /* One search for each column with a mark, however many failures share it. */
 static void mark_troubles(const Viewer *viewer, Painter *painter, int y) {
-    uint32_t step = viewer->player.range.first;
-    while ((step = troubles_from(&viewer->troubles, step)) && step <= viewer->player.range.last) {
+    uint32_t step = viewer->player.range.first, last = viewer_last_step_to_tell(viewer);
+    while ((step = troubles_from(&viewer->troubles, step)) && step <= last) {
         int x = column_of(viewer, step);
         paint_fill(painter, centred(x, y, px(painter, 3), px(painter, 18)), COLOUR_FAILURE);
         step = MAX(step + 1, footer_step_at(viewer, x + 1));
@@ -131,15 +131,14 @@ static void draw_transport(Viewer *viewer, Painter *painter, Rect row, bool narr
 
 static const char *hint_for(const Viewer *viewer, bool brief) {
     const Playground *playground = viewer->playground;
-    if (!playground->is_typing)
-        return viewer_words(viewer, "Letters are keys: q quits");
-    if (playground->may_be_keys)
-        return viewer_words(viewer, "Type on, or it acts as a key");
-    if (playground->line[0])
+    if (playground->line.text[0])
         return viewer_words(viewer, "Enter runs it");
-    return brief ? viewer_words(viewer, "1–5 schemes · q quits")
-                 : viewer_words(viewer, "Click a block to free it · 1–5 schemes · Ctrl+Z undo · "
-                                        "Ctrl+S save · q quits");
+    if (playground->scenario)
+        return viewer_words(viewer, "Esc goes back to the lesson");
+    return brief
+               ? viewer_words(viewer, "help · quit")
+               : viewer_words(viewer,
+                              "Click a block to free it · 1–5 schemes · undo · save · help · quit");
 }
 
 /* The longest hint that leaves the line its room. */
@@ -150,27 +149,33 @@ static void draw_hint(const Viewer *viewer, Painter *painter, Rect box) {
         text_draw(painter, style, box, hint);
 }
 
+/* Scrolls just far enough to keep the caret in the box. Cuts what it drew off the box. */
+static void draw_line(Painter *painter, Rect *box, const TypedLine *line) {
+    TextStyle code = {FACE_CODE, 16, COLOUR_TEXT};
+    char head[LINE_BYTES];
+    snprintf(head, sizeof head, "%.*s", (int)line->caret, line->text);
+    const char *shown = head;
+    Rect room = rect_inset(*box, px(painter, 12), 0);
+    while (*shown && !text_fits(painter, code, room, shown))
+        utf8_next(&shown, head + line->caret);
+    Rect caret = {box->x + text_width(painter, code, shown), box->y, px(painter, 2), box->height};
+    text_draw(painter, code, *box, line->text + (shown - head));
+    rect_cut_left(box, text_width(painter, code, line->text + (shown - head)) + caret.width);
+    paint_fill(painter, rect_inset(caret, 0, px(painter, 8)), COLOUR_TEXT);
+}
+
 static void draw_prompt(Viewer *viewer, Painter *painter, Rect field) {
     const Playground *playground = viewer->playground;
-    viewer->controls.prompt = field;
-    paint_rounded(painter, field, px(painter, 7), COLOUR_PAGE,
-                  playground->is_typing ? COLOUR_QUIET : COLOUR_LINE);
+    paint_rounded(painter, field, px(painter, 7), COLOUR_PAGE, COLOUR_QUIET);
     Rect box = rect_inset(field, px(painter, 12), 0);
-    TextStyle code = {FACE_CODE, 16, COLOUR_TEXT}, quiet = {FACE_CODE, 16, COLOUR_QUIET};
-    text_draw(painter, quiet, rect_cut_left(&box, px(painter, 20)), ">");
-    const char *shown = playground->line, *end = shown + strlen(shown);
-    while (shown < end && !text_fits(painter, code, box, shown))
-        utf8_next(&shown, end);
-    text_draw(painter, code, box, shown);
-    rect_cut_left(&box, text_width(painter, code, shown));
-    Rect caret = rect_inset(rect_cut_left(&box, px(painter, 2)), 0, px(painter, 8));
-    if (playground->is_typing)
-        paint_fill(painter, caret, COLOUR_TEXT);
-    if (!playground->line[0])
-        rect_cut_left(&box,
-                      text_draw(painter, quiet, box,
-                                playground->is_typing ? "a = malloc(100)"
-                                                      : viewer_words(viewer, "Enter to type")));
+    TextStyle quiet = {FACE_CODE, 16, COLOUR_QUIET}, asking = {FACE_PROSE_BOLD, 16, COLOUR_TEXT};
+    int width = playground->scenario
+                    ? text_draw(painter, asking, box, viewer_words(viewer, "What if"))
+                    : text_draw(painter, quiet, box, ">");
+    rect_cut_left(&box, width + px(painter, 10));
+    draw_line(painter, &box, &playground->line);
+    if (!playground->line.text[0])
+        rect_cut_left(&box, text_draw(painter, quiet, box, "a = malloc(100)"));
     rect_cut_left(&box, px(painter, 16));
     draw_hint(viewer, painter, box);
 }

@@ -1,8 +1,7 @@
 /* keys.h: what each key does. One table serves the keys and their help.
  *
- * In the playground a statement may start with any letter, so letters type. They are commands with
- * Ctrl, after Esc, or alone on the line before Enter; q, s, g, n and p also if nothing follows
- * them. Other keys work while the line is empty. */
+ * At a prompt, letters always type. They are commands with Ctrl, or alone on the line before Enter,
+ * as are a few words. Other keys work while the line is empty. */
 #pragma once
 
 #include "window/viewer.h"
@@ -11,20 +10,21 @@
 enum {
     KEY_LEFT = 0x110000,
     KEY_RIGHT,
+    KEY_UP,
+    KEY_DOWN,
     KEY_HOME,
     KEY_END,
     KEY_PAGE_UP,
     KEY_PAGE_DOWN,
     KEY_ENTER,
     KEY_BACKSPACE,
+    KEY_DELETE,
     KEY_ESCAPE,
     KEY_F11,
     KEY_CONTROL = 1 << 24 /* Added to a letter. */
 };
 
 void keys_press(Viewer *viewer, uint32_t key);
-/* Obeys letters that were left alone in the playground. Call it when no key is waiting. */
-void keys_settle(Viewer *viewer);
 
 typedef struct {
     const char *keys, *meaning; /* In English, for `words`. */

@@ -3,7 +3,7 @@
 #include "base/arrays.h"
 #include "window/controls/footer.h"
 #include "window/controls/keys.h"
-#include "window/play.h"
+#include "window/typing/play.h"
 
 #include <math.h>
 
@@ -74,8 +74,6 @@ void pointer_press(Viewer *viewer) {
         viewer->shows_help = !viewer->shows_help;
     } else if (is_on(viewer, controls->play)) {
         keys_press(viewer, KEY_CONTROL | ' '); /* With Ctrl it is a command even while typing. */
-    } else if (viewer->playground && is_on(viewer, controls->prompt)) {
-        viewer->playground->is_typing = true;
     } else if (viewer->player.story && is_on(viewer, controls->timeline)) {
         viewer->pointer.drag = DRAG_TIMELINE;
         scrub(viewer);
@@ -91,10 +89,15 @@ static void go_to_call(Viewer *viewer, uint32_t call) {
     player_seek(&viewer->player, reel_step_at(viewer->source->showing.reel, call + 1));
 }
 
+/* Where the next statement will run: at the end, or at the stop that a "what if" begins at. */
+static bool is_live_now(const Viewer *viewer, const Block *block) {
+    return block->freed_by == NO_CALL || (viewer->playground->scenario && !viewer->left.source);
+}
+
 static void click(Viewer *viewer) {
     const Timeline *timeline = NULL;
     const Block *block = pointer_block(viewer, &timeline);
-    if (block && viewer->playground && block->freed_by == NO_CALL)
+    if (block && viewer->playground && is_live_now(viewer, block))
         play_free_block(viewer, block->call);
     else if (block)
         go_to_call(viewer, block->call);

@@ -56,8 +56,10 @@ Tooltip tooltip_describe(const Viewer *viewer, const Timeline *timeline, const B
             add_row(&tooltip, viewer_words(viewer, sizes[i].label),
                     sizes[i].bytes == UNKNOWN ? unknown : format_bytes(sizes[i].bytes).text);
     add_row(&tooltip, viewer_words(viewer, "made"), step_of(viewer, block->call, unknown).text);
-    add_row(&tooltip, viewer_words(viewer, "freed"),
-            step_of(viewer, block->freed_by, fate_of_live_block(viewer, timeline, block)).text);
+    bool is_secret = player_moment(&viewer->player).asks;
+    if (!is_secret)
+        add_row(&tooltip, viewer_words(viewer, "freed"),
+                step_of(viewer, block->freed_by, fate_of_live_block(viewer, timeline, block)).text);
     return tooltip;
 }
 

@@ -14,7 +14,8 @@ static const struct {
     {SDLK_LEFT, KEY_LEFT},     {SDLK_RIGHT, KEY_RIGHT},    {SDLK_HOME, KEY_HOME},
     {SDLK_END, KEY_END},       {SDLK_PAGEUP, KEY_PAGE_UP}, {SDLK_PAGEDOWN, KEY_PAGE_DOWN},
     {SDLK_RETURN, KEY_ENTER},  {SDLK_KP_ENTER, KEY_ENTER}, {SDLK_BACKSPACE, KEY_BACKSPACE},
-    {SDLK_ESCAPE, KEY_ESCAPE}, {SDLK_F11, KEY_F11},
+    {SDLK_ESCAPE, KEY_ESCAPE}, {SDLK_F11, KEY_F11},        {SDLK_UP, KEY_UP},
+    {SDLK_DOWN, KEY_DOWN},     {SDLK_DELETE, KEY_DELETE},
 };
 
 static void deliver_key(Viewer *viewer, SDL_Keysym pressed) {
@@ -93,7 +94,6 @@ void events_deliver(Viewer *viewer, const Screen *screen) {
     SDL_Event event;
     while (!viewer->wants_gif && !viewer->wants_to_quit && SDL_PollEvent(&event))
         deliver(viewer, screen, &event);
-    keys_settle(viewer);
 }
 
 bool events_ask_to_stop(void) {

@@ -68,17 +68,18 @@ static bool check_stream(const Watched *source, Error *error) {
            error_set(error, "%s could not be shown to its end", source->name);
 }
 
-/* So that a q that was meant to start a name loses nothing. */
+/* So that quitting loses nothing that was typed. */
 static void print_statements(const Playground *playground) {
     for_each (statement, playground->statements)
         utf8_print(stdout, "%s\n", *statement);
 }
 
-bool window_run(const char *path, const Settings *given, bool paused, Error *error) {
+bool window_run(const char *const *paths, size_t count, const Settings *given, bool paused,
+                Error *error) {
     Window window = {0};
     if (screen_connect(error))
-        window.viewer = viewer_create(path, given, paused, error);
-    if (window.viewer) {
+        window.viewer = viewer_create(count ? *paths : NULL, given, paused, error);
+    if (window.viewer && viewer_set_playlist(window.viewer, paths, count, error)) {
         os_catch_interrupts();
         const uint64_t *size = viewer_settings(window.viewer)->of[SETTING_SIZE].values;
         window.screen =

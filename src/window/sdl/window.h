@@ -3,6 +3,7 @@
 
 #include "script/settings.h"
 
-/* Shows the input at `path`, or a playground if that is NULL, until the user quits or an interrupt
+/* Shows the inputs in turn, or a playground if there is none, until the user quits or an interrupt
  * comes. False if it cannot start, or if a stream could not be read to its end. */
-bool window_run(const char *path, const Settings *given, bool paused, Error *error);
+bool window_run(const char *const *paths, size_t count, const Settings *given, bool paused,
+                Error *error);

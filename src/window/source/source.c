@@ -33,7 +33,7 @@ static Watched *keep_if(bool ok, Watched *source) {
     return ok ? source : NULL;
 }
 
-/* Shows `take` from now on if it is good, and destroys it otherwise. */
+/* Shows it from now on if it is good, and destroys it otherwise. */
 static bool adopt_if(bool good, Watched *source, Showing *showing) {
     showing_destroy(good ? &source->showing : showing);
     if (good)
@@ -46,9 +46,12 @@ static bool adopt(Watched *source, Showing showing, Error *error) {
     return adopt_if(showing.input && showing_update(&showing, error), source, &showing);
 }
 
-Watched *source_from_text(const char *name, const char *text, const Settings *given, Error *error) {
-    Watched *source = create(name, given);
-    Showing showing = {input_load_text(name, text, given, error), .live = true};
+Watched *source_from_input(Input *input, const Settings *given, Error *error) {
+    if (!input)
+        return NULL;
+    Watched *source = create(input_script(input)->file, given);
+    /* A "what if" keeps the scale of its scenario as far as it can. */
+    Showing showing = {input, .live = !input_script(input)->settings.what_if.text};
     return keep_if(adopt(source, showing, error), source);
 }
 
@@ -80,7 +83,7 @@ static bool open_stream(Watched *source, const char *path, Error *error) {
         return false;
     source->is_open = true;
     source->is_port = os_stream_kind(stream) == OS_STREAM_SERIAL;
-    source->thread = stream_thread_start(stream, error);
+    source->thread = stream_thread_start(stream, settings_text(source->given, SETTING_SAVE), error);
     return source->thread != NULL;
 }
 

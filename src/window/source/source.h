@@ -22,7 +22,7 @@ typedef struct {
     char *name;
     const Settings *given;  /* Borrowed. */
     Showing showing;        /* The last good one. It has no picture while a stream is silent. */
-    unsigned reading_count; /* Of the takes so far. */
+    unsigned reading_count; /* How often it has been read anew. */
     bool is_open;           /* Calls are expected to keep coming. */
     bool has_error;         /* The input as it is now cannot be shown in full. */
     Error error;
@@ -44,7 +44,8 @@ typedef struct {
 
 /* A file, a lesson, a FIFO, a serial port, or "-". */
 Watched *source_open(const char *path, const Settings *given, Error *error);
-Watched *source_from_text(const char *name, const char *text, const Settings *given, Error *error);
+/* Takes over an input that has been read; NULL if that is NULL. */
+Watched *source_from_input(Input *input, const Settings *given, Error *error);
 void source_close(Watched *source); /* Accepts NULL. */
 
 typedef enum {
@@ -52,7 +53,7 @@ typedef enum {
     NEWS_GREW,  /* Calls may have been added. */
     NEWS_ENDED, /* The same, and the stream is over. */
     NEWS_REWRITTEN,
-    NEWS_ERROR, /* source->error is new. The take may have grown, or lost its picture. */
+    NEWS_ERROR, /* source->error is new. The input may have grown, or lost its picture. */
 } News;
 /* Takes in what has changed, in about the time of one frame where it can. */
 News source_poll(Watched *source);

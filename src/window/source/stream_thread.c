@@ -3,11 +3,14 @@
 #include "base/arrays.h"
 
 #include <SDL.h>
+#include <errno.h>
 
 enum { PIECE_BYTES = 64 << 10, STOP_CHECK_MS = 100, BACKLOG_WAIT_MS = 5 };
 
 struct StreamThread {
     OsStream *stream;
+    FILE *copy; /* Or NULL. */
+    const char *copy_path;
     SDL_Thread *thread;
     SDL_atomic_t stopping;
     char *taken; /* stb_ds: what the reader is working through. */
@@ -29,6 +32,22 @@ static size_t hand_over(StreamThread *thread, const char *bytes, size_t length, 
     return backlog_bytes;
 }
 
+static bool cannot_keep(const StreamThread *thread, Error *error) {
+    bool exists = errno == EEXIST;
+    error_set(error, "cannot save the stream: %s", exists ? "this file exists" : strerror(errno));
+    if (exists)
+        error_hint(error,
+                   "a recording cannot be made again, so --save replaces none; give a new name");
+    return error_place(error, thread->copy_path, 0);
+}
+
+/* At once, so that the file is whole however the program ends. */
+static bool keep(StreamThread *thread, const char *bytes, size_t length) {
+    return !thread->copy ||
+           (fwrite(bytes, 1, length, thread->copy) == length && fflush(thread->copy) == 0) ||
+           cannot_keep(thread, &thread->error);
+}
+
 static int drain(void *context) {
     StreamThread *thread = context;
     char bytes[PIECE_BYTES];
@@ -41,6 +60,8 @@ static int drain(void *context) {
                                   &thread->error);
         else
             SDL_Delay(BACKLOG_WAIT_MS);
+        if (length && !keep(thread, bytes, length))
+            read = OS_READ_FAILED;
         backlog_bytes = hand_over(thread, bytes, length, read);
         if (read == OS_READ_END || read == OS_READ_FAILED)
             break;
@@ -54,12 +75,17 @@ static bool start_thread(StreamThread *thread) {
     return thread->thread != NULL;
 }
 
-StreamThread *stream_thread_start(OsStream *stream, Error *error) {
+StreamThread *stream_thread_start(OsStream *stream, const char *copy_path, Error *error) {
     StreamThread *thread = memory_zeroed(1, sizeof *thread);
-    *thread = (StreamThread){stream, .lock = memory_checked(SDL_CreateMutex())};
-    if (start_thread(thread))
+    *thread =
+        (StreamThread){stream, .copy_path = copy_path, .lock = memory_checked(SDL_CreateMutex())};
+    thread->copy = copy_path ? fopen(copy_path, "wbx") : NULL;
+    if (copy_path && !thread->copy)
+        cannot_keep(thread, error);
+    else if (start_thread(thread))
         return thread;
-    error_set(error, "cannot start a thread: %s", SDL_GetError());
+    else
+        error_set(error, "cannot start a thread: %s", SDL_GetError());
     stream_thread_stop(thread);
     return NULL;
 }
@@ -77,6 +103,8 @@ void stream_thread_stop(StreamThread *thread) {
     SDL_WaitThread(thread->thread, NULL);
     SDL_DestroyMutex(thread->lock);
     os_stream_close(thread->stream);
+    if (thread->copy)
+        fclose(thread->copy);
     arrfree(thread->backlog);
     arrfree(thread->taken);
     free(thread);

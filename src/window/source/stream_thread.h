@@ -8,8 +8,9 @@ enum { MOST_BACKLOG_BYTES = 32 << 20 };
 
 typedef struct StreamThread StreamThread;
 
-/* Takes over the stream, even if it fails. */
-StreamThread *stream_thread_start(OsStream *stream, Error *error);
+/* Takes over the stream, even if it fails. Unless `copy_path` is NULL, every byte also goes to
+ * that file, which must be new; the path is borrowed. */
+StreamThread *stream_thread_start(OsStream *stream, const char *copy_path, Error *error);
 void stream_thread_stop(StreamThread *thread); /* Accepts NULL. */
 
 /* Like os_stream_read, but never waits. *bytes is borrowed until the next call. */

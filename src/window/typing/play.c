@@ -1,12 +1,9 @@
-#include "window/play.h"
+#include "window/typing/play.h"
 
 #include "base/arrays.h"
 
 Watched *play_read(const Playground *playground, Error *error) {
-    char *text = playground_text(playground);
-    Watched *source = source_from_text("playground", text, &playground->settings, error);
-    arrfree(text);
-    return source;
+    return source_from_input(playground_read(playground, error), &playground->settings, error);
 }
 
 /* NULL, once the window has been told why. */
@@ -20,9 +17,22 @@ static Watched *read_or_refuse(Viewer *viewer) {
     return source;
 }
 
+/* A question stands before its step. */
+static uint32_t steps_done(const Viewer *viewer) {
+    Moment moment = player_moment(&viewer->player);
+    return moment.step - (moment.step && moment.progress == 0 && !moment.beat);
+}
+
 static void show_new_steps(Viewer *viewer, Watched *source) {
-    uint32_t old_count = reel_step_count(viewer->source->showing.reel);
+    bool leaves_scenario = viewer->playground->scenario && !viewer->left.source;
+    uint32_t old_count =
+        leaves_scenario ? steps_done(viewer) : reel_step_count(viewer->source->showing.reel);
     size_t old_note_count = arrlenu(viewer_script(viewer)->notes);
+    if (leaves_scenario) {
+        viewer->left = (Bookmark){viewer->source, viewer->player};
+        viewer->source = NULL;
+        viewer->player.shots = NULL;
+    }
     viewer_replace_source(viewer, source);
     char **notes = source->showing.reel->script->notes;
     if (arrlenu(notes) > old_note_count)
@@ -30,18 +40,18 @@ static void show_new_steps(Viewer *viewer, Watched *source) {
     if (reel_step_count(source->showing.reel) > old_count)
         player_play_from(&viewer->player, old_count + 1);
     else
-        player_seek(&viewer->player, old_count);
+        player_seek(&viewer->player, UINT32_MAX);
 }
 
 void play_run_line(Viewer *viewer) {
     Playground *playground = viewer->playground;
-    playground_add(playground, playground->line);
+    playground_add(playground, playground->line.text);
     Watched *source = read_or_refuse(viewer);
     if (!source) {
         playground_undo(playground);
         return;
     }
-    playground_clear_line(playground);
+    line_remember(&playground->line);
     show_new_steps(viewer, source);
 }
 
@@ -74,7 +84,7 @@ void play_undo(Viewer *viewer) {
     if (!source)
         return;
     viewer_replace_source(viewer, source);
-    player_seek(&viewer->player, viewer->player.range.last);
+    player_seek(&viewer->player, UINT32_MAX);
 }
 
 void play_toggle_scheme(Viewer *viewer, SchemeId scheme) {
@@ -86,4 +96,30 @@ void play_toggle_scheme(Viewer *viewer, SchemeId scheme) {
         viewer_replace_source(viewer, source);
     else
         playground->schemes = before;
+}
+
+bool play_can_ask_what_if(const Viewer *viewer) {
+    return !viewer->playground && viewer->player.story && !viewer->source->thread &&
+           viewer_script(viewer)->kind == SCRIPT_SCENARIO;
+}
+
+void play_begin_what_if(Viewer *viewer) {
+    player_settle(&viewer->player);
+    const Reel *reel = viewer->source->showing.reel;
+    uint32_t position = reel_position(reel, steps_done(viewer));
+    WhatIf cut = {.line = position ? reel->script->calls[position - 1].line : 0};
+    for (size_t i = 0; position && i < reel->panel_count; i++)
+        cut.calls_made[i] = timeline_step_number(reel->panels[i], position - 1);
+    viewer->playground = playground_create_what_if(viewer->given, viewer->source->name, cut);
+}
+
+void play_end_what_if(Viewer *viewer) {
+    if (viewer->left.source) {
+        viewer_replace_source(viewer, viewer->left.source);
+        player_destroy(&viewer->player);
+        viewer->player = viewer->left.player;
+        viewer->left = (Bookmark){0};
+    }
+    playground_destroy(viewer->playground);
+    viewer->playground = NULL;
 }

@@ -1,8 +1,7 @@
-#include "window/playground.h"
+#include "window/typing/playground.h"
 
 #include "base/arrays.h"
 #include "base/text/format.h"
-#include "base/text/utf8.h"
 
 #include <string.h>
 
@@ -17,7 +16,14 @@ Playground *playground_create(const Settings *given) {
     if (!settings_given(given, SETTING_SCHEME))
         playground->schemes = 1U << SCHEME_HEAP_2 | 1U << SCHEME_HEAP_4;
     chosen->origin = ORIGIN_DEFAULT;
-    playground->is_typing = true;
+    return playground;
+}
+
+Playground *playground_create_what_if(const Settings *given, const char *scenario, WhatIf cut) {
+    Playground *playground = memory_zeroed(1, sizeof *playground);
+    settings_copy(&playground->settings, given);
+    playground->settings.what_if = cut;
+    playground->scenario = memory_copy_text(scenario, strlen(scenario));
     return playground;
 }
 
@@ -27,28 +33,10 @@ void playground_destroy(Playground *playground) {
     for_each (statement, playground->statements)
         free(*statement);
     arrfree(playground->statements);
+    line_destroy(&playground->line);
     settings_destroy(&playground->settings);
+    free(playground->scenario);
     free(playground);
-}
-
-void playground_type(Playground *playground, uint32_t character) {
-    char bytes[4];
-    size_t length = utf8_put(utf8_harmless(character), bytes);
-    if (strlen(playground->line) + length < sizeof playground->line)
-        strncat(playground->line, bytes, length);
-}
-
-void playground_backspace(Playground *playground) {
-    const char *end = playground->line + strlen(playground->line), *last = playground->line;
-    for (const char *at = last; at < end; utf8_next(&at, end))
-        last = at;
-    playground->line[last - playground->line] = '\0';
-    playground->may_be_keys = false;
-}
-
-void playground_clear_line(Playground *playground) {
-    playground->line[0] = '\0';
-    playground->may_be_keys = false;
 }
 
 void playground_add(Playground *playground, const char *statement) {
@@ -97,18 +85,26 @@ static void append_heap_settings(char **text, const Settings *settings) {
         append(text, format_phrase("heap %d\n", SMALL_HEAP_BYTES).text);
 }
 
-char *playground_text(const Playground *playground) {
-    char *text = NULL;
+static void append_schemes(char **text, unsigned chosen) {
     const char *separator = "scheme ";
     for (uint64_t scheme = 0; scheme <= SCHEME_RECORDED; scheme++) {
-        if (playground->schemes & 1U << scheme) {
-            append(&text, separator);
-            append(&text, settings_scheme_name(scheme));
+        if (chosen & 1U << scheme) {
+            append(text, separator);
+            append(text, settings_scheme_name(scheme));
             separator = ", ";
         }
     }
-    append(&text, "\n");
-    append_heap_settings(&text, &playground->settings);
+    append(text, "\n");
+}
+
+char *playground_text(const Playground *playground) {
+    char *text = NULL;
+    if (playground->scenario) {
+        append(&text, "say \"\""); /* The scenario's caption is about its own next step. */
+    } else {
+        append_schemes(&text, playground->schemes);
+        append_heap_settings(&text, &playground->settings);
+    }
     append(&text, "\n");
     for_each (statement, playground->statements) {
         append(&text, *statement);
@@ -116,4 +112,14 @@ char *playground_text(const Playground *playground) {
     }
     arrput(text, '\0');
     return text;
+}
+
+Input *playground_read(const Playground *playground, Error *error) {
+    char *text = playground_text(playground);
+    Settings settings = playground->settings; /* Borrows its texts. */
+    settings.what_if.text = playground->scenario ? text : NULL;
+    Input *input = playground->scenario ? input_load(playground->scenario, &settings, error)
+                                        : input_load_text("playground", text, &settings, error);
+    arrfree(text);
+    return input;
 }
