@@ -193,6 +193,8 @@ bool picture_hit(const Picture *picture, int x, int y, Hit *hit) {
         return false;
     if (picture->scene.story->view == VIEW_STRIP)
         return strip_hit(picture->strip, x, y, hit);
+    if (picture->scene.story->view == VIEW_CHIP)
+        return chip_picture_hit(&picture->chip, &picture->scene, x, y, hit);
     for (size_t i = 0; i < picture->scene.reel->panel_count; i++) {
         const Panel *panel = &picture->panels[i];
         if (!rows_address_at(&panel->rows, x, y, &hit->address) &&

@@ -36,7 +36,7 @@ static void no_caption_is_lost_between_steps_or_at_the_end(void **state) {
 static void a_question_comes_before_its_answer(void **state) {
     (void)state;
     assert_shots("a = malloc(1)\nask \"Q\"\nsay \"A\"\nfree(a)\n", "0 1 2!Q 2A");
-    assert_shots("ask \"Q\"\na = malloc(1)\nfree(a)\n", "0 1!Q 1Q 2Q");
+    assert_shots("ask \"Q\"\na = malloc(1)\nfree(a)\n", "0 1!Q 1Q 2");
 }
 
 static void unseen_steps_have_no_shots_but_their_caption_waits(void **state) {

@@ -32,5 +32,14 @@ const Translation strip_words[] = {
     {"A new hole of %s", "新的空闲块，%s"},
     {"%s free, largest hole %s", "空闲 %s，最大空闲块 %s"},
     {"%s at %s", "%s，位于 %s"},
+    {"lost", "丢失"},
+    {"free block", "空闲块"},
+    {"no hole for %s", "没有空闲块可放 %s"},
+    {"realloc frees the old block", "realloc 释放旧块"},
+    {"The creation failed, so this block goes back", "创建失败，这个块被退回"},
+    {"The kernel's own task frees it", "由内核自己的任务释放"},
+    {"%s: %s words of %s", "%s：%s 个字，每字 %s"},
+    {"%s: a record of %s, and %s of storage", "%s：控制块 %s，存储区 %s"},
+    {"%s of %s blocks free", "空闲 %s 块，共 %s 块"},
     {0}};
 // clang-format on

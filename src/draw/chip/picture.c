@@ -14,6 +14,8 @@ static const char *const column_names[] = {[MEMORY_FLASH] = "Flash", [MEMORY_RAM
 void chip_picture_destroy(ChipPicture *picture) {
     arrfree(picture->overflows);
     arrfree(picture->pieces);
+    for (size_t i = 0; i < MAX_PANELS; i++)
+        heap_column_destroy(&picture->heaps[i]);
     arrfree(picture->columns[MEMORY_FLASH].scale.slices);
     arrfree(picture->columns[MEMORY_RAM].scale.slices);
     *picture = (ChipPicture){0};
@@ -172,7 +174,7 @@ void chip_picture_draw(ChipPicture *picture, const Scene *scene, Rect area) {
     }
     chip_picture_update(picture, scene);
     Rect foot = {0};
-    if (scene->reel->panel_count) {
+    if (scene->reel->panel_count && !scene->script->chip->tool) {
         chrome_draw_legend(scene, &area);
     } else {
         foot = rect_cut_bottom(&area, px(painter, chrome_is_compact(scene) ? 16 : 20));
@@ -183,7 +185,15 @@ void chip_picture_draw(ChipPicture *picture, const Scene *scene, Rect area) {
     if (scene->script->chip->tool)
         chip_side_draw_sizes(scene, side);
     else
-        chip_side_draw_story(scene, picture->overflows, side);
+        chip_side_draw_story(scene, picture->overflows, picture->heaps, side);
     if (foot.height)
         draw_footnote(picture, scene, foot);
+}
+
+bool chip_picture_hit(const ChipPicture *picture, const Scene *scene, int x, int y, Hit *hit) {
+    for (size_t i = 0; picture->revision == scene->story->revision && i < scene->reel->panel_count;
+         i++)
+        if (heap_column_hit(&picture->heaps[i], scene, i, x, y, hit))
+            return true;
+    return false;
 }

@@ -102,21 +102,7 @@ static void draw_variables(const Scene *scene, Rect *area, int most_height) {
         draw_variable(scene, &variables[i], rect_cut_top(&table, row_height));
 }
 
-/* A line along the foot of the bytes, and for damage one along their top too. */
-static void mark_bytes(Painter *painter, const Rows *rows, Region region, Colour colour) {
-    for_each (band, rows->bands) {
-        Rect piece;
-        if (band->kind != BAND_ROW ||
-            !rows_piece(rows, band, region.address, region.size_bytes, &piece))
-            continue;
-        int thickness = MIN(px(painter, FOOT_UNITS), piece.height / 5);
-        paint_fill(painter, rect_cut_bottom(&piece, thickness), colour);
-        if (colour == COLOUR_FAILURE)
-            paint_fill(painter, rect_cut_top(&piece, thickness), colour);
-    }
-}
-
-/* Explains one of those lines at the right of a heading, if there is room. */
+/* Explains a mark beside the heap at the right of a heading, if there is room. */
 static void draw_key(Painter *painter, Rect *row, const char *label, Colour colour) {
     TextStyle style = {FACE_PROSE, 12, COLOUR_QUIET, ALIGN_RIGHT};
     int length = px(painter, 16), space = px(painter, 6), thickness = px(painter, FOOT_UNITS);
@@ -129,14 +115,15 @@ static void draw_key(Painter *painter, Rect *row, const char *label, Colour colo
     rect_cut_right(row, 2 * space);
 }
 
-static void mark_stack(const Scene *scene, const Overflow *overflows, const Rows *rows) {
+static void mark_stack(const Scene *scene, const Overflow *overflows, const HeapColumn *column,
+                       size_t panel) {
     uint32_t position = scene->call == NO_CALL ? 0 : scene->call + (scene->moment.progress >= 1);
     Stack stack = chip_stack_at(scene->reel, position);
     if (stack.exists)
-        mark_bytes(scene->painter, rows, stack.used, chip_section_colour(SECTION_STACK));
+        heap_column_mark(column, scene, panel, stack.used, chip_section_colour(SECTION_STACK));
     for_each (overflow, overflows)
         if (is_showing(scene, overflow))
-            mark_bytes(scene->painter, rows, overflow->damage, COLOUR_FAILURE);
+            heap_column_mark(column, scene, panel, overflow->damage, COLOUR_FAILURE);
 }
 
 /* Stands in for the heap while the chip boots: the stages so far, and those to come. */
@@ -185,8 +172,10 @@ static void draw_heap_heading(const Scene *scene, const Overflow *overflows,
                  chip_section_colour(SECTION_STACK));
 }
 
-static void draw_heap(const Scene *scene, const Overflow *overflows, size_t panel, Rect area) {
+static void draw_heap(const Scene *scene, const Overflow *overflows, HeapColumn *column,
+                      size_t panel, Rect area) {
     Painter *painter = scene->painter;
+    column->rect = (Rect){0};
     const Timeline *timeline = scene->reel->panels[panel];
     /* The model has all its regions from the start, so it is shown once they are all its own. */
     if (!timeline->chip_heap->c_library && chip_is_booting(scene)) {
@@ -199,11 +188,12 @@ static void draw_heap(const Scene *scene, const Overflow *overflows, size_t pane
     rect_cut_top(&area, px(painter, roomy ? 8 : 2));
     if (area.height < px(painter, TIGHT_ROW_UNITS * 2))
         return;
-    panel_draw_map(scene, panel, area);
-    mark_stack(scene, overflows, &scene->panels[panel].rows);
+    heap_column_draw(column, scene, panel, area);
+    mark_stack(scene, overflows, column, panel);
 }
 
-void chip_side_draw_story(const Scene *scene, const Overflow *overflows, Rect card) {
+void chip_side_draw_story(const Scene *scene, const Overflow *overflows, HeapColumn *columns,
+                          Rect card) {
     Painter *painter = scene->painter;
     Rect area = chip_side_card(scene, card);
     int heaps = (int)scene->reel->panel_count, space = px(painter, 8);
@@ -215,6 +205,6 @@ void chip_side_draw_story(const Scene *scene, const Overflow *overflows, Rect ca
     for (int i = 0; i < heaps; i++) {
         Rect part = rect_cut_top(&area, area.height / (heaps - i));
         rect_cut_bottom(&part, space);
-        draw_heap(scene, overflows, (size_t)i, part);
+        draw_heap(scene, overflows, &columns[i], (size_t)i, part);
     }
 }

@@ -39,9 +39,9 @@ static int earlier_first(const void *a, const void *b) {
 }
 
 /* Returns how many of the parts are idle. */
-static int cut_parts(StripAxis *axis, const Story *story) {
+static int cut_parts(StripAxis *axis, const Story *story, size_t first_panel, size_t end_panel) {
     AxisPart *busy = NULL;
-    for (size_t panel = 0; panel < story->reel->panel_count; panel++)
+    for (size_t panel = first_panel; panel < end_panel; panel++)
         list_busy(story, panel, &busy);
     arrsort(busy, earlier_first);
     arrclear(axis->parts);
@@ -75,9 +75,8 @@ static double spread(StripAxis *axis, double per_byte, double fold_width) {
     return left;
 }
 
-void axis_fit_run(StripAxis *axis, const Story *story, double width, double scale) {
+static void fit_parts(StripAxis *axis, int idle_count, double width, double scale) {
     enum { HALVINGS = 40 };
-    int idle_count = cut_parts(axis, story);
     double unfolded = width / (double)arrlast(axis->parts).to;
     double fold_width = fmin(FOLD_UNITS * scale, width * MOST_FOLD_SHARE / MAX(idle_count, 1));
     double low = unfolded, high = fmax(MOST_UNITS_PER_BYTE * scale, unfolded);
@@ -96,6 +95,14 @@ void axis_fit_run(StripAxis *axis, const Story *story, double width, double scal
         *(spread(axis, low, middle) > width ? &widest : &fold_width) = middle;
     }
     spread(axis, low, fold_width);
+}
+
+void axis_fit_run(StripAxis *axis, const Story *story, double width, double scale) {
+    fit_parts(axis, cut_parts(axis, story, 0, story->reel->panel_count), width, scale);
+}
+
+void axis_fit_heap(StripAxis *axis, const Story *story, size_t panel, double width, double scale) {
+    fit_parts(axis, cut_parts(axis, story, panel, panel + 1), width, scale);
 }
 
 void axis_fit_range(StripAxis *axis, uint64_t from, uint64_t to, double width) {

@@ -21,6 +21,8 @@ typedef struct {
 
 /* `scale` is in pixels per layout unit. */
 void axis_fit_run(StripAxis *axis, const Story *story, double width, double scale);
+/* The same for one heap alone, along a short length. */
+void axis_fit_heap(StripAxis *axis, const Story *story, size_t panel, double width, double scale);
 /* Shows only these offsets, with no fold. */
 void axis_fit_range(StripAxis *axis, uint64_t from, uint64_t to, double width);
 

@@ -25,6 +25,7 @@ static double reading_s(const Story *story, TextId caption) {
 /* Calls have passed, and with them the question and, if they were seen, the caption's news. */
 static Direction moved_to(Direction direction, uint32_t position) {
     if (position > direction.position) {
+        direction.caption = direction.caption == direction.question ? 0 : direction.caption;
         direction.question = 0;
         direction.unread &= direction.pace == PACE_UNSEEN;
     }
@@ -93,9 +94,10 @@ static Moment settled(uint32_t step, Direction direction) {
 }
 
 Moment story_still(const Story *story, uint32_t step) {
-    if (step < reel_step_count(story->reel))
-        return settled(step, direction_of(story, step));
-    return settled(step, before_cue(story, arrlenu(story->directions)));
+    Direction last = before_cue(story, arrlenu(story->directions));
+    bool is_closing =
+        step == reel_step_count(story->reel) && last.position >= reel_position(story->reel, step);
+    return settled(step, is_closing ? last : direction_of(story, step));
 }
 
 Moment story_before(const Story *story, uint32_t step) {

@@ -55,13 +55,16 @@ static Curve arc_between(const Track *track, Rect label, float from_x, float to_
               lean = (to_x - from_x) * 0.04F;
         return (Curve){{from_x, top}, {from_x + lean, pull}, {to_x - lean, pull}, {to_x, top}};
     }
-    Point start = {(float)(rect_right(label) + px(track->painter, 8)),
-                   (float)label.y + (float)label.height / 2};
-    /* It clears the label if it must turn back, and the figures if it goes far. */
-    float ahead = (to_x - start.x) / (float)lane.width, turn = (float)px(track->painter, 36);
-    float low = ahead < 0 ? ease_between(ahead, -0.03F, 0) : 1 - ease_between(ahead, 0.45F, 0.8F);
+    /* It starts beside the label, or on top of it where the first hole lies above. */
+    float beyond = (to_x - (float)rect_right(label)) / (float)px(track->painter, 50),
+          side = ease(beyond);
+    Point start = {fminf(to_x, (float)(rect_right(label) + px(track->painter, 8))),
+                   (float)label.y + (float)label.height / 2 * side};
+    start.x = fmaxf(start.x, (float)label.x);
+    /* A long one rises early, to clear the figures. */
+    float low = side * (1 - ease_between((to_x - start.x) / (float)lane.width, 0.45F, 0.8F));
     return (Curve){start,
-                   {start.x + fmaxf((to_x - start.x) * 0.5F, turn * (1 - low)), start.y},
+                   {mix(start.x, to_x, 0.5F), start.y},
                    {to_x, mix(top + height * 0.55F, start.y, low)},
                    {to_x, top}};
 }

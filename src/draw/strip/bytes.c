@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-static const float TEAR_SHARE = 0.8F; /* How far into a fold its torn line lies. */
 static const float DIMMED = 0.7F;
 
 /* How a hole is drawn. The shares run from 0 to 1. */
@@ -16,58 +15,32 @@ typedef struct {
     const char *note;
 } SlotLook;
 
-static Rect tear_rect(const Track *track, const AxisPart *fold) {
-    int width = px(track->painter, 16);
-    Rect bytes = track->lanes.bytes;
-    return (Rect){bytes.x + (int)(fold->left + fold->width * TEAR_SHARE) - width / 2, bytes.y,
-                  width, bytes.height};
-}
-
-void bytes_paint_folds(const Track *track, Rect rect) {
-    for_each (part, track->axis->parts) {
-        Rect tear = tear_rect(track, part);
-        if (part->is_folded && tear.x > rect.x && rect_right(tear) < rect_right(rect))
-            widget_tear(track->painter, (Rect){tear.x, rect.y, tear.width, rect.height});
-    }
-}
-
-/* The widest part of `rect` that no tear crosses. */
-static Rect clear_of_folds(const Track *track, Rect rect) {
-    for_each (part, track->axis->parts) {
-        Rect tear = tear_rect(track, part);
-        int left = tear.x - rect.x, right = rect_right(rect) - rect_right(tear);
-        if (part->is_folded && left > -tear.width && right > -tear.width)
-            rect = left > right ? rect_cut_left(&rect, left) : rect_cut_right(&rect, right);
-    }
-    return rect;
-}
-
-/* A name over a detail; where only one line fits, the name. */
-static void draw_label(const Track *track, Rect box, TextStyle top, const char *const *names,
+/* A name over a detail; where only one line fits, the name. False if no name fits. */
+static bool draw_label(const Track *track, Rect box, TextStyle top, const char *const *names,
                        int name_count, TextStyle bottom, const char *const *details) {
     Painter *painter = track->painter;
-    box = rect_inset(clear_of_folds(track, box), px(painter, 1), 0);
+    box = rect_inset(track_clear_of_folds(track, box), px(painter, 2), 0);
     top.size = track_type(track, 22, 18);
     bottom.size = track_type(track, 18, LEAST_TYPE);
     top.align = bottom.align = ALIGN_CENTRE;
-    int top_height = px(painter, (float)top.size * 1.27F),
-        bottom_height = px(painter, (float)bottom.size * 1.27F);
-    if (box.height < top_height + bottom_height) {
-        track_label(track, top, box, names, name_count);
-        return;
-    }
-    Rect lines = rect_inset(box, 0, (box.height - top_height - bottom_height) / 2);
-    if (track_label(track, top, rect_cut_top(&lines, top_height), names, name_count))
-        track_label(track, bottom, lines, details, 2);
-    else if (top.face == FACE_CODE_BOLD && bottom.face == FACE_CODE)
+    int top_height = (px(painter, (float)top.size) * 5 + 3) / 4,
+        bottom_height = (px(painter, (float)bottom.size) * 5 + 3) / 4;
+    if (box.height < top_height + bottom_height)
+        return track_label(track, top, box, names, name_count);
+    box = rect_inset(box, 0, (box.height - top_height - bottom_height) / 2);
+    bool is_named = track_label(track, top, rect_cut_top(&box, top_height), names, name_count);
+    if (is_named)
         track_label(track, bottom, box, details, 2);
+    return is_named;
 }
 
 static void paint_header(const Track *track, Rect rect, Colour colour) {
     paint_fill(track->painter, rect, colour);
+    /* A piece that drops in covers what it passes. */
     if (!rect_overlap(rect, piece_rect(track)) || rect.y != track->lanes.bytes.y)
-        track_label(track, (TextStyle){FACE_CODE_BOLD, LEAST_TYPE, COLOUR_CARD, ALIGN_CENTRE}, rect,
-                    (const char *[]){"H"}, 1);
+        track_label(track, (TextStyle){FACE_CODE_BOLD, LEAST_TYPE, COLOUR_CARD, ALIGN_CENTRE},
+                    rect_inset(rect, 1, 0),
+                    (const char *[]){scene_words(track->scene, "header"), "H"}, 2);
 }
 
 static void paint_part(const Track *track, Rect rect, SpanKind kind, Colour colour) {
@@ -119,12 +92,14 @@ static void draw_slot(const Track *track, Hole hole, SlotLook look) {
         return;
     Colour ink = track_fade(track, tint, look.emphasis > 0.5F ? tone_ink(look.tone) : COLOUR_QUIET,
                             look.label);
-    const char *plain = scene_words(track->scene, "free");
+    const char *plain = track_is_pool(track) ? scene_words(track->scene, "free block")
+                                             : scene_words(track->scene, "free");
     draw_label(track, rect_inset(inside, px(painter, 2), 0),
                (TextStyle){FACE_CODE_BOLD, .colour = ink},
                (const char *[]){format_count(hole.size_bytes).text}, 1,
                (TextStyle){FACE_PROSE, .colour = ink},
-               (const char *[]){look.note ? look.note : plain, look.note ? "" : plain});
+               (const char *[]){look.note ? look.note : plain,
+                                look.note ? "" : scene_words(track->scene, "free")});
 }
 
 static bool is_rejected(const Track *track, Hole hole) {
@@ -191,8 +166,8 @@ static void draw_merge(const Track *track) {
         Rect wall = track_rect(track, walls[i], track->shown->heap->header_bytes);
         /* Notches stay where the walls stood, clear of the label. */
         Rect notches = {wall.x, wall.y, px(painter, 2), wall.height};
-        paint_fill(painter, rect_cut_top(&notches, wall.height / 7), COLOUR_SUCCESS);
-        paint_fill(painter, rect_cut_bottom(&notches, wall.height / 7), COLOUR_SUCCESS);
+        paint_fill(painter, rect_cut_top(&notches, px(painter, 6)), COLOUR_SUCCESS);
+        paint_fill(painter, rect_cut_bottom(&notches, px(painter, 6)), COLOUR_SUCCESS);
         wall = rect_cut_bottom(&wall, mix_pixels(wall.height, 0, sunk));
         paint_fill(painter, wall, COLOUR_HOLE_HEADER);
         paint_fill(painter, rect_cut_left(&wall, px(painter, 2)), COLOUR_QUIET);
@@ -216,21 +191,41 @@ static const char *last_part(const char *name) {
     return part;
 }
 
-static void label_block(const Track *track, uint32_t block, Rect data, Colour ink, bool is_leaked) {
+/* The start of a long name is better than none. */
+static Figure shorten(const Track *track, const char *name, int width) {
+    Figure start = {""};
+    for (int length = (int)MIN(strlen(name), sizeof start.text - 4); length >= 7 && !*start.text;
+         length--)
+        if ((name[length] & 0xC0) != 0x80 && (length + 2) * px(track->painter, 9.7F) < width)
+            snprintf(start.text, sizeof start.text, "%.*s…", length, name);
+    return start;
+}
+
+/* On the data if it has room, and else on a plate over the gap and the spare bytes after it. */
+static void label_block(const Track *track, uint32_t block, Rect data, Colour ink, float shown) {
+    Painter *painter = track->painter;
     const Placement *place = &track->timeline->blocks[block].place;
-    const char *name = explain_block_name(track->timeline, block);
-    Figure size = format_bytes(place->data_bytes), bare = format_count(place->data_bytes);
-    const char *leaked = scene_words(track->scene, "leaked");
-    Figure shortened = {""};
-    /* The start of a long name is better than none. */
-    for (int length = (int)MIN(strlen(name), sizeof shortened.text - 4);
-         length >= 7 && !*shortened.text; length--)
-        if ((name[length] & 0xC0) != 0x80 && (length + 1) * px(track->painter, 9.7F) < data.width)
-            snprintf(shortened.text, sizeof shortened.text, "%.*s…", length, name);
-    draw_label(track, data, (TextStyle){FACE_CODE_BOLD, .colour = ink},
-               (const char *[]){is_leaked ? leaked : name, last_part(name), shortened.text},
-               is_leaked ? 1 : 3, (TextStyle){FACE_CODE, .colour = ink},
-               (const char *[]){size.text, bare.text});
+    const char *name = track_lost(track, block) > 0.5F ? scene_words(track->scene, "lost")
+                                                       : explain_block_name(track->timeline, block);
+    Figure size = format_bytes(place->data_bytes), bare = format_count(place->data_bytes),
+           start = shorten(track, name, data.width);
+    const char *const names[] = {name, last_part(name), start.text}, *const details[] = {size.text,
+                                                                                         bare.text};
+    TextStyle top = {FACE_CODE_BOLD, LEAST_TYPE, ink},
+              bottom = {FACE_CODE, LEAST_TYPE, ink, ALIGN_CENTRE};
+    if (draw_label(track, data, top, names, COUNT_OF(names), bottom, details))
+        return;
+    Rect rest = track_block_rect(track, place);
+    rect_cut_left(&rest, rect_right(data) - rest.x);
+    int width = text_width(painter, top, name) + px(painter, 8), height = px(painter, 22);
+    if (!*name || width + px(painter, 4) > rest.width || height > rest.height) {
+        track_label(track, bottom, rect_inset(data, 1, 0), details, 2);
+    } else if (shown >= 0.5F) {
+        Rect plate = {rest.x + px(painter, 2), rest.y + (rest.height - height) / 2, width, height};
+        paint_rounded(painter, plate, px(painter, 4), COLOUR_CARD, COLOUR_CARD);
+        text_draw(painter, (TextStyle){FACE_CODE_BOLD, LEAST_TYPE, COLOUR_TEXT, ALIGN_CENTRE},
+                  plate, name);
+    }
 }
 
 /* Part by part, so that a zoomed strip may show any slice of it. Returns where its data lies. */
@@ -278,8 +273,8 @@ static void draw_block(const Track *track, const Span *first) {
     if (label > 0)
         label_block(track, first->block, data,
                     track_fade(track, colour, is_dimmed ? COLOUR_QUIET : COLOUR_BLOCK_TEXT, label),
-                    lost > 0.5F);
-    paint_outline(painter, whole, mix_pixels(0, MIN(px(painter, 4), whole.width / 4 + 1), lost),
+                    label);
+    paint_outline(painter, whole, mix_pixels(0, MIN(px(painter, 3), whole.width / 6 + 1), lost),
                   COLOUR_FAILURE);
 }
 
@@ -308,7 +303,10 @@ void bytes_draw(const Track *track) {
             draw_slot(track, hole, look_of_hole(track, hole));
         }
     }
-    bytes_paint_folds(track, track->lanes.bytes);
+    const Span *last = &arrlast(track->shown->spans);
+    Rect whole = track->lanes.bytes;
+    whole.width = rect_right(track_rect(track, last->address, last->size_bytes)) - whole.x;
+    track_paint_folds(track, whole);
     if (outcome_is_fault(track->outcome))
         outline_block(track, track->block,
                       track->outcome == OUTCOME_NEVER_FREES ? COLOUR_CAUTION : COLOUR_FAILURE,

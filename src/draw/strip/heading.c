@@ -18,7 +18,7 @@ static Commentary plainly(Tone tone, Phrase text) {
 static Commentary from_explanation(Explanation explanation) {
     return (Commentary){
         explanation.tone,
-        format_phrase("%s: %s", explanation.headline.text, explanation.sentence.text),
+        format_phrase("%s · %s", explanation.headline.text, explanation.sentence.text),
         explanation.headline};
 }
 
@@ -47,15 +47,35 @@ static Commentary on_search(const Track *track) {
                         fits};
 }
 
+/* A kernel object's size is not in its call, so it is worked out. */
+static Commentary on_allocation(const Track *track, Explanation explanation) {
+    const Scene *scene = track->scene;
+    const Call *call = &scene->script->calls[scene->call];
+    const char *name = explain_block_name(track->timeline, track->block);
+    uint32_t data_bytes = track->request.data_bytes;
+    Commentary words = {
+        explanation.tone, explanation.headline,
+        format_phrase("%s", format_address(placement_pointer(&track->request)).text)};
+    if (call->role == ROLE_STACK && call->count)
+        words.full = format_phrase(scene_words(scene, "%s: %s words of %s"), name,
+                                   format_count(call->count).text,
+                                   format_bytes(data_bytes / call->count).text);
+    else if (call->role == ROLE_STORAGE && call->count && call->count < data_bytes)
+        words.full = format_phrase(scene_words(scene, "%s: a record of %s, and %s of storage"),
+                                   name, format_bytes(data_bytes - call->count).text,
+                                   format_bytes(call->count).text);
+    return words;
+}
+
 static Commentary on_failure(const Track *track, Explanation explanation) {
     const Scene *scene = track->scene;
     Failure failure = failure_explain(track->timeline, scene->call);
-    bool is_pool = track->after.heap->scheme->order == ORDER_NEWEST_FIRST;
     if (!track->request.size_bytes || failure.needed_bytes <= failure.largest_bytes)
         return from_explanation(explanation);
     Phrase why = failure.free_bytes == 0
                      ? format_phrase("%s", scene_words(scene, "the heap is full"))
-                 : is_pool ? format_phrase("%s", scene_words(scene, "too large for a pool block"))
+                 : track_is_pool(track)
+                     ? format_phrase("%s", scene_words(scene, "too large for a pool block"))
                  : failure.needed_bytes > failure.free_bytes
                      ? format_phrase(scene_words(scene, "only %s are free"),
                                      format_bytes(failure.free_bytes).text)
@@ -77,6 +97,14 @@ static Commentary on_free(const Track *track, Explanation explanation) {
     const Placement *place = &track->timeline->blocks[track->block].place;
     if (!track_knows_free(track, &track->after) || explanation.tone > TONE_SUCCESS)
         return from_explanation(explanation);
+    static const char *const reasons[] = {
+        [ROLE_REALLOC] = WORDS("realloc frees the old block"),
+        [ROLE_ROLLBACK] = WORDS("The creation failed, so this block goes back"),
+        [ROLE_DEFERRED] = WORDS("The kernel's own task frees it"),
+    };
+    Role role = scene->script->calls[scene->call].role;
+    if (role < COUNT_OF(reasons) && reasons[role])
+        return plainly(TONE_NEUTRAL, format_phrase("%s", scene_words(scene, reasons[role])));
     int neighbours = is_hole_at(&track->before, place->address - 1) +
                      is_hole_at(&track->before, place->address + place->size_bytes);
     if (track_merges(track)) {
@@ -87,11 +115,10 @@ static Commentary on_free(const Track *track, Explanation explanation) {
                                                : scene_words(scene, "Two holes become one")));
     }
     const char *format =
-        track->after.heap->scheme->order == ORDER_NEWEST_FIRST
-            ? scene_words(scene, "Its %s block is the next to be used")
-        : neighbours == 2 ? scene_words(scene, "A %s hole, kept apart from both neighbours")
-        : neighbours == 1 ? scene_words(scene, "A %s hole, kept apart from its neighbour")
-                          : scene_words(scene, "A new hole of %s");
+        track_is_pool(track) ? scene_words(scene, "Its %s block is the next to be used")
+        : neighbours == 2    ? scene_words(scene, "A %s hole, kept apart from both neighbours")
+        : neighbours == 1    ? scene_words(scene, "A %s hole, kept apart from its neighbour")
+                             : scene_words(scene, "A new hole of %s");
     Figure size = format_bytes(place->size_bytes);
     return (Commentary){TONE_NEUTRAL, format_phrase(format, size.text),
                         format_phrase(scene_words(scene, "A new hole of %s"), size.text)};
@@ -110,9 +137,7 @@ static Commentary on_call(const Track *track) {
         explain_call(track->timeline, scene->call, &track->after, track->painter->language);
     switch (track->outcome) {
     case OUTCOME_ALLOCATED:
-        return (Commentary){
-            explanation.tone, explanation.headline,
-            format_phrase("%s", format_address(placement_pointer(&track->request)).text)};
+        return on_allocation(track, explanation);
     case OUTCOME_FAILED:
         return on_failure(track, explanation);
     case OUTCOME_FREED:
@@ -141,6 +166,10 @@ static void draw_figures(const Track *track, Rect *row, Align align) {
     Figure free_bytes = format_bytes(figures.free_bytes);
     Phrase both = format_phrase(scene_words(track->scene, "%s free, largest hole %s"),
                                 free_bytes.text, format_bytes(figures.largest_bytes).text);
+    if (track_is_pool(track)) /* Any of its holes serves any request. */
+        both = format_phrase(scene_words(track->scene, "%s of %s blocks free"),
+                             format_count(figures.hole_count).text,
+                             format_count(timeline_figures(track->timeline, 0).hole_count).text);
     Phrase one = format_phrase(scene_words(track->scene, "%s free"), free_bytes.text);
     TextStyle style = {FACE_PROSE, track_type(track, 18, LEAST_TYPE), COLOUR_QUIET, align};
     int width = align == ALIGN_LEFT

@@ -23,11 +23,11 @@ typedef enum {
 static const int lane_units[][LANE_COUNT] = {
     { 2, 20,  0,  0,  0,  10,  0,  0,  0},
     { 4, 22,  0,  0,  8,  24,  0,  0,  0},
-    { 8, 24,  0,  0, 10,  44,  0,  0,  0},
-    { 8, 25,  0, 26, 30,  44,  0,  0,  0},
+    { 4, 22,  0,  0, 10,  44,  0,  0,  0},
+    { 4, 21,  0, 24, 26,  44,  0,  0,  0},
     { 8, 27, 20, 28, 32,  46, 24, 22,  0},
     {16, 38, 24, 34, 56,  70, 44, 26,  0},
-    {20, 42, 26, 38, 58,  86, 46, 28, 30},
+    {20, 42, 26, 38, 58,  96, 44, 28, 30},
     {36, 56, 34, 44, 84, 140, 84, 34, 44},
 };
 // clang-format on
@@ -124,7 +124,7 @@ PageLayout layout_page(const Scene *scene, Rect area) {
     Painter *painter = scene->painter;
     PageLayout page = {0};
     int count = (int)scene->reel->panel_count;
-    bool is_low = area.height < px(painter, (float)(420 + 40 * count));
+    bool is_low = area.height < px(painter, (float)(410 + 65 * count));
     int space = px(painter, is_low || count > 3 ? SPACE_UNITS / 2.0F : SPACE_UNITS);
     if (scene->view->bare) {
         area = rect_inset(area, space, space);

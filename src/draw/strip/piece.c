@@ -10,9 +10,11 @@
 /* The row that the piece travels in. */
 static Rect piece_row(const Track *track) {
     Rect lane = track->lanes.request;
-    rect_cut_bottom(&lane, MIN(lane.height * 22 / 100, px(track->painter, 16)));
+    rect_cut_bottom(&lane, MIN(lane.height > px(track->painter, 30) ? lane.height * 22 / 100
+                                                                    : px(track->painter, 4),
+                               px(track->painter, 16)));
     return rect_cut_bottom(
-        &lane, MIN(MAX(lane.height * 88 / 100, MIN(lane.height, px(track->painter, 22))),
+        &lane, MIN(MAX(lane.height * 88 / 100, MIN(lane.height, px(track->painter, 21))),
                    px(track->painter, 46)));
 }
 
@@ -37,7 +39,7 @@ static Rect place_over(const Track *track, Hole hole) {
         return (Rect){slot.x, row.y, (int)lround(CLAMP(width, 2, MAX(slot.width, 2))), row.height};
     width = MAX(width, slot.width + least);
     int right_room = rect_right(row) - rect_right(slot), left_room = slot.x - row.x;
-    if (width - slot.width <= right_room || right_room >= left_room)
+    if (width - slot.width <= right_room || right_room >= MIN(left_room, px(track->painter, 200)))
         return (Rect){slot.x, row.y, (int)lround(MIN(width, slot.width + MAX(right_room, least))),
                       row.height};
     double overhang = reach_of(track, hole.address, (double)hole.size_bytes - size_bytes);
@@ -111,9 +113,15 @@ static bool label_beside(const Track *track, Rect piece, bool on_right, TextStyl
     return track_label(track, style, beside(track, piece, on_right), &text, 1);
 }
 
-/* Hatches what does not fit, and takes it off *data. Returns on which sides it leaves the row free:
- * 1 for the left, 2 for the right. */
-static unsigned draw_overhang(const Track *track, Rect piece, Rect *data) {
+/* Where the piece's own label may go. */
+typedef struct {
+    Rect data;
+    bool left_is_free, right_is_free;
+} LabelRoom;
+
+/* Hatches what does not fit, and says how much that is wherever there is room. */
+static void draw_overhang(const Track *track, Rect piece, LabelRoom *room) {
+    Rect *data = &room->data;
     Painter *painter = track->painter;
     const HoleSearch *search = &track->search;
     Rect slot = search->to.size_bytes ? hole_rect(track, search->to) : (Rect){piece.x};
@@ -125,16 +133,35 @@ static unsigned draw_overhang(const Track *track, Rect piece, Rect *data) {
     paint_pattern(painter, over, PATTERN_RISING, track_fade(track, tint, ink, 0.15F), tint);
     paint_outline(painter, over, px(painter, 2), ink);
     *data = rect_intersect(*data, rest);
+    /* The strip's end may cut it off. */
+    if ((track->request.size_bytes - search->to.size_bytes) * track->axis->per_byte >
+            over.width + data->x - piece.x + px(painter, 24) &&
+        over.width > px(painter, 40) &&
+        (on_right ? rect_right(piece) >= rect_right(track->lanes.request)
+                  : piece.x <= track->lanes.request.x)) {
+        Rect end = on_right ? rect_cut_right(&over, px(painter, 30))
+                            : rect_cut_left(&over, px(painter, 30));
+        widget_tear(painter, rect_inset(end, px(painter, 8), 0));
+    }
     Phrase text =
-        format_phrase(scene_words(track->scene, "%s too long"),
+        format_phrase(search->to.size_bytes ? scene_words(track->scene, "%s too long")
+                                            : scene_words(track->scene, "no hole for %s"),
                       format_bytes(track->request.size_bytes - search->to.size_bytes).text);
     TextStyle style = {FACE_PROSE_BOLD, track_type(track, 20, LEAST_TYPE), ink, ALIGN_CENTRE};
     const char *const texts[] = {text.text};
-    if (track_label(track, style, rect_inset(over, px(painter, 4), 0), texts, 1))
-        return 3;
-    if (label_beside(track, piece, on_right, style, text.text))
-        return on_right ? 1 : 2;
-    return label_beside(track, piece, !on_right, style, text.text) ? 0 : 3;
+    if (track_label(track, style, rect_inset(track_clear_of_folds(track, over), px(painter, 4), 0),
+                    texts, 1))
+        return;
+    if (label_beside(track, piece, on_right, style, text.text)) {
+        *(on_right ? &room->right_is_free : &room->left_is_free) = false;
+    } else if (label_beside(track, piece, !on_right, style, text.text)) {
+        room->left_is_free = room->right_is_free = false;
+    } else {
+        *data = track_clear_of_folds(track, *data);
+        style = (TextStyle){style.face, style.size, COLOUR_BLOCK_TEXT, ALIGN_RIGHT};
+        track_label(track, style,
+                    rect_inset(rect_cut_right(data, data->width / 2), px(painter, 8), 0), texts, 1);
+    }
 }
 
 /* Lines from the hole's ends up to the piece or, where it fits, from the piece's end down. */
@@ -150,8 +177,7 @@ static void draw_guides(const Track *track, Rect piece) {
     paint_fill(painter, guide, ink);
 }
 
-static void label_piece(const Track *track, Rect piece, Rect data, Colour colour,
-                        unsigned free_sides) {
+static void label_piece(const Track *track, Rect piece, LabelRoom room, Colour colour) {
     bool is_whole = track->at.act != ACT_ASSEMBLE || track->at.share >= 0.95F;
     Figure size = format_bytes(is_whole ? track->request.size_bytes : track->request.data_bytes);
     Phrase needs = is_whole ? format_phrase(scene_words(track->scene, "needs %s"), size.text)
@@ -164,11 +190,12 @@ static void label_piece(const Track *track, Rect piece, Rect data, Colour colour
         return;
     TextStyle style = {FACE_CODE_BOLD, track_type(track, 20, LEAST_TYPE),
                        track_fade(track, colour, COLOUR_BLOCK_TEXT, shown)};
-    Rect box = rect_inset(data, px(track->painter, 8), 0);
+    Rect box = rect_inset(room.data, px(track->painter, 8), 0);
     if (track_label(track, style, box, (const char *[]){needs.text, size.text}, 2))
         return;
     style.colour = track_fade(track, COLOUR_CARD, COLOUR_TEXT, shown);
-    if (!(free_sides & 2 && label_beside(track, piece, true, style, needs.text)) && free_sides & 1)
+    if (!(room.right_is_free && label_beside(track, piece, true, style, needs.text)) &&
+        room.left_is_free)
         label_beside(track, piece, false, style, needs.text);
 }
 
@@ -185,19 +212,14 @@ void piece_draw(const Track *track) {
                                  : &track->request;
     Rect data = track->at.act == ACT_ASSEMBLE ? paint_assembly(track, piece, colour)
                                               : bytes_paint_block(track, piece, place, colour);
-    unsigned free_sides = 3;
+    LabelRoom room = {data, true, true};
     if (is_held && track->request.size_bytes > search->to.size_bytes)
-        free_sides = draw_overhang(track, piece, &data);
+        draw_overhang(track, piece, &room);
     if (is_held && search->to.size_bytes)
         draw_guides(track, piece);
-    label_piece(track, piece, data, colour, free_sides);
-    /* A piece that is longer than it is drawn is torn. */
-    if (is_held &&
-        track->request.size_bytes * track->axis->per_byte > piece.width + px(track->painter, 24)) {
-        int width = px(track->painter, 14);
-        Rect slot = search->to.size_bytes ? hole_rect(track, search->to) : piece;
-        int x = piece.x < slot.x ? MAX(piece.x, data.x - (slot.x - piece.x)) + 2 * width
-                                 : rect_right(piece) - 2 * width;
-        widget_tear(track->painter, (Rect){x, piece.y, width, piece.height});
+    if (is_held) {
+        track_paint_folds(track, piece);
+        room.data = track_clear_of_folds(track, room.data);
     }
+    label_piece(track, piece, room, colour);
 }

@@ -81,8 +81,10 @@ static Phrase block_sum(const Track *track, const Placement *place) {
                 sum.text, sizeof sum.text, "%s%s", *sum.text ? " + " : "",
                 format_phrase(scene_words(track->scene, formats[i]), format_count(terms[i]).text)
                     .text);
-    if (place->data_bytes < place->size_bytes)
-        format_append(sum.text, sizeof sum.text, " = %s", format_count(place->size_bytes).text);
+    if (place->data_bytes == place->size_bytes)
+        return format_phrase(scene_words(track->scene, "%s of data"),
+                             format_bytes(place->data_bytes).text);
+    format_append(sum.text, sizeof sum.text, " = %s", format_count(place->size_bytes).text);
     return sum;
 }
 
@@ -93,7 +95,7 @@ static void draw_block_sum(const Track *track) {
     Colour ink = track_fade(track, COLOUR_CARD, COLOUR_TEXT, shown);
     TextStyle style = {FACE_PROSE, track_type(track, 20, LEAST_TYPE), ink};
     Rect block = track_block_rect(track, place);
-    if (shown <= 0 || !block.width ||
+    if (shown <= 0 || !block.width || track->lanes.request.height < px(painter, 25) ||
         (track->block == 0 &&
          (name_parts(track, place, style, true) || name_parts(track, place, style, false))))
         return;

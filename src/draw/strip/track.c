@@ -3,10 +3,12 @@
 #include "base/arrays.h"
 #include "draw/offsets.h"
 #include "draw/paint/easing.h"
+#include "draw/paint/widgets.h"
 
 #include <math.h>
 
-enum { SEAM_UNITS = 5 }; /* Left blank on each side of where two regions meet. */
+enum { SEAM_UNITS = 5 };              /* Left blank on each side of where two regions meet. */
+static const float TEAR_SHARE = 0.8F; /* How far into a fold its torn line lies. */
 
 float track_progress(const Track *track, Act act) {
     return track->at.act == act ? track->eased : (float)(track->at.act > act);
@@ -14,6 +16,10 @@ float track_progress(const Track *track, Act act) {
 
 bool track_knows_free(const Track *track, const Snapshot *snapshot) {
     return known_free(track->timeline, snapshot->position);
+}
+
+bool track_is_pool(const Track *track) {
+    return track->timeline->heap->scheme->order == ORDER_NEWEST_FIRST;
 }
 
 bool track_merges(const Track *track) {
@@ -47,7 +53,7 @@ static Placement plan_request(const Track *track) {
     if (track->outcome == OUTCOME_ALLOCATED) {
         /* A pool's piece is a whole slot. Elsewhere spare bytes join it only as it lands. */
         Placement place = track->timeline->blocks[track->block].place;
-        if (heap->scheme->order != ORDER_NEWEST_FIRST) {
+        if (!track_is_pool(track)) {
             place.size_bytes -= place.spare_bytes;
             place.spare_bytes = 0;
         }
@@ -197,6 +203,31 @@ Rect track_rect(const Track *track, uint64_t address, uint64_t size_bytes) {
 
 Rect track_block_rect(const Track *track, const Placement *place) {
     return track_rect(track, place->address, place->size_bytes);
+}
+
+static Rect tear_rect(const Track *track, const AxisPart *fold) {
+    int width = px(track->painter, 16);
+    Rect bytes = track->lanes.bytes;
+    return (Rect){bytes.x + (int)(fold->left + fold->width * TEAR_SHARE) - width / 2, bytes.y,
+                  width, bytes.height};
+}
+
+void track_paint_folds(const Track *track, Rect rect) {
+    for_each (part, track->axis->parts) {
+        Rect tear = tear_rect(track, part);
+        if (part->is_folded && tear.x > rect.x && rect_right(tear) < rect_right(rect))
+            widget_tear(track->painter, (Rect){tear.x, rect.y, tear.width, rect.height});
+    }
+}
+
+Rect track_clear_of_folds(const Track *track, Rect rect) {
+    for_each (part, track->axis->parts) {
+        Rect tear = tear_rect(track, part);
+        int left = tear.x - rect.x, right = rect_right(rect) - rect_right(tear);
+        if (part->is_folded && left > -tear.width && right > -tear.width)
+            rect = left > right ? rect_cut_left(&rect, left) : rect_cut_right(&rect, right);
+    }
+    return rect;
 }
 
 Colour track_fade(const Track *track, Colour from, Colour to, float share) {

@@ -42,6 +42,7 @@ void track_destroy(Track *track); /* Leaves it as {0}. */
 
 /* 0 before an act, its eased share during it, and 1 after it. */
 float track_progress(const Track *track, Act act);
+bool track_is_pool(const Track *track);
 bool track_merges(const Track *track);
 bool track_knows_free(const Track *track, const Snapshot *snapshot);
 /* Whether a hole has a header and a place in the free list. */
@@ -55,6 +56,10 @@ float track_x(const Track *track, uint64_t address);
 /* The part of the strip that shows these bytes of one region. */
 Rect track_rect(const Track *track, uint64_t address, uint64_t size_bytes);
 Rect track_block_rect(const Track *track, const Placement *place);
+
+/* The torn line of each fold, where it crosses `rect`; and the widest part that none crosses. */
+void track_paint_folds(const Track *track, Rect rect);
+Rect track_clear_of_folds(const Track *track, Rect rect);
 
 /* From `from` (at 0) to `to` (at 1), in the palette's shades. */
 Colour track_fade(const Track *track, Colour from, Colour to, float share);
@@ -71,8 +76,6 @@ void bytes_draw(const Track *track);
 void bytes_draw_legend(const Track *track);
 /* A block's header, data and gaps, across `rect`. Returns where its data lies. */
 Rect bytes_paint_block(const Track *track, Rect rect, const Placement *place, Colour colour);
-/* The torn line of each fold, where it crosses `rect`. */
-void bytes_paint_folds(const Track *track, Rect rect);
 
 /* piece.c: the request. Its rectangle is empty while there is none. */
 Rect piece_rect(const Track *track);
