@@ -9,35 +9,9 @@
 static const int sizes[][2] = {{640, 360},   {800, 600},   {1280, 720}, {1080, 1080},
                                {1080, 1920}, {1920, 1080}, {3840, 2160}};
 
-static bool is_inside(Rect inner, Rect outer) {
-    Rect common = rect_intersect(inner, outer);
-    return common.width == inner.width && common.height == inner.height;
-}
-
-static void check_texts(const Stage *stage, const char *name, Moment moment) {
-    const Canvas *canvas = &stage->canvas;
-    Phrase where =
-        format_phrase("%.40s, %zu panels, %dx%d, step %u", name, stage->reel->panel_count,
-                      canvas->width, canvas->height, moment.step);
-    for_each (text, stage->texts) {
-        /* A glyph may overhang its advance a little. */
-        int overhang = text->size_px / 8 + 1;
-        if (!is_inside(text->ink, rect_inset(text->box, -overhang, -1)) ||
-            !is_inside(text->ink, (Rect){0, 0, canvas->width, canvas->height}))
-            fail_msg("%s: \"%s\" leaves its box", where.text, text->text);
-        if (text->size_px < (canvas->width >= 640 && canvas->height >= 480 ? 12 : 10))
-            fail_msg("%s: \"%s\" is only %d px", where.text, text->text, text->size_px);
-        for (const DrawnText *other = stage->texts; other < text; other++) {
-            Rect common = rect_intersect(text->ink, other->ink);
-            if (common.width && common.height)
-                fail_msg("%s: \"%s\" overlaps \"%s\"", where.text, text->text, other->text);
-        }
-    }
-}
-
 static void check_frame(Stage *stage, const char *name, Moment moment) {
     stage_draw(stage, moment);
-    check_texts(stage, name, moment);
+    stage_check_texts(stage, name, moment);
 }
 
 /* About `step_count` steps at each size, and always the last. */

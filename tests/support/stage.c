@@ -53,3 +53,39 @@ bool stage_shows(const Stage *stage, const char *text) {
             return true;
     return false;
 }
+
+static bool is_inside(Rect inner, Rect outer) {
+    Rect common = rect_intersect(inner, outer);
+    return common.width == inner.width && common.height == inner.height;
+}
+
+void stage_check_texts(const Stage *stage, const char *name, Moment moment) {
+    const Canvas *canvas = &stage->canvas;
+    Phrase where =
+        format_phrase("%.40s, %zu panels, %dx%d, step %u at %.3f", name, stage->reel->panel_count,
+                      canvas->width, canvas->height, moment.step, moment.progress);
+    for_each (text, stage->texts) {
+        /* A glyph may overhang its advance a little. */
+        int overhang = text->size_px / 8 + 1;
+        if (!is_inside(text->ink, rect_inset(text->box, -overhang, -1)) ||
+            !is_inside(text->ink, (Rect){0, 0, canvas->width, canvas->height}))
+            fail_msg("%s: \"%s\" leaves its box", where.text, text->text);
+        if (text->size_px < (canvas->width >= 640 && canvas->height >= 480 ? 12 : 10))
+            fail_msg("%s: \"%s\" is only %d px", where.text, text->text, text->size_px);
+        for (const DrawnText *other = stage->texts; other < text; other++) {
+            if (rect_overlap(text->ink, other->ink))
+                fail_msg("%s: \"%s\" overlaps \"%s\"", where.text, text->text, other->text);
+        }
+    }
+}
+
+void stage_measure(Stage *stage, Moment moment) {
+    Painter *painter = picture_painter(stage->picture);
+    Canvas nothing = {0};
+    Surface surface = canvas_surface(&nothing);
+    surface.width = stage->canvas.width;
+    surface.height = stage->canvas.height;
+    arrclear(painter->drawn);
+    picture_draw(stage->picture, &stage->view, moment, surface);
+    stage->texts = painter->drawn;
+}

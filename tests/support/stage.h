@@ -24,3 +24,7 @@ void stage_draw(Stage *stage, Moment moment);
 void stage_draw_last(Stage *stage);
 /* Whether a line of the last frame holds this text. */
 bool stage_shows(const Stage *stage, const char *text);
+/* Fails if text of the last frame overlaps, leaves its box or the picture, or is too small. */
+void stage_check_texts(const Stage *stage, const char *name, Moment moment);
+/* Like stage_draw, but far faster, since it only finds where the texts lie. */
+void stage_measure(Stage *stage, Moment moment);

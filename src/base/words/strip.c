@@ -41,5 +41,14 @@ const Translation strip_words[] = {
     {"%s: %s words of %s", "%s：%s 个字，每字 %s"},
     {"%s: a record of %s, and %s of storage", "%s：控制块 %s，存储区 %s"},
     {"%s of %s blocks free", "空闲 %s 块，共 %s 块"},
+    {"end of the list", "链表末尾"},
+    {"a later region", "后续区域"},
+    {"left over", "残留的旧值"},
+    {"a hole", "空闲块"},
+    {"The header of %s, at %s", "%s 的块头，位于 %s"},
+    {"The header at %s", "位于 %s 的块头"},
+    {"a copy of %s", "复制 %s"},
+    {"realloc takes a new block", "realloc 申请一个新块"},
+    {"realloc copies %s to the new block", "realloc 把 %s 复制到新块"},
     {0}};
 // clang-format on

@@ -5,7 +5,7 @@
 #include "base/text/utf8.h"
 #include "draw/story/acts.h"
 
-static const double START_HOLD_S = 1.0, STEP_HOLD_S = 1.3, TROUBLE_HOLD_S = 3.0, STAGE_HOLD_S = 1.5,
+static const double START_HOLD_S = 0.7, STEP_HOLD_S = 1.3, TROUBLE_HOLD_S = 3.0, STAGE_HOLD_S = 1.5,
                     QUICK_HOLD_S = 0.16, LONG_RUN_HOLD_S = 0.4;
 static const double VISIT_S = 0.2, PLACE_S = 0.6, FREE_S = 0.8, STAGE_S = 1.0;
 static const double LEAD_IN_S = 0.6, THINK_S = 1.2;

@@ -34,20 +34,16 @@ static bool draw_label(const Track *track, Rect box, TextStyle top, const char *
     return is_named;
 }
 
-static void paint_header(const Track *track, Rect rect, Colour colour) {
-    paint_fill(track->painter, rect, colour);
-    /* A piece that drops in covers what it passes. */
-    if (!rect_overlap(rect, piece_rect(track)) || rect.y != track->lanes.bytes.y)
-        track_label(track, (TextStyle){FACE_CODE_BOLD, LEAST_TYPE, COLOUR_CARD, ALIGN_CENTRE},
-                    rect_inset(rect, 1, 0),
-                    (const char *[]){scene_words(track->scene, "header"), "H"}, 2);
+static void label_header(const Track *track, Rect rect) {
+    track_label(track, (TextStyle){FACE_CODE_BOLD, LEAST_TYPE, COLOUR_CARD, ALIGN_CENTRE},
+                rect_inset(rect, 1, 0), (const char *[]){scene_words(track->scene, "header"), "H"},
+                2);
 }
 
 static void paint_part(const Track *track, Rect rect, SpanKind kind, Colour colour) {
+    widget_bytes(track->painter, rect, kind, colour, 0);
     if (kind == SPAN_HEADER)
-        paint_header(track, rect, COLOUR_HEADER);
-    else
-        widget_bytes(track->painter, rect, kind, colour, 0);
+        label_header(track, rect);
 }
 
 Rect bytes_paint_block(const Track *track, Rect rect, const Placement *place, Colour colour) {
@@ -79,8 +75,7 @@ static void draw_slot(const Track *track, Hole hole, SlotLook look) {
     Rect header = track_rect(track, hole.address, MIN(header_bytes, hole.size_bytes));
     Rect inside = {rect_right(header), rect.y, rect_right(rect) - rect_right(header), rect.height};
     rect = rect_inset(rect, px(painter, 1), 0);
-    Colour tint = look.tone ? track_fade(track, COLOUR_CARD, tone_tint(look.tone), look.emphasis)
-                            : COLOUR_CARD;
+    Colour tint = look.tone && look.emphasis > 0.5F ? tone_tint(look.tone) : COLOUR_CARD;
     if (tint != COLOUR_CARD)
         paint_fill(painter, rect, tint);
     header = rect_intersect(header, rect);
@@ -90,6 +85,10 @@ static void draw_slot(const Track *track, Hole hole, SlotLook look) {
     paint_outline(painter, rect, mix_pixels(0, px(painter, 3), look.emphasis), tone_ink(look.tone));
     if (look.label <= 0 || rect_overlap(rect_inset(inside, 0, px(painter, 2)), piece_rect(track)))
         return;
+    if (header_bytes && look.label >= 1 && !rect_overlap(rect, piece_rect(track)) &&
+        track->at.act != ACT_DRAIN)
+        fields_label(track, &(Span){hole.address, hole.size_bytes, NO_BLOCK, SPAN_FREE},
+                     track_rect(track, hole.address, header_bytes), COLOUR_TEXT);
     Colour ink = track_fade(track, tint, look.emphasis > 0.5F ? tone_ink(look.tone) : COLOUR_QUIET,
                             look.label);
     const char *plain = track_is_pool(track) ? scene_words(track->scene, "free block")
@@ -150,7 +149,7 @@ static void draw_merge(const Track *track) {
         mix_rects(rect_inset(track_block_rect(track, place), px(painter, 1), 0), whole, spread);
     if (sunk < 1) {
         draw_slot(track, hole, (SlotLook){.header = 1});
-        paint_fill(painter, marked, track_fade(track, COLOUR_CARD, COLOUR_SUCCESS_TINT, spread));
+        paint_fill(painter, marked, COLOUR_SUCCESS_TINT);
         paint_fill(painter,
                    rect_intersect(
                        marked, track_rect(track, hole.address, track->shown->heap->header_bytes)),
@@ -172,7 +171,7 @@ static void draw_merge(const Track *track) {
         paint_fill(painter, wall, COLOUR_HOLE_HEADER);
         paint_fill(painter, rect_cut_left(&wall, px(painter, 2)), COLOUR_QUIET);
     }
-    paint_outline(painter, marked, px(painter, 3), spread > 0.1F ? COLOUR_SUCCESS : COLOUR_TEXT);
+    paint_outline(painter, marked, px(painter, 3), COLOUR_SUCCESS);
 }
 
 static uint32_t live_block_of(const Track *track, uint32_t call) {
@@ -230,17 +229,19 @@ static void label_block(const Track *track, uint32_t block, Rect data, Colour in
 
 /* Part by part, so that a zoomed strip may show any slice of it. Returns where its data lies. */
 static Rect paint_spans(const Track *track, const Span *first, Colour colour, float drained) {
-    Rect data = {0};
+    Rect data =
+        track_rect(track, placement_pointer(&track->timeline->blocks[first->block].place), 0);
     for (const Span *span = first;
          span <= &arrlast(track->shown->spans) && span->block == first->block; span++) {
         Rect rect = track_rect(track, span->address, span->size_bytes);
         if (span->kind == SPAN_DATA)
             data = rect;
         rect_cut_top(&rect, mix_pixels(0, rect.height, drained));
-        if (drained > 0 && span->kind == SPAN_HEADER)
-            paint_fill(track->painter, rect, COLOUR_HEADER);
-        else
-            paint_part(track, rect, span->kind, colour);
+        widget_bytes(track->painter, rect, span->kind, colour, 0);
+        /* A piece that drops in covers what it passes. */
+        if (span->kind == SPAN_HEADER && drained <= 0 && !rect_overlap(rect, piece_rect(track)) &&
+            !fields_label(track, span, rect, COLOUR_CARD))
+            label_header(track, rect);
     }
     return data;
 }

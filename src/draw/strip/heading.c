@@ -56,6 +56,14 @@ static Commentary on_allocation(const Track *track, Explanation explanation) {
     Commentary words = {
         explanation.tone, explanation.headline,
         format_phrase("%s", format_address(placement_pointer(&track->request)).text)};
+    const Block *source = track_copy_source(track);
+    if (source && track->at.act < ACT_COPY)
+        return plainly(TONE_SUCCESS,
+                       format_phrase("%s", scene_words(scene, "realloc takes a new block")));
+    if (source)
+        return plainly(TONE_SUCCESS,
+                       format_phrase(scene_words(scene, "realloc copies %s to the new block"),
+                                     format_bytes(MIN(source->place.data_bytes, data_bytes)).text));
     if (call->role == ROLE_STACK && call->count)
         words.full = format_phrase(scene_words(scene, "%s: %s words of %s"), name,
                                    format_count(call->count).text,

@@ -7,8 +7,7 @@
 
 #include <math.h>
 
-/* The row that the piece travels in. */
-static Rect piece_row(const Track *track) {
+Rect piece_row(const Track *track) {
     Rect lane = track->lanes.request;
     rect_cut_bottom(&lane, MIN(lane.height > px(track->painter, 30) ? lane.height * 22 / 100
                                                                     : px(track->painter, 4),
@@ -191,12 +190,12 @@ static void label_piece(const Track *track, Rect piece, LabelRoom room, Colour c
     TextStyle style = {FACE_CODE_BOLD, track_type(track, 20, LEAST_TYPE),
                        track_fade(track, colour, COLOUR_BLOCK_TEXT, shown)};
     Rect box = rect_inset(room.data, px(track->painter, 8), 0);
-    if (track_label(track, style, box, (const char *[]){needs.text, size.text}, 2))
-        return;
-    style.colour = track_fade(track, COLOUR_CARD, COLOUR_TEXT, shown);
-    if (!(room.right_is_free && label_beside(track, piece, true, style, needs.text)) &&
-        room.left_is_free)
-        label_beside(track, piece, false, style, needs.text);
+    TextStyle outside = {style.face, style.size,
+                         track_fade(track, COLOUR_CARD, COLOUR_TEXT, shown)};
+    if (!track_label(track, style, box, (const char *[]){needs.text}, 1) &&
+        !(room.right_is_free && label_beside(track, piece, true, outside, needs.text)) &&
+        !(room.left_is_free && label_beside(track, piece, false, outside, needs.text)))
+        track_label(track, style, box, (const char *[]){size.text}, 1);
 }
 
 void piece_draw(const Track *track) {

@@ -160,8 +160,36 @@ static void draw_merge_sum(const Track *track) {
         text_draw(painter, late, rest, total.text);
 }
 
+/* realloc's data is lifted out of the old block, carried over, and set down in the new one. */
+static void draw_copy(const Track *track, const Placement *source) {
+    Painter *painter = track->painter;
+    const Placement *place = &track->timeline->blocks[track->block].place;
+    uint32_t size_bytes = MIN(source->data_bytes, place->data_bytes);
+    Rect from = track_rect(track, placement_pointer(source), size_bytes),
+         to = track_rect(track, placement_pointer(place), size_bytes);
+    float share = track->at.act == ACT_COPY ? track->at.share : 1;
+    float lifted = ease_between(share, 0, 0.25F) - ease_between(share, 0.75F, 1);
+    Rect load = mix_rects(from, to, ease_between(share, 0.25F, 0.75F)), row = piece_row(track);
+    load = mix_rects(load, (Rect){load.x, row.y, load.width, row.height}, lifted);
+    if (share < 1)
+        paint_fill(painter, load, track_colour(track, track->block));
+    /* Once it has landed, a line along the top shows how much was copied. */
+    paint_outline(painter, share < 1 ? load : rect_cut_top(&load, px(painter, 4)), px(painter, 2),
+                  COLOUR_TEXT);
+    Phrase text =
+        format_phrase(scene_words(track->scene, "a copy of %s"), format_bytes(size_bytes).text);
+    TextStyle style = {FACE_PROSE_BOLD, track_type(track, 20, LEAST_TYPE), COLOUR_BLOCK_TEXT,
+                       ALIGN_CENTRE};
+    if (lifted >= 1)
+        track_label(track, style, load, (const char *[]){text.text, format_bytes(size_bytes).text},
+                    2);
+}
+
 void sums_draw(const Track *track) {
-    if (track->outcome == OUTCOME_ALLOCATED && track->at.act >= ACT_CUT)
+    const Block *source = track_copy_source(track);
+    if (source && track->at.act >= ACT_COPY)
+        draw_copy(track, &source->place);
+    else if (!source && track->outcome == OUTCOME_ALLOCATED && track->at.act >= ACT_CUT)
         draw_block_sum(track);
     else if (track->at.act >= ACT_LINK && track_merges(track))
         draw_merge_sum(track);

@@ -22,6 +22,21 @@ bool track_is_pool(const Track *track) {
     return track->timeline->heap->scheme->order == ORDER_NEWEST_FIRST;
 }
 
+const Block *track_copy_source(const Track *track) {
+    const Call *calls = track->scene->script->calls;
+    uint32_t call = track->scene->call;
+    if (track->outcome != OUTCOME_ALLOCATED || calls[call].role != ROLE_REALLOC)
+        return NULL;
+    do
+        call++;
+    while (call < timeline_end(track->timeline) &&
+           track->timeline->results[call].outcome == OUTCOME_SKIPPED);
+    bool frees = call < timeline_end(track->timeline) && calls[call].kind == CALL_FREE &&
+                 calls[call].role == ROLE_REALLOC;
+    uint32_t block = frees ? track->timeline->results[call].block : NO_BLOCK;
+    return block == NO_BLOCK ? NULL : &track->timeline->blocks[block];
+}
+
 bool track_merges(const Track *track) {
     return track->outcome == OUTCOME_FREED && track_knows_free(track, &track->after) &&
            track->result.size_bytes > track->timeline->blocks[track->block].place.size_bytes;

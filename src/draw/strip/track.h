@@ -43,6 +43,8 @@ void track_destroy(Track *track); /* Leaves it as {0}. */
 /* 0 before an act, its eased share during it, and 1 after it. */
 float track_progress(const Track *track, Act act);
 bool track_is_pool(const Track *track);
+/* The old block of a realloc that has just got its new one; else NULL. */
+const Block *track_copy_source(const Track *track);
 bool track_merges(const Track *track);
 bool track_knows_free(const Track *track, const Snapshot *snapshot);
 /* Whether a hole has a header and a place in the free list. */
@@ -79,10 +81,15 @@ Rect bytes_paint_block(const Track *track, Rect rect, const Placement *place, Co
 
 /* piece.c: the request. Its rectangle is empty while there is none. */
 Rect piece_rect(const Track *track);
+Rect piece_row(const Track *track); /* That it travels in. */
 void piece_draw(const Track *track);
 
 /* sums.c: what stands over the step's block or hole, once the piece has left its lane. */
 void sums_draw(const Track *track);
+
+/* fields.c: a header's fields. The first is false if the header is too small for them. */
+bool fields_label(const Track *track, const Span *span, Rect header, Colour ink);
+void fields_draw_card(const Track *track, Rect card);
 
 /* arcs.c: the free list. */
 void arcs_draw(const Track *track);

@@ -1,0 +1,135 @@
+/* fields.c: what a header holds, in the strip when it is zoomed and in the magnifier's card. */
+#include "base/arrays.h"
+#include "draw/offsets.h"
+#include "draw/paint/widgets.h"
+#include "draw/strip/track.h"
+
+typedef struct {
+    Phrase next, size; /* `next` is empty where a header is a size alone. */
+} HeaderFields;
+
+static Phrase link_of_hole(const Track *track, const Heap *heap, uint64_t address) {
+    HoleCursor cursor;
+    bool more = holes_seek_fit(&heap->holes, 0, &cursor);
+    while (more && holes_get(&heap->holes, &cursor).address != address)
+        more = holes_next(&heap->holes, &cursor);
+    if (!more || !holes_next(&heap->holes, &cursor))
+        return format_phrase("%s", scene_words(track->scene, "end of the list"));
+    uint64_t next = holes_get(&heap->holes, &cursor).address;
+    /* Across regions the real link may lead to an end marker first. */
+    return format_phrase("%s",
+                         heap_region_of(heap->config, next) == heap_region_of(heap->config, address)
+                             ? format_address(next).text
+                             : scene_words(track->scene, "a later region"));
+}
+
+/* `span` is a hole, or the first of a block. */
+static HeaderFields read_fields(const Track *track, const Heap *heap, const Span *span) {
+    HeaderFields fields = {{""}};
+    bool is_hole = span->block == NO_BLOCK;
+    Figure size = format_count(is_hole ? span->size_bytes
+                                       : track->timeline->blocks[span->block].place.size_bytes);
+    fields.size = format_phrase(
+        !is_hole && heap->rules->marks_use ? scene_words(track->scene, "%s, in use") : "%s",
+        size.text);
+    if (heap->scheme->links_in_header && is_hole)
+        fields.next = link_of_hole(track, heap, span->address);
+    else if (heap->scheme->links_in_header) /* Without the mark of use, the link is not cleared. */
+        fields.next = format_phrase(
+            "%s", heap->rules->marks_use ? "NULL" : scene_words(track->scene, "left over"));
+    return fields;
+}
+
+bool fields_label(const Track *track, const Span *span, Rect header, Colour ink) {
+    Painter *painter = track->painter;
+    const Heap *heap = track->shown->heap;
+    int field_width =
+        (int)MIN(heap->config->target->word_bytes * track->axis->per_byte, header.width);
+    int line = px(painter, 22);
+    if (field_width < px(painter, 110) || header.height < 2 * line ||
+        header.width + 2 < heap->header_bytes * track->axis->per_byte)
+        return false;
+    HeaderFields fields = read_fields(track, heap, span);
+    const char *const rows[][2] = {{"next", fields.next.text}, {"size", fields.size.text}};
+    for (size_t i = !*fields.next.text; i < COUNT_OF(rows); i++) {
+        Rect box = rect_inset(rect_cut_left(&header, field_width), px(painter, 3),
+                              header.height / 2 - line);
+        text_draw(painter, (TextStyle){FACE_CODE_BOLD, LEAST_TYPE, ink, ALIGN_CENTRE},
+                  rect_cut_top(&box, line), rows[i][0]);
+        text_draw(painter, (TextStyle){FACE_CODE, LEAST_TYPE, ink, ALIGN_CENTRE}, box, rows[i][1]);
+    }
+    return true;
+}
+
+/* The first span of the block or hole that holds an address; NULL if it has no header. */
+static const Span *header_over(const Track *track, uint64_t address) {
+    const Snapshot *shown = track->shown;
+    size_t index = snapshot_span_from(shown, address);
+    const Span *span = index < arrlenu(shown->spans) ? &shown->spans[index] : NULL;
+    if (span && span->block != NO_BLOCK)
+        return &shown->spans[snapshot_span_from(
+            shown, track->timeline->blocks[span->block].place.address)];
+    return span && span->kind == SPAN_FREE && track_is_listed(shown, span->address) ? span : NULL;
+}
+
+/* The hole that the search looks at, or else the block that the step is about. */
+static uint64_t subject_address(const Track *track) {
+    const Scene *scene = track->scene;
+    const HoleSearch *search = &track->search;
+    uint32_t block =
+        scene->call == NO_CALL ? NO_BLOCK : track->timeline->results[scene->call].block;
+    Hole looked_at = search->travelled < 1 ? search->from : search->to;
+    if (block != NO_BLOCK && block_is_made(&track->timeline->blocks[block], track->shown->position))
+        return track->timeline->blocks[block].place.address;
+    return looked_at.size_bytes ? looked_at.address
+                                : holes_first_address(&track->shown->heap->holes);
+}
+
+/* `spoilt` is NULL, or what has been written over the field, as a number and as characters. */
+static void draw_field(const Track *track, Rect box, const char *name, const char *value,
+                       const Figure spoilt[2]) {
+    Painter *painter = track->painter;
+    paint_rounded(painter, box, px(painter, 8), spoilt ? COLOUR_FAILURE_TINT : COLOUR_PAGE,
+                  spoilt ? COLOUR_FAILURE : COLOUR_LINE);
+    box = rect_inset(box, px(painter, 14), 0);
+    text_draw(painter, (TextStyle){FACE_CODE_BOLD, 22, COLOUR_TEXT},
+              rect_cut_left(&box, px(painter, 74)), name);
+    if (!spoilt) {
+        track_label(track, (TextStyle){FACE_CODE, 22, COLOUR_TEXT}, box, &value, 1);
+        return;
+    }
+    Rect old = rect_cut_left(&box, MIN(px(painter, 136), box.width * 2 / 5));
+    old.width =
+        text_draw(painter, (TextStyle){FACE_PROSE, 18, COLOUR_QUIET}, rect_inset(old, 1, 0), value);
+    paint_fill(painter, (Rect){old.x, old.y + old.height / 2, old.width + 2, px(painter, 1)},
+               COLOUR_QUIET);
+    TextStyle style = {FACE_CODE_BOLD, 20, COLOUR_FAILURE};
+    rect_cut_left(&box, text_draw(painter, style, box, spoilt[0].text) + px(painter, 8));
+    track_label(track, (TextStyle){FACE_CODE, 20, COLOUR_FAILURE, ALIGN_RIGHT}, box,
+                (const char *[]){spoilt[1].text}, 1);
+}
+
+void fields_draw_card(const Track *track, Rect card) {
+    Painter *painter = track->painter;
+    paint_rounded(painter, card, px(painter, 10), COLOUR_CARD, COLOUR_LINE);
+    Rect area = rect_inset(card, px(painter, 20), px(painter, 10)),
+         title = rect_cut_top(&area, px(painter, 38));
+    const Span *span = header_over(track, subject_address(track));
+    if (!span)
+        return;
+    const char *name = span->block == NO_BLOCK ? scene_words(track->scene, "a hole")
+                                               : explain_block_name(track->timeline, span->block);
+    Figure address = format_address(span->address);
+    Phrase named =
+        format_phrase(scene_words(track->scene, "The header of %s, at %s"), name, address.text);
+    Phrase plain = format_phrase(scene_words(track->scene, "The header at %s"), address.text);
+    track_label(track, (TextStyle){FACE_PROSE_BOLD, 20, COLOUR_TEXT}, title,
+                (const char *[]){*name ? named.text : "", plain.text}, 2);
+    HeaderFields fields = read_fields(track, track->shown->heap, span);
+    int pitch = MIN(area.height / 2, px(painter, 72)), space = px(painter, 5);
+    if (*fields.next.text)
+        draw_field(track, rect_inset(rect_cut_top(&area, pitch), 0, space), "next",
+                   fields.next.text, NULL);
+    draw_field(track, rect_inset(rect_cut_top(&area, pitch), 0, space), "size", fields.size.text,
+               NULL);
+}
