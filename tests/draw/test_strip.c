@@ -218,11 +218,11 @@ static void zooming_and_panning_keep_a_byte_under_the_pointer(void **state) {
     stage_draw_last(&stage);
     int y = row_of(&stage, 1);
     Hit first, later;
-    assert_true(picture_hit(stage.picture, 165, y, &first));
+    assert_true(picture_hit(stage.picture, 158, y, &first));
     for (int notch = 0; notch < 20; notch++) {
-        picture_zoom(stage.picture, &stage.view, 165, y, 1.25);
+        picture_zoom(stage.picture, &stage.view, 158, y, 1.25);
         stage_draw_last(&stage);
-        assert_true(picture_hit(stage.picture, 165, y, &later));
+        assert_true(picture_hit(stage.picture, 158, y, &later));
         assert_in_range(later.address, first.address - 1, first.address + 1);
     }
     assert_int_equal(stage.view.to_address - stage.view.from_address, 32);
