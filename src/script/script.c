@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/text/utf8.h"
+#include "script/actions.h"
 #include "script/timeline.h"
 
 #include <math.h>
@@ -36,6 +37,10 @@ void script_restart(Script *script) {
     arrfree(script->older_sizes);
     arrfree(script->losses);
     arrfree(script->cues);
+    arrfree(script->actions);
+    arrfree(script->moves);
+    arrfree(script->faults);
+    arrfree(script->listing);
     timeline_destroy(script->facts.recorded);
     for_each (timeline, script->facts.dumped)
         timeline_destroy(*timeline);

@@ -148,6 +148,11 @@ typedef struct Script {
     OlderSize *older_sizes; /* In call order, as are the next two. */
     Loss *losses;
     Cue *cues;
+    struct Action *actions; /* These five are explained in actions.h. */
+    struct PointerMove *moves;
+    struct MemoryFault *faults;
+    struct ListedLine *listing;
+    bool follows_pointers;
     char **notes; /* Warnings and remarks, for standard error. */
     LogFacts log;
     Facts facts;
