@@ -1,7 +1,7 @@
 /* directives.c: the lines with which a scenario lays out a chip and boots it. */
 #include "base/arrays.h"
 #include "chip/description.h"
-#include "script/constant.h"
+#include "script/reading/constant.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "cli/run.h"
 #include "base/arrays.h"
 #include "input/image.h"
-#include "script/whole_file.h"
+#include "script/reading/whole_file.h"
 
 static Status run(const Arguments *arguments, Error *error) {
     static const FileKind image_file = {"the image", 256 << 20};

@@ -1,6 +1,7 @@
 #include "draw/chrome.h"
 
 #include "base/arrays.h"
+#include "draw/caption.h"
 #include "draw/headings.h"
 #include "draw/paint/widgets.h"
 #include "draw/rows/charts/overview.h"
@@ -36,15 +37,6 @@ void chrome_draw_title(const Scene *scene, Rect *area, const char *title, const 
     rect_cut_top(area, spacing(scene) * 3 / 4);
 }
 
-static TextStyle statement_style(const Scene *scene) {
-    return (TextStyle){FACE_CODE_BOLD, chrome_is_compact(scene) ? 15 : 19, COLOUR_BAR_TEXT};
-}
-
-static TextStyle caption_style(const Scene *scene) {
-    return (TextStyle){FACE_PROSE, chrome_is_compact(scene) ? 14 : 16,
-                       scene->moment.asks ? COLOUR_QUESTION : COLOUR_BAR_TEXT};
-}
-
 static Phrase counter_text(const Scene *scene, uint32_t step) {
     return format_phrase("%s / %s", format_count(step).text,
                          format_count(reel_step_count(scene->reel)).text);
@@ -56,65 +48,39 @@ static int counter_width(const Scene *scene) {
            px(scene->painter, 18);
 }
 
-static void plan_bar(const Scene *scene, BarPlan *plan, int width) {
-    enum { MEASURED = 300 }; /* Enough to see the kinds of line that a long run repeats. */
-    Painter *painter = scene->painter;
-    *plan = (BarPlan){scene->story->revision, width, painter->scale};
-    int statement = 0, caption = 0;
-    for (uint32_t step = 1; step <= MIN(reel_step_count(scene->reel), MEASURED); step++)
-        statement = MAX(statement, text_width(painter, statement_style(scene),
-                                              headings_statement(scene, step).text));
-    const Cue *cues = scene->script->cues;
-    for (size_t i = 0; i < MIN(arrlenu(cues), MEASURED); i++) {
-        if (cues[i].kind != CUE_SAY && cues[i].kind != CUE_ASK)
-            continue;
-        const char *text = script_text(scene->script, cues[i].text);
-        caption = MAX(caption, text_width(painter, caption_style(scene), text));
-        plan->caption_lines =
-            MAX(plan->caption_lines, text_line_count(painter, caption_style(scene), width, text));
-    }
-    plan->caption_lines = MIN(plan->caption_lines, 3);
-    int room = width - counter_width(scene) - px(painter, 24);
-    if (caption == 0 || statement + caption <= room)
-        plan->statement_width = MAX(room - caption, 1);
+static void draw_caption(const Scene *scene, Rect *area) {
+    bool compact = chrome_is_compact(scene);
+    CaptionPlan plan = caption_plan(scene, area->width, compact);
+    if (!plan.height)
+        return;
+    Rect box = rect_cut_bottom(area, plan.height + px(scene->painter, compact ? 8 : 18));
+    rect_cut_bottom(area, spacing(scene) / 3);
+    if (scene->moment.caption)
+        caption_draw(scene, box, plan.size);
 }
 
-void chrome_draw_bar(const Scene *scene, Rect *area, BarPlan *plan) {
+void chrome_draw_step(const Scene *scene, Rect *area) {
     Painter *painter = scene->painter;
     bool compact = chrome_is_compact(scene);
-    int margin = px(painter, compact ? 10 : 18), width = area->width - 2 * margin;
-    if (plan->revision != scene->story->revision || plan->width != width ||
-        plan->scale != painter->scale)
-        plan_bar(scene, plan, width);
-    int row_height = px(painter, compact ? 22 : 28), padding = px(painter, compact ? 4 : 10);
-    int below = plan->statement_width
-                    ? 0
-                    : plan->caption_lines * text_line_height(painter, caption_style(scene));
-    if (below && !compact)
-        padding = px(painter, 7);
-    Rect bar = rect_cut_top(area, row_height + below + 2 * padding);
+    int margin = px(painter, compact ? 10 : 18);
+    Rect bar = rect_cut_top(area, px(painter, compact ? 30 : 48));
     rect_cut_top(area, spacing(scene));
     paint_rounded(painter, bar, px(painter, 9), COLOUR_BAR, COLOUR_BAR);
 
-    Rect inside = rect_inset(bar, margin, padding), row = rect_cut_top(&inside, row_height);
+    Rect row = rect_inset(bar, margin, 0);
     text_draw(painter, (TextStyle){FACE_CODE, 13, COLOUR_BAR_QUIET},
               rect_cut_left(&row, counter_width(scene)),
               counter_text(scene, scene->moment.step).text);
-    TextStyle caption = caption_style(scene), statement = statement_style(scene);
+    TextStyle place = {FACE_PROSE, compact ? 14 : 16, COLOUR_BAR_TEXT, ALIGN_RIGHT};
+    TextStyle statement = {FACE_CODE_BOLD, compact ? 15 : 19, COLOUR_BAR_TEXT};
     Phrase code = headings_moment(scene), where = headings_whereabouts(scene);
-    const char *words_shown =
-        scene->moment.caption ? script_text(scene->script, scene->moment.caption) : where.text;
-    if (below) {
-        text_draw_wrapped(painter, caption, inside, words_shown);
-    } else if (scene->moment.caption || text_width(painter, caption, words_shown) +
-                                                text_width(painter, statement, code.text) <
-                                            row.width - margin) {
-        caption.align = ALIGN_RIGHT;
-        rect_cut_right(&row, text_draw(painter, caption, row, words_shown) + margin);
-    }
+    if (text_width(painter, place, where.text) + text_width(painter, statement, code.text) <
+        row.width - margin)
+        rect_cut_right(&row, text_draw(painter, place, row, where.text) + margin);
     while (statement.size > 13 && !text_fits(painter, statement, row, code.text))
         statement.size -= 2;
     text_draw(painter, statement, row, code.text);
+    draw_caption(scene, area);
 }
 
 /* False, with nothing drawn, if the row has no room for it. */
@@ -142,10 +108,12 @@ void chrome_draw_legend(const Scene *scene, Rect *area) {
             !legend_entry(scene, &row, widget_bytes_name(scene->painter, kind), &swatch))
             continue;
         widget_bytes(painter, swatch, kind, COLOUR_BLOCK, 0);
-        if (kind == SPAN_FREE || kind == SPAN_UNKNOWN)
+        if (kind == SPAN_UNKNOWN)
             paint_outline(painter, swatch, 1, COLOUR_LINE);
-        if (kind == SPAN_FREE && scene->story->has_kind[SPAN_HEADER])
-            paint_fill(painter, rect_cut_left(&swatch, swatch.width / 4), COLOUR_HOLE_HEADER);
+        if (kind == SPAN_FREE) {
+            paint_fill(painter, swatch, COLOUR_CARD);
+            widget_slot(painter, swatch, COLOUR_QUIET);
+        }
     }
     if (scene->story->has_leaks && !(scene->hidden & PART_LEAKS) &&
         legend_entry(scene, &row, scene_words(scene, "leaked"), &swatch)) {

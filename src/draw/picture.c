@@ -19,7 +19,6 @@ struct Picture {
     View view;
     Panel panels[MAX_PANELS];
     unsigned reel_generation;
-    BarPlan bar;
     ChipPicture chip;
     Strip *strip;
 };
@@ -170,7 +169,7 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Surface sur
     if (!view->bare)
         chrome_draw_title(scene, &area, headings_title(scene).text, remark.text);
     if (!view->bare && scene->script->kind != SCRIPT_DUMP)
-        chrome_draw_bar(scene, &area, &picture->bar);
+        chrome_draw_step(scene, &area);
     if (is_chip) {
         chip_picture_draw(&picture->chip, scene, area);
         return;

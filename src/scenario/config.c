@@ -2,8 +2,8 @@
 
 #include "base/text/sniff.h"
 #include "scenario/kernel/options.h"
-#include "script/precedence.h"
-#include "script/whole_file.h"
+#include "script/reading/precedence.h"
+#include "script/reading/whole_file.h"
 
 static const FileKind config_file = {"the configuration", 16 << 20};
 

@@ -2,7 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/text/format.h"
-#include "script/constant.h"
+#include "script/reading/constant.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -141,7 +141,8 @@ static void a_question_does_not_show_its_answer(void **state) {
     (void)state;
     Stage stage = stage_open("heap_2_vs_heap_4", "view=rows");
     stage_draw(&stage, story_before(stage.story, 9));
-    assert_true(stage_shows(&stage, "frame = ?"));
+    assert_false(stage_shows(&stage, "Looking for"));
+    assert_false(stage_shows(&stage, "208"));
     assert_false(stage_shows(&stage, "NULL") || stage_shows(&stage, "frame 200"));
     assert_int_equal(count_colour(&stage, COLOUR_FAILURE), 0);
     stage_close(&stage);

@@ -1,7 +1,7 @@
 /* The reader as a whole: directives, what it records, streaming, limits and the manual. */
 #include "base/arrays.h"
-#include "script/constant.h"
 #include "script/reader.h"
+#include "script/reading/constant.h"
 #include "support/shell.h"
 #include "support/transcript.h"
 

@@ -189,7 +189,7 @@ static void bad_input_opens_no_window(void **state) {
     (void)state;
     Run run = shell(DRIVER "echo 'heap lots' >>a.heap; heapreel watch a.heap");
     assert_int_equal(run.status, 1);
-    assert_contains(run.err, "a.heap:9");
+    assert_contains(run.err, "a.heap:10");
 }
 
 static void without_a_display_it_points_to_render(void **state) {

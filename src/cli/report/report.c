@@ -7,7 +7,7 @@
 #include "cli/command.h"
 #include "cli/map.h"
 #include "cli/print/chip_story.h"
-#include "script/constant.h"
+#include "script/reading/constant.h"
 
 #include <inttypes.h>
 

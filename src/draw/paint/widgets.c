@@ -144,19 +144,21 @@ void widget_bytes(Painter *painter, Rect rect, SpanKind kind, Colour colour, int
     }
 }
 
+/* A thin cut through stripes is a row of dashes, which stay put when the line changes. */
+void widget_dashes(Painter *painter, Rect line, Colour ink) {
+    Shape dashes = {
+        SHAPE_PATTERN, ink, COLOUR_CARD, line, px(painter, 10), .thickness = (float)px(painter, 6)};
+    paint_shape(painter, &dashes);
+}
+
 void widget_slot(Painter *painter, Rect rect, Colour ink) {
-    /* A thin cut through stripes is a row of dashes, which stay put when the slot changes. */
-    Shape dashes = {SHAPE_PATTERN, ink, COLOUR_CARD, .size = px(painter, 10),
-                    .thickness = (float)px(painter, 6)};
     int line = px(painter, 1.3F);
     const Rect sides[] = {{rect.x, rect.y, rect.width, line},
                           {rect.x, rect_bottom(rect) - line, rect.width, line},
                           {rect.x, rect.y, line, rect.height},
                           {rect_right(rect) - line, rect.y, line, rect.height}};
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        dashes.rect = sides[i];
-        paint_shape(painter, &dashes);
-    }
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        widget_dashes(painter, sides[i], ink);
 }
 
 void widget_tear(Painter *painter, Rect rect) {

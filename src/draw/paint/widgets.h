@@ -38,5 +38,6 @@ void widget_tear(Painter *painter, Rect rect);
 const char *widget_bytes_name(const Painter *painter, SpanKind kind);
 /* Bytes of a kind, in a block of this colour. `fade` runs from 0 to BLEND_STEPS, which is free. */
 void widget_bytes(Painter *painter, Rect rect, SpanKind kind, Colour colour, int fade);
+void widget_dashes(Painter *painter, Rect line, Colour ink); /* On a card. */
 /* The dashed edge of an empty slot, on a card. */
 void widget_slot(Painter *painter, Rect rect, Colour ink);

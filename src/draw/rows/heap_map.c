@@ -4,6 +4,7 @@
 #include "draw/paint/widgets.h"
 #include "draw/rows/dense.h"
 #include "draw/rows/map_labels.h"
+#include "draw/rows/outline.h"
 
 enum { DIMMED = 5 };
 
@@ -42,11 +43,21 @@ static void fill_bytes(const HeapMap *map, uint64_t address, uint64_t size_bytes
             paint_fill(map->scene->painter, piece, colour);
 }
 
+/* A hole that is too narrow for dashes is a plain patch. */
+static bool is_slot(const HeapMap *map, const Span *span) {
+    return span->kind == SPAN_FREE &&
+           span->size_bytes * (uint64_t)map->rows->width >=
+               map->rows->row_bytes * (uint64_t)px(map->scene->painter, 10);
+}
+
 static void paint_span(const HeapMap *map, const Band *band, const Span *span, Rect piece) {
     Painter *painter = map->scene->painter;
     const Timeline *timeline = map->motion->timeline;
     if (span->block == NO_BLOCK) {
-        widget_bytes(painter, piece, span->kind, COLOUR_FREE, 0);
+        if (is_slot(map, span))
+            paint_fill(painter, piece, COLOUR_CARD);
+        else
+            widget_bytes(painter, piece, span->kind, COLOUR_FREE, 0);
         uint32_t header_bytes = MIN(timeline->heap->header_bytes, span->size_bytes);
         bool above_break = span->address == map->motion->shown->heap->break_address;
         Rect header;
@@ -54,10 +65,10 @@ static void paint_span(const HeapMap *map, const Band *band, const Span *span, R
             rows_piece(map->rows, band, span->address, header_bytes, &header))
             paint_fill(painter, header, COLOUR_HOLE_HEADER);
         /* Holes that touch and stay apart are the whole story of heap_2, and of a pool. */
-        if (span->kind == SPAN_FREE && piece.width > 3 && span->address >= band->address &&
-            span > map->motion->shown->spans && span[-1].kind == SPAN_FREE)
-            paint_fill(painter, rect_cut_left(&piece, px(painter, piece.width > 12 ? 2 : 1)),
-                       COLOUR_CHART);
+        if (span->kind == SPAN_FREE && !is_slot(map, span) && piece.width > 3 &&
+            span->address >= band->address && span > map->motion->shown->spans &&
+            span[-1].kind == SPAN_FREE)
+            paint_fill(painter, rect_cut_left(&piece, px(painter, 1)), COLOUR_CHART);
         return;
     }
     Colour colour = colours_of_block(&map->scene->story->colours, timeline, span->block);
@@ -142,7 +153,8 @@ static void paint_fold(const HeapMap *map, const Band *band) {
         widget_bytes(painter, rect_cut_right(&rect, (int)MIN(width, (uint64_t)rect.width / 8)),
                      SPAN_UNUSABLE, COLOUR_FREE, 0);
     }
-    widget_bytes(painter, rect, heap_map_fold_kind(map, band), COLOUR_FREE, 0);
+    if (heap_map_fold_kind(map, band) != SPAN_FREE)
+        widget_bytes(painter, rect, heap_map_fold_kind(map, band), COLOUR_FREE, 0);
     widget_break(painter, rect_cut_left(&rect, band->rect.width / 6), true);
 }
 
@@ -155,7 +167,7 @@ static void paint_motion(const HeapMap *map) {
         Hole block = motion->focus;
         uint32_t done =
             motion->phase == PHASE_FILL ? (uint32_t)(block.size_bytes * (double)motion->share) : 0;
-        fill_bytes(map, block.address + done, block.size_bytes - done, COLOUR_FREE);
+        fill_bytes(map, block.address + done, block.size_bytes - done, COLOUR_CARD);
         if (done < header_bytes)
             fill_bytes(map, block.address + done, header_bytes - done, COLOUR_HOLE_HEADER);
     }
@@ -163,7 +175,7 @@ static void paint_motion(const HeapMap *map) {
         const Placement *place = &motion->timeline->blocks[motion->block].place;
         uint64_t end = place->address + place->size_bytes;
         Colour fading = painter_blend(painter, COLOUR_HOLE_HEADER,
-                                      COLOUR_FREE)[(int)(motion->share * BLEND_STEPS)];
+                                      COLOUR_CARD)[(int)(motion->share * BLEND_STEPS)];
         if (place->address > motion->result.address)
             fill_bytes(map, place->address, header_bytes, fading);
         if (end < motion->result.address + motion->result.size_bytes)
@@ -171,22 +183,16 @@ static void paint_motion(const HeapMap *map) {
     }
 }
 
-/* A bold outline has a light line inside it, to stand out on any colour. */
-static void outline_bytes(const HeapMap *map, Hole bytes, Colour colour, bool bold) {
-    Painter *painter = map->scene->painter;
-    int thickness = px(painter, bold ? 3 : 2);
-    Rect piece;
-    for_each (band, map->rows->bands) {
-        if (!rows_piece(map->rows, band, bytes.address, bytes.size_bytes, &piece))
-            continue;
-        /* Around something narrow the line stays outside, or it would hide it. */
-        bool narrow = piece.width < 6 * thickness;
-        piece.width = MAX(piece.width, 1);
-        piece = rect_inset(piece, narrow ? -thickness : -(thickness + 1) / 2, -(thickness + 1) / 2);
-        if (bold && !narrow)
-            paint_outline(painter, piece, thickness + px(painter, 1), COLOUR_CARD);
-        paint_outline(painter, piece, thickness, colour);
-    }
+static void paint_slots(const HeapMap *map) {
+    const Snapshot *shown = map->motion->shown;
+    const Band *bands = map->rows->bands;
+    if (!arrlen(bands))
+        return;
+    uint64_t end = arrlast(bands).address + arrlast(bands).size_bytes;
+    for (size_t i = snapshot_span_from(shown, bands->address);
+         i < arrlenu(shown->spans) && shown->spans[i].address < end; i++)
+        if (is_slot(map, &shown->spans[i]))
+            outline_slot(map, (Hole){shown->spans[i].address, shown->spans[i].size_bytes});
 }
 
 static void outline_block(const HeapMap *map, uint32_t call) {
@@ -205,6 +211,7 @@ void heap_map_draw(const HeapMap *map) {
             paint_fold(map, band);
     }
     paint_motion(map);
+    paint_slots(map);
     for_each (band, map->rows->bands)
         if (band->kind == BAND_ROW)
             paint_byte_ticks(map, band);

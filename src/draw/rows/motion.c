@@ -146,7 +146,7 @@ void motion_seek(Motion *motion, const Scene *scene, size_t panel) {
         snapshot_seek(&motion->before, timeline, position - 1);
     bool placed = motion->phase == PHASE_SPLIT || motion->phase == PHASE_FILL;
     motion->shown = placed || motion->phase == PHASE_SETTLED ? &motion->after : &motion->before;
-    motion->counted = motion->phase > PHASE_SEARCH ? &motion->after : &motion->before;
+    motion->counted = motion->phase == PHASE_SETTLED ? &motion->after : &motion->before;
 }
 
 void motion_destroy(Motion *motion) {

@@ -23,8 +23,8 @@ typedef struct {
     uint32_t block; /* That the step makes or names, or NO_BLOCK. */
     Snapshot before, after;
     const Snapshot *shown; /* Whose spans the map starts from. */
-    /* Whose figures and free list hold. They change together with the sentence, once the search
-     * is over, which gives the eye one jump a step and a GIF one large patch. */
+    /* Whose figures and free list hold. They change together with the sentence, when the motion
+     * ends, which gives the eye one jump a step and a GIF one large patch. */
     const Snapshot *counted;
     Hole focus; /* The bytes to outline; none if the size is 0. */
     Tone focus_tone;

@@ -43,7 +43,8 @@ void panel_draw_sentence(const Scene *scene, size_t index, Rect box) {
     Language language = scene->painter->language;
     Explanation note = scene->call == NO_CALL
                            ? explain_start(motion->timeline, &motion->after, language)
-                       : motion->phase <= PHASE_SEARCH
+                       : scene->moment.asks ? (Explanation){TONE_NEUTRAL, {"?"}}
+                       : motion->phase < PHASE_SETTLED
                            ? explain_pending(motion->timeline, scene->call, language)
                            : explain_call(motion->timeline, scene->call, &motion->after, language);
     /* The result matters more than a long name, which the statement shows anyway. */

@@ -1,7 +1,7 @@
 /* apply.c: --map, which takes a heap's place and size from the firmware's own link. */
 #include "chip/chip.h"
 #include "firmware/map/map.h"
-#include "script/precedence.h"
+#include "script/reading/precedence.h"
 
 /* avr-ld tells data from code by adding this to every address in RAM. */
 enum { AVR_DATA_OFFSET = 0x800000 };

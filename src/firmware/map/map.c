@@ -5,7 +5,7 @@
 #include "firmware/debug_info.h"
 #include "firmware/map/linked.h"
 #include "script/reader.h"
-#include "script/whole_file.h"
+#include "script/reading/whole_file.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "log/read/trace_header.h"
 
 #include "base/arrays.h"
-#include "script/precedence.h"
+#include "script/reading/precedence.h"
 
 enum { TRACE_VERSION = 1 };
 

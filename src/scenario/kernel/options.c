@@ -2,7 +2,7 @@
 
 #include "scenario/config.h"
 #include "scenario/machine/evaluate.h"
-#include "script/precedence.h"
+#include "script/reading/precedence.h"
 
 enum { REQUIRED = -1 };
 

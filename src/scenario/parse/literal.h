@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenario/machine/value.h"
-#include "script/constant.h"
+#include "script/reading/constant.h"
 
 /* Reads a C number, which may end in a unit. False if it is none, or does not fit in 64 bits. */
 bool literal_number(Types *types, const char *spelling, Value *value);

@@ -9,7 +9,7 @@
 static const double SLOWEST = 1.0 / 16, FASTEST = 1 << 20;
 
 /* `which` is the place of the key among its binding's keys. */
-typedef void Action(Viewer *viewer, int which);
+typedef void KeyAction(Viewer *viewer, int which);
 
 static void play_or_pause(Viewer *viewer, int which) {
     (void)which;
@@ -117,7 +117,7 @@ typedef enum {
 typedef struct {
     KeyHelp help;
     Need need;
-    Action *action;
+    KeyAction *action;
     uint32_t keys[5];
     const char *words[2]; /* At a prompt, each does what the key at its place does. */
 } Binding;

@@ -8,7 +8,7 @@ uint64_t chart_slot_count(const Story *story) {
 }
 
 static uint32_t steps_counted(const Scene *scene, const Motion *motion) {
-    return scene->moment.step - (motion->phase <= PHASE_SEARCH);
+    return scene->moment.step - (motion->phase < PHASE_SETTLED);
 }
 
 int chart_cursor_x(const Scene *scene, const Motion *motion, Rect plot) {

@@ -1,4 +1,4 @@
-#include "script/whole_file.h"
+#include "script/reading/whole_file.h"
 
 #include "base/arrays.h"
 #include "base/text/lines.h"

@@ -1,4 +1,4 @@
-#include "script/constant.h"
+#include "script/reading/constant.h"
 
 #include <ctype.h>
 #include <errno.h>

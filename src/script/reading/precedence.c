@@ -1,4 +1,4 @@
-#include "script/precedence.h"
+#include "script/reading/precedence.h"
 
 void precedence_note(Script *script, SettingId id, const Setting *a, const Setting *b) {
     const Setting *weak = a->origin < b->origin ? a : b, *strong = weak == a ? b : a;
