@@ -131,7 +131,13 @@ static void tiny_runs_and_empty_ones_are_exact(void **state) {
 
 static void heap_2_is_exact_with_blocks_too_large_for_its_bins(void **state) {
     (void)state;
-    check_every_size(SCHEME_HEAP_2, 6, (Shape){16, 3, 9000});
+    check_every_size(SCHEME_HEAP_2, 6, (Shape){16, 3, 20000});
+}
+
+/* Here most sizes are dropped by their capacity, and never run to their failure. */
+static void heap_2_is_exact_over_long_runs(void **state) {
+    (void)state;
+    check_every_size(SCHEME_HEAP_2, 10, (Shape){300, 8, 120});
 }
 
 /* There the roomiest heap is itself tight, or fails. */
@@ -157,6 +163,7 @@ int main(void) {
         cmocka_unit_test(only_heap_2_can_fail_above_its_smallest_size),
         cmocka_unit_test(tiny_runs_and_empty_ones_are_exact),
         cmocka_unit_test(heap_2_is_exact_with_blocks_too_large_for_its_bins),
+        cmocka_unit_test(heap_2_is_exact_over_long_runs),
         cmocka_unit_test(sizes_end_at_the_last_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,9 +2,10 @@
  * the tail, which is what is left of the first hole. One run therefore serves a whole range of
  * heaps, until a request treats the tail differently within that range. There the run forks, and
  * both parts go on from that call. Each size is settled exactly, and no shared call is run twice.
- */
+ * Before a fork, the heaps that capacity.h proves too small are dropped, which is nearly all. */
 #include "analysis/fit/best_fit.h"
 
+#include "analysis/fit/capacity.h"
 #include "analysis/fit/sizes.h"
 #include "base/arrays.h"
 
@@ -19,12 +20,14 @@ typedef struct {
     uint64_t cut_bytes;             /* From the tail. */
     bool tail_taken;
     size_t position;
-    SizeBag holes; /* All but the tail. */
+    Capacity capacity; /* Of all blocks and holes but the tail. */
+    SizeBag holes;     /* All but the tail. */
     uint32_t slots[];
 } Branch;
 
 typedef struct {
     const Workload *workload;
+    FutureNeed need;
     size_t branch_bytes;
     int unit_shift;       /* From bytes to units of the alignment. */
     uint32_t spare_bytes; /* A rest must be larger than this to be split off. */
@@ -54,6 +57,10 @@ static Choice choose(const BestFitSearch *search, const Branch *branch, uint64_t
     return cuts ? CUT_TAIL : TAKE_TAIL;
 }
 
+static void count_piece(const BestFitSearch *search, Branch *branch, uint32_t size, int sign) {
+    capacity_count(&branch->capacity, &search->need, size << search->unit_shift, sign);
+}
+
 /* Returns the size of the block, for its slot. */
 static uint32_t place(const BestFitSearch *search, Branch *branch, Choice choice, uint32_t needed,
                       uint32_t hole) {
@@ -63,12 +70,16 @@ static uint32_t place(const BestFitSearch *search, Branch *branch, Choice choice
     }
     if (choice == CUT_TAIL) {
         branch->cut_bytes += (uint64_t)needed << search->unit_shift;
+        count_piece(search, branch, needed, 1);
         return needed;
     }
     size_bag_remove(&branch->holes, hole);
     if (hole - needed <= search->spare_bytes >> search->unit_shift)
         return hole;
     size_bag_add(&branch->holes, hole - needed);
+    count_piece(search, branch, hole, -1);
+    count_piece(search, branch, needed, 1);
+    count_piece(search, branch, hole - needed, 1);
     return needed;
 }
 
@@ -84,7 +95,7 @@ static void explore(BestFitSearch *search, Branch *branch);
 /* Settles the narrower side of the boundary on a copy, so that few copies exist at one time. */
 static void fork_at(BestFitSearch *search, Branch *branch, uint64_t boundary_bytes) {
     Branch *side = memcpy(memory_resize(NULL, search->branch_bytes), branch, search->branch_bytes);
-    holes_copy(&side->holes.large, &branch->holes.large);
+    size_bag_separate(&side->holes, &branch->holes);
     bool lower_is_narrower =
         boundary_bytes - branch->low_bytes < branch->high_bytes - boundary_bytes;
     (lower_is_narrower ? side : branch)->high_bytes = boundary_bytes;
@@ -102,8 +113,23 @@ static bool matters(const BestFitSearch *search, const Branch *branch) {
            branch->high_bytes > search->most_failing_bytes;
 }
 
+/* Returns whether any heap is left. */
+static bool drop_hopeless(BestFitSearch *search, Branch *branch, size_t position) {
+    uint64_t least_bytes =
+        branch->cut_bytes + capacity_lack_bytes(&branch->capacity, &search->need, position);
+    if (least_bytes > branch->high_bytes)
+        return false;
+    if (least_bytes > branch->low_bytes) {
+        search->most_failing_bytes = MAX(search->most_failing_bytes, least_bytes - 1);
+        branch->low_bytes = least_bytes;
+    }
+    return true;
+}
+
 /* Whether the heaps that remain in the branch run to the end. */
 static bool run(BestFitSearch *search, Branch *branch) {
+    enum { PLACED_PER_CHECK = 16 };
+    unsigned placed = 0;
     const Demand *demands = search->workload->demands;
     for (size_t position = branch->position, end = arrlenu(demands); position < end;) {
         const Demand *demand = &demands[position];
@@ -118,12 +144,18 @@ static bool run(BestFitSearch *search, Branch *branch) {
         Choice choice = choose(search, branch, demand->needed_bytes, hole, &same_until_bytes);
         if (same_until_bytes < branch->high_bytes) {
             branch->position = position;
-            fork_at(search, branch, same_until_bytes);
+            uint64_t low_bytes = branch->low_bytes;
+            if (!drop_hopeless(search, branch, position))
+                return false;
+            if (branch->low_bytes == low_bytes)
+                fork_at(search, branch, same_until_bytes);
         } else if (choice == USE_HOLE && hole == NO_SIZE) {
             return false;
         } else {
             branch->slots[demand->slot] = place(search, branch, choice, needed, hole);
             position++;
+            if (++placed % PLACED_PER_CHECK == 0 && !drop_hopeless(search, branch, position))
+                return false;
         }
     }
     return true;
@@ -137,7 +169,7 @@ static void explore(BestFitSearch *search, Branch *branch) {
         else
             search->most_failing_bytes = MAX(search->most_failing_bytes, branch->high_bytes);
     }
-    holes_destroy(&branch->holes.large);
+    size_bag_destroy(&branch->holes);
     free(branch);
 }
 
@@ -151,6 +183,7 @@ Fit fit_best_search(const Workload *workload, const Heap *empty, uint64_t most_b
         return (Fit){UNKNOWN, UNKNOWN};
 
     BestFitSearch search = {.workload = workload,
+                            .need = future_need_create(workload),
                             .branch_bytes =
                                 sizeof(Branch) + workload->slot_count * sizeof(uint32_t),
                             .unit_shift = __builtin_ctz(empty->config->align_bytes),
@@ -161,9 +194,10 @@ Fit fit_best_search(const Workload *workload, const Heap *empty, uint64_t most_b
     Branch *trunk = memory_zeroed(1, search.branch_bytes);
     trunk->low_bytes = low_bytes;
     trunk->high_bytes = most_bytes - lost_bytes;
-    holes_init(&trunk->holes.large);
+    size_bag_init(&trunk->holes, workload->largest_bytes >> search.unit_shift);
     search.trunk = trunk;
     explore(&search, trunk);
+    future_need_destroy(&search.need);
 
     if (search.least_working_bytes == UNKNOWN)
         return (Fit){UNKNOWN, UNKNOWN};
