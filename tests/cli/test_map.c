@@ -40,6 +40,12 @@ static void code_ro_rw_and_zi_add_up(void **state) {
     assert_contains(shell_ok("heapreel map " MAPS "/keil_5.map"), "packed RW = 4,192 B");
 }
 
+static void an_avrs_registers_are_not_ram_in_use(void **state) {
+    (void)state;
+    assert_answer(MAPS "/avr.map", "[.code, .rw_data, .zi_data]", "[18,2,300]");
+    assert_contains(shell_ok("heapreel map " MAPS "/avr.map"), "data at 0x800100: 302 B used");
+}
+
 static void only_sections_with_contents_have_an_image(void **state) {
     (void)state;
     const char *images = "[.sections[] | select(.kind == \"image\") | [.name, .address, .size]]";
@@ -267,6 +273,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(every_linker_gives_its_own_totals),
         scratch_test(code_ro_rw_and_zi_add_up),
+        scratch_test(an_avrs_registers_are_not_ram_in_use),
         scratch_test(only_sections_with_contents_have_an_image),
         scratch_test(regions_hold_their_sections_and_no_debug_data),
         scratch_test(the_largest_objects_are_named_once_each),

@@ -123,7 +123,7 @@ static void take_total(uint64_t *total, uint64_t used, uint64_t *padded_part) {
 }
 
 /* As ld's own --print-memory-usage counts: each memory up to the end of its last section. */
-static void total_up(Chip *chip, const GnuOutput *outputs, bool lists_memories) {
+static void total_up(Chip *chip, const GnuOutput *outputs, bool counts_memories) {
     chip_sum_sections(chip);
     for_each (output, outputs) { /* Many scripts put constants into .text. */
         uint64_t constants =
@@ -133,11 +133,30 @@ static void total_up(Chip *chip, const GnuOutput *outputs, bool lists_memories) 
             chip->ro_bytes += constants;
         }
     }
-    if (!lists_memories)
+    if (!counts_memories)
         return;
     chip->ram_used_bytes += chip->ram_code_bytes;
     take_total(&chip->flash_used_bytes, used_bytes(chip, MEMORY_FLASH), &chip->ro_bytes);
     take_total(&chip->ram_used_bytes, used_bytes(chip, MEMORY_RAM), &chip->zi_bytes);
+}
+
+/* avr-ld's scripts serve a whole family of chips, so their `data` starts among the registers of
+ * the larger ones. RAM starts where the compiler has put .data. Returns whether this is an AVR. */
+static bool skip_avr_registers(Chip *chip, const GnuOutput *outputs) {
+    enum { DATA_SPACE = 0x800000, DATA_SPACE_BYTES = 0x10000 };
+    for_each (memory, chip->memories) {
+        if (strcmp(memory->name, "data") != 0 || memory->address - DATA_SPACE >= DATA_SPACE_BYTES)
+            continue;
+        uint64_t skipped_bytes = memory->size_bytes;
+        for_each (output, outputs)
+            skipped_bytes = MIN(skipped_bytes, output->region.address - memory->address);
+        if (skipped_bytes < memory->size_bytes) {
+            memory->address += skipped_bytes;
+            memory->size_bytes -= skipped_bytes;
+        }
+        return true;
+    }
+    return false;
 }
 
 bool gnu_add_sections(Linked *linked, const GnuOutput *outputs, const uint64_t *image_marks,
@@ -148,6 +167,7 @@ bool gnu_add_sections(Linked *linked, const GnuOutput *outputs, const uint64_t *
     for_each (output, outputs)
         has_images |= is_relocated(output);
     classify_memories(chip, outputs);
+    bool is_avr = skip_avr_registers(chip, outputs);
     for_each (output, outputs) {
         bool copied = has_image(chip, outputs, output, image_marks);
         linked_add_section(linked, word_of(output->name),
@@ -159,6 +179,6 @@ bool gnu_add_sections(Linked *linked, const GnuOutput *outputs, const uint64_t *
     }
     if (!linked_place_sections(linked, error))
         return false;
-    total_up(chip, outputs, lists_memories);
+    total_up(chip, outputs, lists_memories && !is_avr); /* avr-size adds up sections. */
     return true;
 }
