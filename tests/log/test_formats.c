@@ -336,7 +336,7 @@ static void broken_lines_are_pointed_at(void **state) {
     assert_int_equal(input_script(input)->log.puzzling_line_count, 4);
     assert_contains(notes.text, "read 2 of 6 lines");
     assert_contains(notes.text, "test:2: looks like a call");
-    assert_string_equal(reading_calls(input).text, "+20001000:8 -20001000");
+    assert_string_equal(reading_calls(input).text, "+20001000:8 +20001030:8");
     input_destroy(input);
 }
 

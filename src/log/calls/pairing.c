@@ -27,9 +27,11 @@ static inline Call call_for(const Ledger *ledger, CallKind kind, const Entry *en
                   .target = NO_CALL,
                   .after = NO_CALL,
                   .line = entry->line,
+                  .name = entry->name,
                   .owner = entry->owner,
+                  .site = entry->site,
                   .kind = kind,
-                  .role = entry->old_address ? ROLE_REALLOC : ROLE_PLAIN,
+                  .role = entry->old_address ? ROLE_REALLOC : entry->role,
                   .flags = sized ? 0 : CALL_SIZE_UNKNOWN};
 }
 
@@ -46,6 +48,7 @@ static Call implied_free(const Ledger *ledger, const Entry *entry, uint64_t addr
     Entry implied = *entry;
     implied.address = address;
     implied.size_bytes = UNKNOWN;
+    implied.name = implied.role = 0;
     return call_for(ledger, CALL_FREE, &implied);
 }
 
@@ -56,23 +59,84 @@ static bool release(Ledger *ledger, Call *call, uint32_t allocation, Error *erro
     return script_add_call(ledger->script, call, error);
 }
 
-static bool add_stray_free(Ledger *ledger, Call *call, uint32_t earlier_free, Error *error) {
+/* A lost allocation and a double free look alike. But a link that loses allocations loses frees as
+ * well, and those show; so each loss that shows excuses a few second frees. */
+static bool losses_excuse(const Ledger *ledger, size_t second_frees) {
+    enum { EXCUSED_BY_A_LOSS = 3 };
+    const LogFindings *findings = &ledger->findings;
+    return findings->excused_frees + second_frees <=
+           (uint64_t)EXCUSED_BY_A_LOSS * (findings->lost_frees.count + findings->sure_losses);
+}
+
+static Stray explain_stray(Ledger *ledger, const Call *call, uint32_t earlier_free) {
     enum { MOST_STRAYS_EXAMINED = 100 }; /* Each may take a pass over all calls. */
+    const Script *script = ledger->script;
+    bool had_block = earlier_free != NO_CALL && script->calls[earlier_free].target != NO_CALL;
+    if (ledger->is_whole)
+        return had_block ? STRAY_DOUBLE_FREE : STRAY_BAD_POINTER;
+    if (had_block && ledger->findings.told_losses.count)
+        return earlier_free >= ledger->told_loss_at ? STRAY_DOUBLE_FREE : STRAY_LOST_LINE;
+    if (had_block ||
+        (script->log.first_gap == NO_CALL && ledger->strays_examined++ < MOST_STRAYS_EXAMINED))
+        return stray_explain(script, call, earlier_free, ledger->from_boot);
+    return script->log.starts_late && earlier_free == NO_CALL ? STRAY_LATE_START : STRAY_LOST_LINE;
+}
+
+static bool add_stray_free(Ledger *ledger, Call *call, uint32_t earlier_free, Error *error) {
     Script *script = ledger->script;
-    bool examined = script->log.first_gap == NO_CALL &&
-                    (earlier_free != NO_CALL || ledger->strays_examined++ < MOST_STRAYS_EXAMINED);
-    Stray stray =
-        examined ? stray_explain(script, call, earlier_free, ledger->from_boot) : STRAY_LOST_LINE;
-    if (!examined && earlier_free != NO_CALL && earlier_free + 1 == next_call(ledger))
-        stray = STRAY_DOUBLE_FREE;
+    LogFindings *findings = &ledger->findings;
+    Stray stray = explain_stray(ledger, call, earlier_free);
+    findings->sure_losses += stray == STRAY_LOST_LINE;
+    if (stray == STRAY_DOUBLE_FREE && !ledger->is_whole && !findings->told_losses.count) {
+        if (losses_excuse(ledger, arrlenu(ledger->double_frees) + 1)) {
+            stray = STRAY_LOST_LINE;
+            findings->excused_frees++;
+        } else {
+            arrput(ledger->double_frees, next_call(ledger));
+        }
+    }
     if (stray == STRAY_DOUBLE_FREE)
         call->target = script->calls[earlier_free].target;
     if (stray == STRAY_LOST_LINE || stray == STRAY_LATE_START) {
         script->log.starts_late |= stray == STRAY_LATE_START;
-        sight(&ledger->findings.unseen_blocks, call->line);
+        sight(stray == STRAY_LATE_START ? &findings->older_blocks : &findings->lost_allocations,
+              call->line);
         mark_gap(ledger);
     }
     return script_add_call(script, call, error);
+}
+
+void ledger_reconsider(Ledger *ledger) {
+    Script *script = ledger->script;
+    while (arrlen(ledger->double_frees) && arrlast(ledger->double_frees) >= next_call(ledger))
+        (void)arrpop(ledger->double_frees);
+    if (!arrlen(ledger->double_frees) || !losses_excuse(ledger, arrlenu(ledger->double_frees)))
+        return;
+    Sightings *lost = &ledger->findings.lost_allocations;
+    for_each (index, ledger->double_frees) {
+        Call *call = &script->calls[*index];
+        call->target = NO_CALL;
+        sight(lost, call->line);
+        lost->first_line = MIN(lost->first_line, call->line);
+        ledger->findings.excused_frees++;
+    }
+    script->log.first_gap = MIN(script->log.first_gap, ledger->double_frees[0]);
+    arrclear(ledger->double_frees);
+    LedgerMark now = ledger_mark(ledger);
+    ledger_rewind(ledger, &now);
+}
+
+void ledger_lose(Ledger *ledger, uint32_t count, uint32_t line) {
+    sight(&ledger->findings.told_losses, line);
+    ledger->findings.told_losses.count += MAX(count, 1) - 1;
+    ledger->told_loss_at = next_call(ledger);
+    ledger->script->log.starts_late |= !next_call(ledger);
+    mark_gap(ledger);
+}
+
+uint32_t ledger_live_block(const Ledger *ledger, uint64_t address) {
+    uint32_t record = address ? table_get(&ledger->blocks, address) : 0;
+    return is_live(record) ? call_of(record) : NO_CALL;
 }
 
 static inline bool add_free(Ledger *ledger, Call *call, uint64_t address, Error *error) {
@@ -90,7 +154,7 @@ static bool add_lost_free(Ledger *ledger, const Entry *entry, uint32_t allocatio
     Call call = implied_free(ledger, entry, entry->address);
     call.flags |= CALL_UNLOGGED;
     call.role = ROLE_PLAIN;
-    call.owner = 0;
+    call.owner = call.name = call.site = 0;
     ledger->displaced = allocation;
     sight(&ledger->findings.lost_frees, entry->line);
     mark_gap(ledger);
@@ -180,6 +244,7 @@ bool ledger_add(Ledger *ledger, const Entry *entry, Error *error) {
 
 void ledger_destroy(Ledger *ledger) {
     table_clear(&ledger->blocks);
+    arrfree(ledger->double_frees);
 }
 
 LedgerMark ledger_mark(const Ledger *ledger) {

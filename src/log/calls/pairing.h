@@ -2,8 +2,8 @@
  * where the log must have lost a line. */
 #pragma once
 
-#include "log/read/hash_table.h"
-#include "log/read/line/layout.h"
+#include "log/line/entry.h"
+#include "log/line/hash_table.h"
 
 typedef struct {
     uint32_t count, first_line;
@@ -11,7 +11,11 @@ typedef struct {
 
 typedef struct {
     Sightings failures;
-    Sightings unseen_blocks;         /* Freed, but never allocated in the log. */
+    Sightings older_blocks;          /* Freed, and allocated before the log began. */
+    Sightings lost_allocations;      /* Freed, and allocated on a line that was lost. */
+    Sightings told_losses;           /* Calls that the log itself says it lacks. */
+    uint32_t sure_losses;            /* Lost allocations that no double free could explain. */
+    uint32_t excused_frees;          /* Second frees that were put down to lost lines. */
     Sightings lost_frees;            /* The address was handed out while still live. */
     uint64_t live_bytes, peak_bytes; /* Kept only for a trace with no addresses. */
 } LogFindings;
@@ -21,7 +25,10 @@ typedef struct {
     Script *script;
     bool from_boot;   /* A header or a reboot shows that no call came before the first. */
     HashTable blocks; /* Address -> twice the number of the latest call on it, plus 1 for a free. */
+    bool is_whole;    /* It comes from an emulator, and lacks no line. */
     uint32_t strays_examined;
+    uint32_t told_loss_at;  /* The first call after the latest loss that the log told of. */
+    uint32_t *double_frees; /* stb_ds: calls that a lost allocation would explain as well. */
     LogFindings findings;
     /* The allocations that the latest entry freed, and took the place of; or NO_CALL. */
     uint32_t released, displaced;
@@ -29,6 +36,12 @@ typedef struct {
 
 /* False past MAX_CALLS. */
 bool ledger_add(Ledger *ledger, const Entry *entry, Error *error);
+/* The log says that so many calls are missing here. */
+void ledger_lose(Ledger *ledger, uint32_t count, uint32_t line);
+/* Where the log has turned out to lose lines, puts the double frees so far down to that. */
+void ledger_reconsider(Ledger *ledger);
+/* The allocation that holds this address, or NO_CALL. */
+uint32_t ledger_live_block(const Ledger *ledger, uint64_t address);
 void ledger_destroy(Ledger *ledger);
 
 /* A moment to which the Script can be taken back. */
@@ -39,5 +52,5 @@ typedef struct {
 } LedgerMark;
 
 LedgerMark ledger_mark(const Ledger *ledger);
-/* Afterwards the ledger takes no more entries. */
+/* Begins a new generation. Unless the mark is of now, the ledger then takes no more entries. */
 void ledger_rewind(Ledger *ledger, const LedgerMark *mark);

@@ -5,9 +5,13 @@
 
 struct Runs {
     Script *script;
-    Script *scratch; /* Takes the runs after the chosen one, which are only counted; else NULL. */
+    Script *later; /* Takes the run that is being read, once an earlier one is chosen; else NULL. */
+    Script **others;
+    uint32_t *first_lines; /* stb_ds: of each run after the first. */
+    bool is_whole;
     LogFindings chosen_findings;
-    Settings settings;
+    Settings settings;        /* For the next run. */
+    Settings settings_of_run; /* Without what has been inferred since it began. */
     bool announced; /* The next call begins a run. One with no calls is not worth choosing. */
     Ledger ledger;
     RebootWatch watch;
@@ -19,13 +23,14 @@ static void replace_settings(Settings *settings, const Settings *others) {
 }
 
 static void open_ledger(Runs *runs, bool from_boot) {
-    Script *script = runs->scratch ? runs->scratch : runs->script;
+    Script *script = runs->later ? runs->later : runs->script;
     if (script->calls)
         script_restart(script);
     script->log.starts_late = false;
     replace_settings(&script->settings, &runs->settings);
+    replace_settings(&runs->settings_of_run, &runs->settings);
     ledger_destroy(&runs->ledger);
-    runs->ledger = (Ledger){.script = script, .from_boot = from_boot};
+    runs->ledger = (Ledger){.script = script, .from_boot = from_boot, .is_whole = runs->is_whole};
     arrfree(runs->watch.suspicion.entries);
     runs->watch = (RebootWatch){0};
 }
@@ -44,8 +49,13 @@ void runs_destroy(Runs *runs) {
         return;
     ledger_destroy(&runs->ledger);
     arrfree(runs->watch.suspicion.entries);
-    script_destroy(runs->scratch);
+    script_destroy(runs->later);
+    for_each (run, runs->others)
+        script_destroy(*run);
+    arrfree(runs->others);
+    arrfree(runs->first_lines);
     settings_destroy(&runs->settings);
+    settings_destroy(&runs->settings_of_run);
     free(runs);
 }
 
@@ -55,16 +65,46 @@ static bool is_chosen(const Runs *runs) {
     return runs->ledger.findings.failures.count > 0;
 }
 
-static void begin_run(Runs *runs) {
-    LogFacts *facts = &runs->script->log;
-    if (!runs->scratch && is_chosen(runs)) {
-        runs->chosen_findings = runs->ledger.findings;
-        runs->scratch = script_create(runs->script->file, &runs->settings);
-        runs->scratch->log = *facts;
+/* A leak shows best in a long run, so where not all can be kept, the shortest go. */
+static void drop_short_runs(Runs *runs) {
+    enum { MOST_RUNS = 100, MOST_CALLS = 1000000 };
+    while (arrlen(runs->others) > 1) {
+        size_t shortest = 0, call_count = 0;
+        for (size_t i = 0; i < arrlenu(runs->others); i++) {
+            call_count += script_call_count(runs->others[i]);
+            if (script_call_count(runs->others[i]) <= script_call_count(runs->others[shortest]))
+                shortest = i;
+        }
+        if (arrlen(runs->others) <= MOST_RUNS && call_count <= MOST_CALLS)
+            return;
+        script_destroy(runs->others[shortest]);
+        arrdel(runs->others, shortest);
     }
-    facts->run_count++;
-    facts->run += !runs->scratch;
+}
+
+/* Moves the calls of the run that has just ended to a Script of their own. */
+static void keep_other_run(Runs *runs) {
+    Script *ended = runs->ledger.script,
+           *run = script_create_beside(runs->script, &runs->settings_of_run);
+    run->log = ended->log;
+    run->calls = ended->calls;
+    ended->calls = NULL;
+    script_restart(ended);
+    arrput(runs->others, run);
+    drop_short_runs(runs);
+}
+
+static void begin_run(Runs *runs, uint32_t line) {
+    ledger_reconsider(&runs->ledger);
+    if (!runs->later && is_chosen(runs)) {
+        runs->chosen_findings = runs->ledger.findings;
+        runs->later = script_create_beside(runs->script, &runs->settings);
+    } else {
+        keep_other_run(runs);
+    }
+    arrput(runs->first_lines, line);
     open_ledger(runs, true);
+    runs->ledger.script->log.run = ++runs->script->log.run_count;
     runs->ledger.script->log.first_gap = NO_CALL;
 }
 
@@ -75,7 +115,7 @@ static bool split_at_reboot(Runs *runs, Error *error) {
     Entry *entries = suspicion->entries;
     suspicion->entries = NULL;
     ledger_rewind(&runs->ledger, &suspicion->mark);
-    begin_run(runs);
+    begin_run(runs, entries[0].line);
     bool ok = true;
     for_each (entry, entries)
         ok = ok && runs_add(runs, entry, error);
@@ -90,18 +130,51 @@ static bool settle_suspicions(Runs *runs, Error *error) {
     return true;
 }
 
+static void begin_announced_run(Runs *runs, uint32_t line) {
+    if (runs->announced)
+        begin_run(runs, line);
+    runs->announced = false;
+}
+
 bool runs_add(Runs *runs, const Entry *entry, Error *error) {
-    if (runs->announced) {
-        runs->announced = false;
-        begin_run(runs);
-    }
-    if (!runs->script->log.has_addresses)
+    begin_announced_run(runs, entry->line);
+    if (!runs->script->log.has_addresses || runs->is_whole)
         return ledger_add(&runs->ledger, entry, error);
     while (reboot_check_before(&runs->watch, &runs->ledger, entry))
         if (!split_at_reboot(runs, error))
             return false;
-    return ledger_add(&runs->ledger, entry, error) &&
-           (!reboot_check_after(&runs->watch, &runs->ledger) || split_at_reboot(runs, error));
+    if (!ledger_add(&runs->ledger, entry, error))
+        return false;
+    /* After a reboot, blocks are handed out again as if their frees had been lost. */
+    if (runs->ledger.double_frees && !arrlen(runs->watch.suspicion.entries))
+        ledger_reconsider(&runs->ledger);
+    return !reboot_check_after(&runs->watch, &runs->ledger) || split_at_reboot(runs, error);
+}
+
+void runs_amend(Runs *runs, const Settings *settings) {
+    replace_settings(&runs->settings, settings);
+    replace_settings(&runs->settings_of_run, settings);
+    replace_settings(&runs->ledger.script->settings, settings);
+    LedgerMark now = ledger_mark(&runs->ledger);
+    ledger_rewind(&runs->ledger, &now);
+}
+
+void runs_lose(Runs *runs, uint32_t count, uint32_t line) {
+    begin_announced_run(runs, line);
+    ledger_lose(&runs->ledger, count, line);
+}
+
+void runs_trust(Runs *runs) {
+    runs->is_whole = runs->ledger.is_whole = true;
+}
+
+Call *runs_live_block(Runs *runs, uint64_t address) {
+    uint32_t call = ledger_live_block(&runs->ledger, address);
+    return call == NO_CALL ? NULL : &runs->ledger.script->calls[call];
+}
+
+bool runs_knows_address(const Runs *runs, uint64_t address) {
+    return table_get(&runs->ledger.blocks, address);
 }
 
 bool runs_announce(Runs *runs, const Settings *settings, Error *error) {
@@ -121,6 +194,9 @@ bool runs_announce(Runs *runs, const Settings *settings, Error *error) {
 bool runs_finish(Runs *runs, Error *error) {
     if (!settle_suspicions(runs, error))
         return false;
+    ledger_reconsider(&runs->ledger);
+    if (runs->later)
+        keep_other_run(runs);
     uint32_t count = runs->script->log.run_count;
     uint64_t wanted = settings_value(&runs->settings, SETTING_RUN);
     if (wanted <= count)
@@ -131,5 +207,16 @@ bool runs_finish(Runs *runs, Error *error) {
 }
 
 const LogFindings *runs_findings(const Runs *runs) {
-    return runs->scratch ? &runs->chosen_findings : &runs->ledger.findings;
+    return runs->later ? &runs->chosen_findings : &runs->ledger.findings;
+}
+
+RunLines runs_lines(const Runs *runs, uint32_t run) {
+    return (RunLines){run > 1 ? runs->first_lines[run - 2] : 0,
+                      run <= arrlenu(runs->first_lines) ? runs->first_lines[run - 1] : UINT32_MAX};
+}
+
+Script **runs_take_others(Runs *runs) {
+    Script **others = runs->others;
+    runs->others = NULL;
+    return others;
 }

@@ -2,8 +2,6 @@
 
 #include "base/arrays.h"
 
-#include <math.h>
-
 enum { CALLS_LOOKED_BACK = 1000 };
 
 bool log_is_from_a_tool(const Script *script) {
@@ -31,16 +29,6 @@ static bool was_taken_meanwhile(const Script *script, const Call *block, uint32_
     return passed_over > 1;
 }
 
-/* An address that is handed out again and again has most likely been handed out once more. */
-static bool is_busy_address(const Script *script, uint32_t allocation) {
-    enum { BUSY = 3 };
-    unsigned uses = 0;
-    for (uint32_t i = allocation - MIN(allocation, CALLS_LOOKED_BACK); i <= allocation; i++)
-        uses += is_success(&script->calls[i]) &&
-                script->calls[i].address == script->calls[allocation].address;
-    return uses >= BUSY;
-}
-
 static Stray explain_second_free(const Script *script, const Call *call, uint32_t earlier_free) {
     const Call *earlier = &script->calls[earlier_free];
     if (earlier->target == NO_CALL)
@@ -49,10 +37,7 @@ static Stray explain_second_free(const Script *script, const Call *call, uint32_
         return STRAY_DOUBLE_FREE;
     bool sizes_differ =
         call->size_bytes && earlier->size_bytes && call->size_bytes != earlier->size_bytes;
-    bool at_once =
-        isnan(call->time) ? earlier == &arrlast(script->calls) : call->time == earlier->time;
-
-    return sizes_differ || (!at_once && is_busy_address(script, earlier->target)) ||
+    return sizes_differ ||
                    was_taken_meanwhile(script, &script->calls[earlier->target], earlier_free)
                ? STRAY_LOST_LINE
                : STRAY_DOUBLE_FREE;

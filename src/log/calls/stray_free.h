@@ -14,7 +14,7 @@ typedef enum {
  * its sizes are true requests, and it is unlikely to lose a line. */
 bool log_is_from_a_tool(const Script *script);
 
-/* `call` is about to follow the Script's calls, which show no gap so far. `earlier_free` is the
+/* `call` is about to follow the Script's calls. `earlier_free` is the
  * latest free of the same address, or NO_CALL. `from_boot`: the log is known to hold the first
  * call. */
 Stray stray_explain(const Script *script, const Call *call, uint32_t earlier_free, bool from_boot);

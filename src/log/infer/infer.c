@@ -1,7 +1,9 @@
 #include "log/infer/infer.h"
 
+#include "base/arrays.h"
 #include "log/infer/heap_extent.h"
 #include "log/infer/lost_lines.h"
+#include "script/panels.h"
 
 /* Returns whether they opened a stretch. */
 static bool add_calls(Inference *inference, const Script *script) {
@@ -87,6 +89,15 @@ static void mark_other_heaps(const Inference *inference, Script *script) {
     }
 }
 
+/* The other runs and the second heap are handed on only when the log has ended. */
+static void infer_beside(const Script *script, Script *other) {
+    Inference inference = {0};
+    other->chip = script->chip;
+    infer_update(&inference, other);
+    panels_infer(other, 0);
+    infer_destroy(&inference);
+}
+
 void infer_update(Inference *inference, Script *script) {
     if (script->kind != SCRIPT_LOG || !script->log.has_addresses)
         return;
@@ -100,6 +111,10 @@ void infer_update(Inference *inference, Script *script) {
     start_record_if_needed(inference, script, outdated);
     mark_other_heaps(inference, script);
     recorder_extend(&inference->recorder);
+    for_each (run, script->account.other_runs)
+        infer_beside(script, *run);
+    if (script->account.c_library)
+        infer_beside(script, script->account.c_library);
 }
 
 void infer_destroy(Inference *inference) {

@@ -2,23 +2,33 @@
 
 #include "base/arrays.h"
 #include "base/text/lines.h"
-#include "log/read/layout_cache.h"
-#include "log/read/line/shape.h"
-#include "log/read/read_lines.h"
+#include "log/line/shape.h"
+#include "log/read/account.h"
+#include "log/read/compact_records.h"
+#include "log/read/notes.h"
 #include "script/reader.h"
 
-enum { SAMPLE_LINES = 8192, BANNER_LINES = 4, MAX_LOG_LINES = 100000000 };
+enum {
+    SAMPLE_CALLS = 8192,
+    MOST_SAMPLE_LINES = 4 * SAMPLE_CALLS,
+    BANNER_LINES = 4,
+    MAX_LOG_LINES = 100000000
+};
 
 typedef struct {
     Script *script;
     Settings given;
     Catalogue catalogue;
-    Ruling ruling;
-    Scribe scribe;
-    uint32_t line_count;
-    /* Until the ruling stands, every line that may be a call. */
-    SampleLine *sample;
-    size_t judged_count, judged_wording_count, scribed_count;
+    Decisions decisions;
+    LineReader lines;
+    CompactRecords *compact;
+    char *expanded; /* stb_ds: the lines that compact records stand for. */
+    uint32_t line_count, ignored_count;
+    /* Until the decisions stand, every line that is not chatter. The texts are owned. */
+    LogLine *sample;
+    size_t sample_calls;        /* Those of its lines that may well be calls. */
+    size_t sample_layout_count; /* Its lines use no layout from this one on. */
+    size_t judged_count, judged_form_count, read_count;
     bool settled;
     /* The first lines of chatter, if they come before the first call. */
     uint64_t banner_keys[BANNER_LINES];
@@ -27,27 +37,40 @@ typedef struct {
     Likeliest likeliest;
 } LogReader;
 
+const char *log_format_name(size_t index) {
+    return FORMAT_TRACE + index < FORMAT_COUNT ? format_infos[FORMAT_TRACE + index].name : NULL;
+}
+
+static void read_from_the_start(LogReader *log) {
+    line_reader_destroy(&log->lines);
+    line_reader_init(&log->lines, log->script, &log->catalogue, &log->decisions, &log->given);
+    log->read_count = 0;
+}
+
 static void *create(Script *script, Error *error) {
-    Formats *formats = formats_create(&script->settings, error);
-    if (!formats)
+    Catalogue catalogue;
+    if (!catalogue_init(&catalogue, &script->settings, error))
         return NULL;
     LogReader *log = memory_zeroed(1, sizeof *log);
     script->kind = SCRIPT_LOG;
     log->script = script;
+    log->catalogue = catalogue;
+    log->compact = compact_records_create();
     settings_copy(&log->given, &script->settings);
-    log->catalogue = (Catalogue){.formats = formats,
-                                 .ruling = &log->ruling,
-                                 .has_patterns = settings_given(&log->given, SETTING_PATTERN)};
-    ruling_reach(&log->ruling, NULL, formats_demanded(formats));
-    log->scribe = scribe_create(script, &log->ruling, &log->given);
+    decisions_make(&log->decisions, &log->catalogue, NULL, 0);
+    read_from_the_start(log);
     return log;
+}
+
+void log_switch_off(void *reader, LogRule rule) {
+    ((LogReader *)reader)->catalogue.rules.off |= UINT64_C(1) << rule;
 }
 
 static void clear_sample(LogReader *log) {
     for_each (line, log->sample)
         free((char *)line->text.start);
     arrfree(log->sample);
-    log->judged_count = log->scribed_count = 0;
+    log->judged_count = log->read_count = log->sample_calls = log->sample_layout_count = 0;
 }
 
 static void destroy(void *reader) {
@@ -55,78 +78,110 @@ static void destroy(void *reader) {
     if (!log)
         return;
     clear_sample(log);
-    scribe_destroy(&log->scribe);
+    line_reader_destroy(&log->lines);
+    decisions_destroy(&log->decisions);
     catalogue_destroy(&log->catalogue);
-    arrfree(log->ruling.wordings);
+    compact_records_destroy(log->compact);
+    arrfree(log->expanded);
     settings_destroy(&log->given);
     free(log);
 }
 
 static void reconsider(LogReader *log) {
     log->judged_count = arrlenu(log->sample);
-    log->judged_wording_count = arrlenu(log->ruling.wordings);
-    if (!ruling_reach(&log->ruling, log->sample, formats_demanded(log->catalogue.formats)))
-        return;
-    scribe_destroy(&log->scribe);
-    log->scribe = scribe_create(log->script, &log->ruling, &log->given);
-    log->scribed_count = 0;
+    log->judged_form_count = arrlenu(log->catalogue.forms);
+    if (decisions_make(&log->decisions, &log->catalogue, log->sample, log->read_count))
+        read_from_the_start(log);
 }
 
-static bool scribe_sample(LogReader *log, Error *error) {
-    while (log->scribed_count < arrlenu(log->sample)) {
-        const SampleLine *kept = &log->sample[log->scribed_count++];
-        LogLine line = {kept->text, &kept->layout, kept->number, kept->banner_signs};
-        if (!scribe_take(&log->scribe, &line, error))
+static inline bool read_line(LogReader *log, const LogLine *line, Error *error) {
+    if (log->catalogue.layouts[line->layout].revision != log->decisions.revision)
+        decisions_apply(&log->decisions, &log->catalogue, line);
+    return line_reader_take(&log->lines, line, error);
+}
+
+static bool read_sample(LogReader *log, Error *error) {
+    while (log->read_count < arrlenu(log->sample))
+        if (!read_line(log, &log->sample[log->read_count++], error))
             return false;
-    }
     return true;
 }
 
-static bool has_understood(const LogReader *log) {
-    return log->script->log.call_line_count || log->scribe.has_header;
+static bool has_calls(const LogReader *log) {
+    return log->script->log.call_line_count || log->lines.trace.has_settings;
 }
 
-static bool add_to_sample(LogReader *log, const LogLine *line, Error *error) {
-    SampleLine kept = {*line->layout,
-                       {memory_copy_text(line->text.start, line->text.length), line->text.length},
-                       line->number,
-                       line->banner_signs};
-    arrput(log->sample, kept);
-    if (arrlen(log->sample) < SAMPLE_LINES)
+static bool may_well_be_call(const LineLayout *layout) {
+    return layout->known.proves_format ||
+           (layout->clause_count && layout->clauses[0].looks >= LOOKS_TERSE &&
+            layout->clauses[0].width > WIDTH_MEDIUM - (layout->clauses[0].meaning != SAYS_FREE));
+}
+
+static bool add_to_sample(LogReader *log, LogLine line, Error *error) {
+    line.text.start = memory_copy_text(line.text.start, line.text.length);
+    arrput(log->sample, line);
+    log->sample_layout_count = MAX(log->sample_layout_count, line.layout + 1);
+    log->sample_calls += may_well_be_call(&log->catalogue.layouts[line.layout]);
+    if (log->sample_calls < SAMPLE_CALLS && arrlen(log->sample) < MOST_SAMPLE_LINES)
         return true;
     reconsider(log);
-    bool ok = scribe_sample(log, error);
-    log->settled = has_understood(log);
-    if (!log->settled)
-        clear_sample(log);
-    return ok;
+    log->settled = true;
+    return read_sample(log, error);
 }
 
-static void take_chatter(LogReader *log, Slice text, const LineLayout *layout) {
+static void watch_for_banner(LogReader *log, Slice text, bool has_boot_word) {
     uint64_t key = text_key(text);
     bool repeats = false;
     for (size_t i = 0; i < log->banner_length; i++)
         repeats |= key == log->banner_keys[i];
-    log->banner_signs = MAX(log->banner_signs, repeats + (layout->meaning == SAYS_BOOT));
-    if (!log->sample && log->banner_length < BANNER_LINES)
+    log->banner_signs = MAX(log->banner_signs, repeats + has_boot_word);
+    if (!log->sample_calls && log->banner_length < BANNER_LINES)
         log->banner_keys[log->banner_length++] = key;
 }
 
-static bool take_line(LogReader *log, Slice text, const char *buffer_end, Error *error) {
+/* Where a full sample had no call, the first that comes begins a new one. */
+static void sample_again_if_due(LogReader *log, const LineLayout *layout) {
+    if (layout->revision == log->decisions.revision || !may_well_be_call(layout) ||
+        log->sample_calls >= SAMPLE_CALLS)
+        return;
+    clear_sample(log);
+    log->settled = false;
+    read_from_the_start(log);
+}
+
+static inline bool take_line(LogReader *log, Slice text, const char *buffer_end, Error *error) {
     if (text.length > LOG_LINE_BYTES)
         text = (Slice){text.start + text.length - LOG_LINE_BYTES, LOG_LINE_BYTES};
-    const LineLayout *layout = catalogue_layout(&log->catalogue, text, buffer_end);
-    if (!has_understood(log))
-        likeliest_offer(&log->likeliest, text, log->line_count, layout);
-    if (layout->meaning < SAYS_PUZZLE) {
-        take_chatter(log, text, layout);
+    LogLine line = {text, catalogue_layout(&log->catalogue, text, buffer_end), log->line_count};
+    const LineLayout *layout = &log->catalogue.layouts[line.layout];
+    if (line.layout == LAYOUT_IGNORED) {
+        log->ignored_count++;
         return true;
     }
-    LogLine line = {text, layout, log->line_count, log->banner_signs};
-    if (layout->looks >= LOOKS_TERSE)
-        log->banner_signs = 0;
-    return log->settled ? scribe_take(&log->scribe, &line, error)
-                        : add_to_sample(log, &line, error);
+    if (!has_calls(log)) {
+        likeliest_offer(&log->likeliest, &line, layout);
+        if (log->settled)
+            sample_again_if_due(log, layout);
+    }
+    if (line.layout < FIRST_OWN_LAYOUT ||
+        (layout->remark.meaning <= SAYS_BOOT && !may_well_be_call(layout)))
+        watch_for_banner(log, text,
+                         line.layout == LAYOUT_BOOT || layout->remark.meaning == SAYS_BOOT);
+    if (line.layout < FIRST_OWN_LAYOUT)
+        return true;
+    line.banner_signs = log->banner_signs;
+    log->banner_signs = 0;
+    return log->settled ? read_line(log, &line, error) : add_to_sample(log, line, error);
+}
+
+static bool take_expanded(LogReader *log, Error *error) {
+    Slice text = {log->expanded, arrlenu(log->expanded)};
+    const char *end = text.start ? text.start + text.length : NULL;
+    bool ok = true;
+    for (Slice line; ok && lines_next(&text, &line);)
+        ok = take_line(log, line, end, error);
+    arrclear(log->expanded);
+    return ok;
 }
 
 /* Often at first, and then ever more rarely, so that a live stream costs no more than a file. */
@@ -135,36 +190,45 @@ static bool is_time_to_reconsider(const LogReader *log) {
     size_t count = arrlenu(log->sample);
     return !log->settled && count > log->judged_count &&
            (count < FEW || count >= 4 * log->judged_count ||
-            arrlenu(log->ruling.wordings) > log->judged_wording_count);
+            arrlenu(log->catalogue.forms) > log->judged_form_count ||
+            (!has_calls(log) && log->sample_calls && log->sample_calls < FEW));
 }
 
 static bool feed(void *reader, const char *bytes, size_t length, Error *error) {
     LogReader *log = reader;
     Slice text = {bytes, length};
+    bool may_have_records = memchr(bytes, COMPACT_RECORD_MARK, length);
     for (Slice line; lines_next(&text, &line);) {
         if (++log->line_count > MAX_LOG_LINES)
             return error_set(error, "there are more than %s lines, which is the limit",
                              format_count(MAX_LOG_LINES).text);
-        if (line.length && !take_line(log, line, bytes + length, error))
+        bool is_record = may_have_records && memchr(line.start, COMPACT_RECORD_MARK, line.length) &&
+                         compact_records_expand(log->compact, line, &log->expanded);
+        if (is_record ? !take_expanded(log, error)
+                      : line.length && !take_line(log, line, bytes + length, error))
             return false;
     }
     if (is_time_to_reconsider(log))
         reconsider(log);
+    bool ok = read_sample(log, error);
+    catalogue_trim(&log->catalogue, log->sample_layout_count);
     log->script->log.line_count = log->line_count;
-    return scribe_sample(log, error);
+    return ok;
 }
 
 static bool finish(void *reader, Error *error) {
     LogReader *log = reader;
+    compact_records_finish(log->compact, &log->expanded);
+    if (!take_expanded(log, error))
+        return false;
     if (!log->settled)
         reconsider(log);
     log->script->log.line_count = log->line_count;
-    if (!scribe_sample(log, error))
+    if (!read_sample(log, error) || !account_finish(&log->lines, log->ignored_count, error) ||
+        !notes_check_content(&log->lines, &log->likeliest, error))
         return false;
-    if (!has_understood(log))
-        return remarks_no_call(log->script, &log->likeliest, error);
-    remarks_on_reading(log->script, &log->ruling, log->sample, &log->scribe.leftovers);
-    return scribe_finish(&log->scribe, error);
+    notes_write(&log->lines, log->sample);
+    return true;
 }
 
 const Reader log_reader = {"log", false, create, feed, finish, destroy};

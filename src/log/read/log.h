@@ -1,13 +1,18 @@
 /* log.h: logs of calls, in any wording. reader.h declares log_reader.
  *
- *     line -> Layout -> Entry -> Call
+ *     line -> LineLayout -> Entry -> Call
  *
- * formats and home_made find a line's LineLayout, once for each shape. The first calls are kept as
- * a sample, from which a Ruling on the log's habits is reached; if it changes, scribe starts again.
- * runs splits the entries at reboots, and ledger pairs frees with allocations. */
+ * line/ analyses one line, once for each shape. templates/ sorts lines by print statement, and
+ * decides from a sample of the first how each is read; if that changes, reading starts again.
+ * calls/ splits the entries at reboots, and pairs frees with allocations. */
 #pragma once
+
+#include "log/line/rules.h"
 
 #include <stddef.h>
 
 /* The names that --from takes for one format of log, in turn, then NULL. */
 const char *log_format_name(size_t index);
+
+/* For the test that every rule is needed. `reader` is new from log_reader.create. */
+void log_switch_off(void *reader, LogRule rule);

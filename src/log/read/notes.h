@@ -1,35 +1,19 @@
-/* notes.h: what the reader of a log tells the user: notes, and the error when it finds no call.
- */
+/* notes.h: what the reader of a log tells the user: notes, and the error when it finds nothing. */
 #pragma once
 
-#include "log/calls/pairing.h"
-#include "log/read/conventions.h"
+#include "log/read/read_lines.h"
 
-enum { PUZZLES_SHOWN = 3 };
-
-/* A copy of a line, cut to what a message can show. */
+/* Of all lines, the one most like a call. Start with it zeroed. */
 typedef struct {
+    Phrase text;
     uint32_t number; /* 0 if there is none. */
-    char text[160];
-} Excerpt;
-
-/* Lines that were not read as calls. */
-typedef struct {
-    uint32_t puzzle_count, echo_count;
-    Excerpt puzzles[PUZZLES_SHOWN];
-} Leftovers;
-
-/* Of all lines, the one most like a call. */
-typedef struct {
-    Excerpt excerpt;
     int likeness;
+    bool is_listing; /* It says of a block whether it is free. */
 } Likeliest;
 
-void leftovers_add_puzzle(Leftovers *leftovers, Slice line, uint32_t number);
-void likeliest_offer(Likeliest *likeliest, Slice line, uint32_t number, const LineLayout *layout);
+void likeliest_offer(Likeliest *likeliest, const LogLine *line, const LineLayout *layout);
 
-void remarks_on_reading(Script *script, const Ruling *ruling, const SampleLine *sample,
-                        const Leftovers *leftovers);
-void remarks_on_run(Script *script, const LogFindings *findings);
-/* Returns false. */
-bool remarks_no_call(const Script *script, const Likeliest *likeliest, Error *error);
+/* Both are for after account_finish. This one fails unless the log has calls or a series of totals.
+ */
+bool notes_check_content(const LineReader *reader, const Likeliest *likeliest, Error *error);
+void notes_write(const LineReader *reader, const LogLine *sample);

@@ -1,154 +1,391 @@
 #include "log/read/read_lines.h"
 
 #include "base/arrays.h"
-#include "log/read/line/formats.h"
-#include "log/read/line/numeral.h"
-#include "log/read/line/shape.h"
-#include "log/read/trace_header.h"
+#include "log/line/numeral.h"
+#include "log/line/shape.h"
+#include "log/read/describe.h"
 
-Scribe scribe_create(Script *script, const Ruling *ruling, const Settings *given) {
-    const FormatInfo *format = &format_infos[ruling->format];
+/* How far apart two lines about one call may stand. */
+enum { LINES_OF_ONE_CALL = 2 };
+
+void line_reader_init(LineReader *reader, Script *script, Catalogue *catalogue,
+                      const Decisions *decisions, const Settings *given) {
+    const FormatInfo *format = &format_infos[decisions->format];
     script->log = (LogFacts){.format = format->title,
-                             .has_addresses = ruling->format != FORMAT_REP,
+                             .has_addresses = decisions->format != FORMAT_REP,
                              .from_freertos = format->from_freertos,
                              .first_gap = NO_CALL};
     script_restart(script);
-    return (Scribe){
-        .script = script, .ruling = ruling, .given = given, .runs = runs_create(script, given)};
+    *reader = (LineReader){script, catalogue, decisions, runs_create(script, given)};
+    reader->trace = (TraceLines){script, given, reader->runs, &reader->totals};
+    arrput(reader->tallies, (LineTally){0});
+    for_each (layout, catalogue->layouts)
+        layout->tally = 0;
 }
 
-void scribe_destroy(Scribe *scribe) {
-    runs_destroy(scribe->runs);
-    table_clear(&scribe->owners);
+void line_reader_destroy(LineReader *reader) {
+    runs_destroy(reader->runs);
+    runs_destroy(reader->c_library_runs);
+    script_destroy(reader->c_library);
+    log_account_clear(&reader->trace.account);
+    arrfree(reader->totals.readings);
+    arrfree(reader->tallies);
+    arrfree(reader->unplaced);
+    table_clear(&reader->tally_places);
+    table_clear(&reader->text_ids);
+    table_clear(&reader->site_ids);
 }
 
-static bool take_puzzle(Scribe *scribe, const LogLine *line) {
-    leftovers_add_puzzle(&scribe->leftovers, line->text, line->number);
-    scribe->script->log.puzzling_line_count++;
+static LineLayout *layout_of(const LineReader *reader, const LogLine *line) {
+    return &reader->catalogue->layouts[line->layout];
+}
+
+/* Of a statement's lines the shortest shows its template, since text may run into others. */
+static uint32_t find_tally(LineReader *reader, const LogLine *line, LineUse use, bool describes) {
+    enum { MAX_TALLIES = 1 << 14, LONGEST_QUOTE = 160 };
+    const LineLayout *layout = layout_of(reader, line);
+    const LineReading *reading = &layout->reading;
+    uint64_t kind = 1U << 16 | use << 8 | reading->meaning,
+             key = table_mix(table_mix(1, kind), reading->statement) | 1;
+    if (arrlen(reader->tallies) >= MAX_TALLIES && !table_get(&reader->tally_places, key))
+        key = kind;
+    uint32_t *place = table_at(&reader->tally_places, key);
+    if (!*place) {
+        *place = (uint32_t)arrlenu(reader->tallies);
+        arrput(reader->tallies,
+               ((LineTally){0, line->number, use, reading->meaning,
+                            reading->fields.size.length && !reading->fields.address.length}));
+    }
+    LineTally *tally = &reader->tallies[*place];
+    if (use == LINE_UNREAD && !tally->count) {
+        tally->first_line = line->number;
+        tally->text =
+            format_phrase("%.*s", (int)MIN(line->text.length, LONGEST_QUOTE), line->text.start);
+    } else if (use != LINE_UNREAD && use != LINE_DETAIL && (describes || !tally->count)) {
+        Phrase text = describe_template(reader->catalogue, line->text, layout);
+        if (!tally->count || strlen(text.text) < strlen(tally->text.text))
+            tally->text = text;
+    }
+    return *place;
+}
+
+/* Returns true, for the line is accounted for. */
+static bool count_line(LineReader *reader, const LogLine *line, LineUse use) {
+    LineLayout *layout = layout_of(reader, line);
+    if (!layout->tally || reader->tallies[layout->tally].use != use || use == LINE_UNREAD)
+        layout->tally = find_tally(reader, line, use, !layout->tally);
+    reader->tallies[layout->tally].count++;
     return true;
 }
 
-static bool take_header(Scribe *scribe, const LogLine *line, Error *error) {
-    Settings settings;
-    settings_copy(&settings, scribe->given);
-    bool ok =
-        trace_header_apply(line->text, line->layout->verb.offset, &settings, scribe->script, error)
-            ? runs_announce(scribe->runs, &settings, error)
-            : error_place(error, scribe->script->file, line->number);
-    settings_destroy(&settings);
-    scribe->has_header = true;
-    return ok;
+static inline uint64_t field_key(Slice line, Field field) {
+    return field_fits_word(line, field) ? field_word(line, field) >> 8 * (8 - field.length)
+                                        : text_key(field_text(line, field));
 }
 
-static TextId owner_id(Scribe *scribe, Slice line, Field field) {
+static inline TextId text_id(LineReader *reader, Slice line, Field field) {
     if (!field.length)
         return 0;
-    Slice name = field_text(line, field);
-    uint64_t key = field_fits_word(line, field) ? field_word(line, field) >> 8 * (8 - field.length)
-                                                : text_key(name);
-    uint32_t *id = table_at(&scribe->owners, key);
+    uint32_t *id = table_at(&reader->text_ids, field_key(line, field));
     if (!*id)
-        *id = script_intern(scribe->script, name.start, name.length);
+        *id = script_intern(reader->script, line.start + field.offset, field.length);
     return *id;
 }
 
-/* Fills in what the line leaves to the one before it. */
-static void complete(const Scribe *scribe, const LineReading *fields, Entry *entry) {
-    if (entry->meaning == SAYS_FREE && !fields->address.length)
-        entry->address = scribe->latest_address;
-
-    /* Such a trace numbers its blocks from 0, which is not NULL. */
-    if (!scribe->script->log.has_addresses) {
-        entry->address++;
-        entry->old_address += entry->meaning == SAYS_REALLOC;
+static SiteId site_id(LineReader *reader, Slice line, const CallFields *fields) {
+    uint64_t line_number = 0;
+    if (fields->line.length && !numeral_read(line, fields->line, 10, &line_number))
+        line_number = 0;
+    TextId function = text_id(reader, line, fields->function),
+           file = text_id(reader, line, fields->file);
+    uint64_t key = fields->callers.length ? field_key(line, fields->callers) : 0;
+    key = table_mix(table_mix(table_mix(1, key), (uint64_t)function << 32 | file), line_number);
+    uint32_t *id = table_at(&reader->site_ids, key | 1);
+    if (!*id) {
+        Site site = site_of_callers(field_text(line, fields->callers));
+        site.function = function;
+        site.file = file;
+        site.line = (uint32_t)line_number;
+        *id = sites_intern(reader->script->sites, &site);
     }
+    return *id;
+}
+
+/* The bytes that strdup needs for a string as C writes it, with its quotes. */
+static uint64_t string_bytes(Slice quoted) {
+    uint64_t size_bytes = 1;
+    for (size_t at = 1; at + 1 < quoted.length; size_bytes++) {
+        if (quoted.start[at++] != '\\')
+            continue;
+        size_t first = at++;
+        while (is_one_of(quoted.start[first], "01234567") && at < first + 3 &&
+               is_one_of(quoted.start[at], "01234567"))
+            at++;
+    }
+    return size_bytes;
+}
+
+static void take_rare_fields(LineReader *reader, Slice line, const CallFields *fields,
+                             Entry *entry) {
+    Slice role = field_text(line, fields->role);
+    if (fields->string.length)
+        entry->size_bytes = string_bytes(field_text(line, fields->string));
+    entry->name = text_id(reader, line, fields->name);
+    entry->role = word_among(role, "stack")     ? ROLE_STACK
+                  : word_among(role, "control") ? ROLE_CONTROL
+                  : word_among(role, "storage") ? ROLE_STORAGE
+                                                : ROLE_PLAIN;
+}
+
+static void take_totals(LineReader *reader, const LogLine *line, bool is_series) {
+    const LineLayout *layout = layout_of(reader, line);
+    const Remark *remark = &layout->remark;
+    if (!remark->totals[TOTAL_FREE].length && !remark->totals[TOTAL_LARGEST].length && !is_series)
+        return;
+    bool in_seconds = false;
+    double time = numeral_read_time(line->text, layout->reading.fields.time, &in_seconds);
+    
+    totals_add(&reader->totals,
+               &(TotalsReading){totals_of_remark(remark, line->text, line->number, time),
+                                is_series ? layout->reading.statement : 0,
+                                .is_rounded = remark->kilobyte_totals != 0, .in_seconds = in_seconds});
+}
+
+static bool sizes_agree(uint64_t announced_bytes, uint64_t size_bytes) {
+    enum { MOST_OVERHEAD_BYTES = 64 };
+    return size_bytes - announced_bytes <= MOST_OVERHEAD_BYTES;
+}
+
+/* The line that an Announcement stands for turns out to be half of a call that is read. */
+static void make_good(LineReader *reader, const Announcement *announcement) {
+    LineTally *tally = &reader->tallies[announcement->tally];
+    tally->count--;
+    tally->made_good++;
+}
+
+static bool take_puzzle(LineReader *reader, const LogLine *line) {
+    count_line(reader, line, LINE_UNREAD);
+    const LineLayout *layout = layout_of(reader, line);
+    Announcement own = {line->number, layout->tally};
+    if (layout->reading.fields.address.length || !layout->reading.fields.size.length ||
+        !numeral_read(line->text, layout->reading.fields.size, 10, &own.size_bytes) ||
+        !rule_on(reader->catalogue->rules, RULE_CALL_ANNOUNCED))
+        return true;
+    const Entry *latest = &reader->latest;
+    if (latest->meaning != SAYS_FREE && latest->line + 1 == line->number && latest->line &&
+        latest->size_bytes == own.size_bytes)
+        make_good(reader, &own);
+    else
+        reader->announced = own;
+    return true;
+}
+
+static void match_announcement(LineReader *reader, const Entry *entry) {
+    Announcement *announced = &reader->announced;
+    if (announced->tally && entry->meaning != SAYS_FREE &&
+        entry->line - announced->line <= LINES_OF_ONE_CALL &&
+        sizes_agree(announced->size_bytes, entry->size_bytes))
+        make_good(reader, announced);
+    announced->tally = 0;
 }
 
 /* Where a log prints the NULL that malloc returned, "malloc failed" adds nothing. */
-static bool repeats_failure(Scribe *scribe, const LineReading *fields, const Entry *entry) {
-    if (entry->meaning != SAYS_ALLOCATE || entry->address)
-        return false;
-    scribe->has_failure = true;
-    scribe->has_null_result |= fields->address.length > 0;
-    return scribe->has_null_result && !fields->address.length;
+static bool repeats_failure(LineReader *reader, const LogLine *line, const Entry *entry) {
+    const LineReading *reading = &layout_of(reader, line)->reading;
+    bool in_words = !reading->fields.address.length && !reading->fields.old_address.length;
+    bool follows_same = reader->has_failure && !reader->latest.address &&
+                        reader->latest.size_bytes == entry->size_bytes &&
+                        line->number - reader->latest.line <= LINES_OF_ONE_CALL &&
+                        reading->statement != reader->latest_statement;
+    reader->has_failure = true;
+    reader->has_null_result |= !in_words;
+    totals_mark_failure(&reader->totals, line->number);
+    if (reader->decisions->format <= FORMAT_PATTERN)
+        take_totals(reader, line, false);
+    return in_words &&
+           (reader->has_null_result || reader->decisions->prints_null || follows_same) &&
+           rule_on(reader->catalogue->rules, RULE_FAILURE_TOLD_TWICE);
 }
 
-static bool take_half(Scribe *scribe, const LogLine *line, Entry *entry, Error *error) {
+/* One task may free a block twice, or two in the same words; but not in two wordings at once. */
+static bool repeats_call(const LineReader *reader, const LineReading *reading, const Entry *entry) {
+    return reading->form && entry->meaning == reader->latest.meaning &&
+           entry->meaning != SAYS_EITHER &&
+           entry->line - reader->latest.line <= LINES_OF_ONE_CALL &&
+           reading->form != reader->latest_form &&
+           rule_on(reader->catalogue->rules, RULE_CALL_TOLD_TWICE);
+}
+
+static bool take_half(LineReader *reader, const LogLine *line, Entry *entry, Error *error) {
     if (entry->meaning == SAYS_FIRST_HALF) {
-        scribe->first_half = scribe->waiting_halves++ ? (Entry){0} : *entry;
-        scribe->latest_address = 0;
-        return true;
+        reader->first_half = reader->waiting_halves++ ? (Entry){0} : *entry;
+        reader->latest_block = 0;
+        return count_line(reader, line, LINE_CALL);
     }
-    Entry first = scribe->first_half;
-    scribe->first_half = (Entry){0};
-    scribe->waiting_halves -= scribe->waiting_halves > 0;
-    /* realloc(NULL, n) may have called malloc, whose line has told of the block. */
-    if (entry->address && entry->address == scribe->latest_address && first.line)
-        return true;
+    Entry first = reader->first_half;
+    reader->first_half = (Entry){0};
+    reader->waiting_halves -= reader->waiting_halves > 0;
+    /* The function may have called malloc or free, whose own line has told of the block. */
+    if (entry->address ? entry->address == reader->latest_block
+                       : first.old_address && !first.size_bytes &&
+                             !runs_live_block(reader->runs, first.old_address))
+        return count_line(reader, line, LINE_ECHO);
+    if (entry->size_bytes == UNKNOWN && !first.line)
+        return count_line(reader, line, LINE_UNREAD);
     entry->meaning = first.old_address ? SAYS_REALLOC : SAYS_ALLOCATE;
     entry->old_address = first.old_address;
-    if (entry->size_bytes == UNKNOWN && !first.line)
-        return take_puzzle(scribe, line);
+    entry->site = entry->site ? entry->site : first.site;
     entry->size_bytes = entry->size_bytes == UNKNOWN ? first.size_bytes : entry->size_bytes;
-    return runs_add(scribe->runs, entry, error);
+    reader->latest_block = entry->address;
+    return count_line(reader, line, LINE_CALL) && runs_add(reader->runs, entry, error);
 }
 
-static bool take_call(Scribe *scribe, const LogLine *line, uint16_t choice, Error *error) {
-    const LineLayout *layout = line->layout;
-    const Habits *habits = &scribe->ruling->habits;
-    LogFacts *facts = &scribe->script->log;
-    Entry entry;
-    if (!layout_read(layout, choice, *habits, line->text, &entry))
-        return take_puzzle(scribe, line);
-    if (repeats_failure(scribe, &layout->readings[0], &entry))
+/* A free of a block that no line gave out is taken for that of the oldest unplaced one. */
+static bool place_block(LineReader *reader, const Entry *release, Error *error) {
+    if (!release->address || runs_knows_address(reader->runs, release->address))
         return true;
-    if (layout->hides_a_call)
-        take_puzzle(scribe, line);
-    complete(scribe, &layout->readings[0], &entry);
-    entry.line = line->number;
-    entry.banner_signs = line->banner_signs;
-    entry.time = layout_read_time(line->text, layout_time(layout, choice, habits->time_style),
-                                  &facts->time_in_seconds);
-    entry.owner = owner_id(scribe, line->text, layout->owners[habits->owner_style]);
-    facts->call_line_count++;
-    if (entry.meaning == SAYS_FIRST_HALF || entry.meaning == SAYS_SECOND_HALF)
-        return take_half(scribe, line, &entry, error);
-    if (entry.meaning != SAYS_FREE)
-        scribe->latest_address = entry.address;
-    return runs_add(scribe->runs, &entry, error);
+    Entry entry = *release;
+    entry.meaning = SAYS_ALLOCATE;
+    entry.size_bytes = reader->unplaced[0].size_bytes;
+    entry.site = 0;
+    make_good(reader, &reader->unplaced[0]);
+    arrdel(reader->unplaced, 0);
+    return runs_add(reader->runs, &entry, error);
 }
 
-bool scribe_take(Scribe *scribe, const LogLine *line, Error *error) {
-    const Wording *wording = &scribe->ruling->wordings[line->layout->wording];
-    LineMeaning meaning = line->layout->meaning;
-    if (wording->use == WORDING_IGNORED || scribe->has_ended)
-        return true;
-    if (wording->use == WORDING_ECHO) {
-        scribe->leftovers.echo_count++;
-        return true;
+static Runs *c_library_runs(LineReader *reader) {
+    if (!reader->c_library) {
+        Settings settings;
+        settings_init(&settings);
+        settings_put(&settings, SETTING_SIZES, SIZES_REQUESTED, ORIGIN_INPUT);
+        reader->c_library = script_create_beside(reader->script, &settings);
+        reader->c_library->log.first_gap = NO_CALL;
+        reader->c_library_runs = runs_create(reader->c_library, &settings);
+        runs_trust(reader->c_library_runs);
+        settings_destroy(&settings);
     }
-    if (meaning == SAYS_FAILED)
-        return scribe->has_failure || take_puzzle(scribe, line);
-    if (wording->use == WORDING_PUZZLING || meaning == SAYS_PUZZLE)
-        return take_puzzle(scribe, line);
-    if (meaning >= SAYS_ALLOCATE)
-        return take_call(scribe, line, wording->choice, error);
-    if (meaning == SAYS_HEADER)
-        return take_header(scribe, line, error);
-    scribe->has_ended = meaning == SAYS_END;
-    return scribe->has_ended || runs_announce(scribe->runs, NULL, error);
+    return reader->c_library_runs;
 }
 
-bool scribe_finish(Scribe *scribe, Error *error) {
-    enum { LEAST_PEAK_BYTES = 32 }; /* A smaller heap could not hold its own markers. */
-    Script *script = scribe->script;
-    if (!runs_finish(scribe->runs, error))
-        return false;
-    const LogFindings *findings = runs_findings(scribe->runs);
-    if (!script->log.has_addresses) {
-        uint64_t peak_bytes = CLAMP(findings->peak_bytes, LEAST_PEAK_BYTES, MAX_HEAP_BYTES / 2);
-        settings_put(&script->settings, SETTING_HEAP, 2 * peak_bytes, ORIGIN_INFERRED);
-    }
-    remarks_on_run(script, findings);
+/* The calls of tools that leave something to another line. */
+static bool take_partial_call(LineReader *reader, const LogLine *line, Entry *entry, Error *error) {
+    enum { MOST_UNPLACED = 1000 };
+    if (entry->meaning != SAYS_UNPLACED)
+        return take_half(reader, line, entry, error);
+    count_line(reader, line, LINE_UNREAD);
+    if (arrlen(reader->unplaced) < MOST_UNPLACED)
+        arrput(reader->unplaced,
+               ((Announcement){line->number, layout_of(reader, line)->tally, entry->size_bytes}));
     return true;
+}
+
+static inline bool take_call(LineReader *reader, const LogLine *line, LineLayout *layout,
+                             Error *error) {
+    const LineReading *reading = &layout->reading;
+    const CallFields *fields = &reading->fields;
+    LogFacts *facts = &reader->script->log;
+    Entry entry = {.line = line->number, .meaning = reading->meaning};
+    bool frees = entry.meaning == SAYS_FREE;
+    if (!numeral_read_call(line->text, fields, frees, &entry) ||
+        (reading->null_or_garbled && entry.address))
+        return count_line(reader, line, LINE_UNREAD);
+    entry.time = numeral_read_time(line->text, fields->time, &facts->time_in_seconds);
+    entry.owner = text_id(reader, line->text, fields->owner);
+    if (fields->callers.length | fields->function.length | fields->file.length)
+        entry.site = site_id(reader, line->text, fields);
+    if (fields->string.length | fields->role.length | fields->name.length)
+        take_rare_fields(reader, line->text, fields, &entry);
+    if (entry.meaning >= SAYS_FIRST_HALF && entry.meaning <= SAYS_UNPLACED)
+        return take_partial_call(reader, line, &entry, error);
+    if (frees && !fields->address.length)
+        entry.address = reader->latest_block;
+    if (!facts->has_addresses) {
+        /* Such a trace numbers its blocks from 0, which is not NULL. */
+        entry.address++;
+        entry.old_address += entry.meaning == SAYS_REALLOC;
+    }
+    if (reader->announced.tally)
+        match_announcement(reader, &entry);
+    if (entry.address
+            ? entry.address == reader->latest.address && repeats_call(reader, reading, &entry)
+            : !frees && !(entry.old_address && !entry.size_bytes) &&
+                  repeats_failure(reader, line, &entry))
+        return count_line(reader, line, LINE_ECHO);
+    if (reading->hides_a_call)
+        count_line(reader, line, LINE_UNREAD);
+    else if (layout->tally && reader->tallies[layout->tally].use == LINE_CALL)
+        reader->tallies[layout->tally].count++;
+    else
+        count_line(reader, line, LINE_CALL);
+    facts->call_line_count++;
+    entry.banner_signs = reader->banner_signs;
+    reader->banner_signs = 0;
+    reader->latest = entry;
+    reader->latest_statement = reading->statement;
+    reader->latest_form = reading->form;
+    reader->latest_block = frees ? reader->latest_block : entry.address;
+    if (frees && arrlen(reader->unplaced) && !place_block(reader, &entry, error))
+        return false;
+    return runs_add(reading->in_c_library ? c_library_runs(reader) : reader->runs, &entry, error);
+}
+
+/* ESP-IDF's monitor prints a call's frames below it. The first in the program's code names it. */
+static void take_frame(LineReader *reader, const LogLine *line) {
+    Call *block = runs_live_block(reader->runs, reader->latest.address);
+    if (!block || reader->latest.meaning == SAYS_FREE ||
+        sites_get(reader->script->sites, block->site)->file)
+        return;
+    Sites *sites = reader->script->sites;
+    Site site = *sites_get(sites, block->site);
+    SiteId frame_id = site_id(reader, line->text, &layout_of(reader, line)->reading.fields);
+    const Site *frame = sites_get(sites, frame_id);
+    site.function = frame->function;
+    site.file = frame->file;
+    site.line = frame->line;
+    block->site = sites_intern(sites, &site);
+}
+
+static bool take_detail(LineReader *reader, const LogLine *line, Error *error) {
+    const LineReading *reading = &layout_of(reader, line)->reading;
+    switch (reading->meaning) {
+    case SAYS_HEADER:
+        return trace_take_header(&reader->trace, line->text, reading->fields.verb, error) ||
+               error_place(error, reader->script->file, line->number);
+    case SAYS_DETAIL:
+        trace_take_detail(&reader->trace, line->text, reading->fields.verb, line->number);
+        return true;
+    case SAYS_START:
+        return runs_announce(reader->runs, NULL, error);
+    case SAYS_LOST:
+        runs_lose(reader->runs, 1, line->number);
+        return true;
+    case SAYS_FRAME:
+        take_frame(reader, line);
+        return true;
+    default:
+        reader->has_ended |= reading->meaning == SAYS_END;
+        reader->trace.account.lists_unfreed |= reading->meaning == SAYS_UNFREED;
+        return true;
+    }
+}
+
+bool line_reader_take(LineReader *reader, const LogLine *line, Error *error) {
+    LineLayout *layout = layout_of(reader, line);
+    LineMeaning meaning = layout->reading.meaning;
+    if (line->banner_signs) {
+        reader->banner_signs = MAX(reader->banner_signs, line->banner_signs);
+        reader->totals.has_booted = true;
+    }
+    if (meaning <= SAYS_BOOT || reader->has_ended)
+        return true;
+    if (layout->reading.is_echo)
+        return count_line(reader, line, LINE_ECHO);
+    if (meaning >= SAYS_ALLOCATE)
+        return take_call(reader, line, layout, error);
+    if (meaning >= SAYS_HEADER)
+        return count_line(reader, line, LINE_DETAIL) && take_detail(reader, line, error);
+    if (meaning == SAYS_PUZZLE)
+        return take_puzzle(reader, line);
+    take_totals(reader, line, meaning == SAYS_TOTALS);
+    return count_line(reader, line, meaning == SAYS_TOTALS ? LINE_TOTALS : LINE_UNREAD);
 }

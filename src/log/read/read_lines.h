@@ -1,35 +1,54 @@
-/* read_lines.h: reads a log's lines under one Ruling, from the first on, into the Script. */
+/* read_lines.h: reads a log's lines under one set of Decisions, from the first on, into the Script,
+ * and counts what became of each. */
 #pragma once
 
-#include "log/calls/runs.h"
-#include "log/read/notes.h"
+#include "log/read/trace_lines.h"
+#include "log/templates/decide.h"
 
-/* A line whose LineLayout is known. */
+/* The lines of one print statement that were put to one use. */
 typedef struct {
-    Slice text;
-    const LineLayout *layout;
-    uint32_t number;
-    uint8_t banner_signs;
-} LogLine;
+    uint32_t count, first_line;
+    uint8_t use, meaning;
+    bool lacks_address; /* An unread call that gives a size. */
+    Phrase text;        /* Its template; of unread lines, the first of them. */
+    uint32_t made_good; /* Unread at first, until another line told the rest of their call. */
+} LineTally;
+
+/* A line with the size of a call whose address another line may give. */
+typedef struct {
+    uint32_t line, tally;
+    uint64_t size_bytes;
+} Announcement;
 
 typedef struct {
     Script *script;
-    const Ruling *ruling;
-    const Settings *given;
+    Catalogue *catalogue;
+    const Decisions *decisions;
     Runs *runs;
-    HashTable owners; /* The key of a name -> its TextId. */
-    Leftovers leftovers;
-    /* For formats that take two lines to tell one call. */
-    uint64_t latest_address;
-    Entry first_half; /* Its line is 0 unless it is the only one that waits. */
+    Script *c_library; /* One object, or NULL. */
+    Runs *c_library_runs;
+    TraceLines trace;
+    TotalsLog totals;
+    LineTally *tallies; /* stb_ds; the first is not used. */
+    HashTable tally_places, text_ids, site_ids;
+    /* What the lines so far leave for the next. */
+    Entry latest; /* Call. */
+    uint64_t latest_statement;
+    uint32_t latest_form;
+    Announcement announced;
+    Announcement *unplaced; /* stb_ds: posix_memalign calls, whose blocks ltrace does not show. */
+    Entry first_half;       /* Its line is 0 unless it is the only one that waits. */
     unsigned waiting_halves;
-    bool has_header, has_ended, has_failure, has_null_result;
-} Scribe;
+    uint64_t latest_block;
+    uint8_t banner_signs;
+    bool has_ended, has_failure, has_null_result;
+} LineReader;
 
-/* Empties the Script. All three are borrowed; `given` are the settings before the log spoke. */
-Scribe scribe_create(Script *script, const Ruling *ruling, const Settings *given);
-void scribe_destroy(Scribe *scribe);
+/* Empties the Script. All are borrowed; `given` are the settings before the log spoke. The reader
+ * must not be moved. */
+void line_reader_init(LineReader *reader, Script *script, Catalogue *catalogue,
+                      const Decisions *decisions, const Settings *given);
+void line_reader_destroy(LineReader *reader); /* Accepts a zeroed one. */
 
-bool scribe_take(Scribe *scribe, const LogLine *line, Error *error);
-/* Also writes the notes on the chosen run. */
-bool scribe_finish(Scribe *scribe, Error *error);
+/* The line's layout is up to date. */
+bool line_reader_take(LineReader *reader, const LogLine *line, Error *error);

@@ -1,0 +1,287 @@
+#include "log/line/clauses.h"
+
+#include "base/arrays.h"
+#include "log/line/labels.h"
+#include "log/line/shape.h"
+
+/* How many tokens from the verb a call's numbers may stand. */
+enum { REACH_AFTER = 24, REACH_BEFORE = 5, REACH_OF_A_LETTER = 4 };
+
+static bool is_value(const Tokens *tokens, int index) {
+    return token_is(tokens, index, TOKEN_NUMBER) || token_is(tokens, index, TOKEN_REAL);
+}
+
+/* '+' or '-' if such a sign, and no hyphen or arrow, stands before the token; else 0. */
+static char sign_before(const Tokens *tokens, int index) {
+    bool plus = token_gap_has(tokens, index, "+"), minus = token_gap_has(tokens, index, "-");
+    Slice gap = token_gap(tokens, index);
+    bool joins =
+        index > 0 && gap.length == 1 &&
+        !(tokens->at[index].width == WIDTH_FULL && token_is(tokens, index - 1, TOKEN_WORD));
+    if (plus == minus || (minus && joins) || memmem(gap.start, gap.length, "->", 2) ||
+        memmem(gap.start, gap.length, "<-", 2))
+        return 0;
+    return plus ? '+' : '-';
+}
+
+static bool is_adjective(const Tokens *tokens, int index) {
+    return token_among(tokens, index, "free") && token_joined_by(tokens, index + 1, " ") &&
+           tokens->at[index + 1].after != '=' &&
+           token_among(tokens, index + 1,
+                       "heap list lists stack space ram sram dram psram slots bytes blocks");
+}
+
+/* "free: 3820" and "allocated 44000", where another word names the call or no address follows. */
+static bool labels_a_total(const Tokens *tokens, int index) {
+    if (!token_has(tokens, index, WORD_FREE | WORD_USED) ||
+        !token_is(tokens, index + 1, TOKEN_NUMBER) || tokens->at[index + 1].width == WIDTH_FULL)
+        return false;
+    bool frees = token_has(tokens, index, WORD_FREE), address_follows = false;
+    for (int i = index + 2; i < tokens->count && !address_follows; i++) {
+        if (token_is(tokens, i, TOKEN_WORD) && tokens->at[i].word.meaning &&
+            tokens->at[i].word.looks >= LOOKS_PROSE && !token_has(tokens, i, WORD_TOTAL) &&
+            !is_adjective(tokens, i) && (frees || token_has(tokens, i, WORD_FREE)) &&
+            tokens->at[index + 1].width < WIDTH_MEDIUM + !tokens->at[index + 1].prefixed)
+            return true;
+        address_follows = tokens->at[i].width == WIDTH_FULL;
+    }
+    for (int i = 0; i + 1 < index && (frees || !address_follows); i++) {
+        bool names_call = token_is(tokens, i, TOKEN_WORD) && tokens->at[i].word.meaning &&
+                          tokens->at[i].word.looks >= LOOKS_PROSE && !is_adjective(tokens, i) &&
+                          !token_is_file_name(tokens, i);
+        for (int next = i + 1; names_call && next < index; next++)
+            if (token_is(tokens, next, TOKEN_NUMBER) && next <= i + 3 &&
+                !token_gap_has(tokens, i + 1, "]>"))
+                return true;
+    }
+    return false;
+}
+
+LineMeaning verb_at(const Tokens *tokens, int index) {
+    LogRules rules = tokens->rules;
+    if (!token_is(tokens, index, TOKEN_WORD) || !tokens->at[index].word.meaning ||
+        token_is_file_name(tokens, index) ||
+        (rule_on(rules, RULE_FREE_AS_ADJECTIVE) && is_adjective(tokens, index)) ||
+        (rule_on(rules, RULE_FREE_AS_TOTAL) && labels_a_total(tokens, index)))
+        return SAYS_NOTHING;
+    if (index > 0 && tokens->at[index - 1].word.label == LABEL_OWNER &&
+        token_gap_has(tokens, index, "=\"'") && !token_gap_has(tokens, index, ","))
+        return SAYS_NOTHING;
+    LineMeaning meaning = tokens->at[index].word.meaning;
+    if (meaning != SAYS_ALLOCATE || !token_joined_by(tokens, index, "-") ||
+        !rule_on(rules, RULE_PREFIX_TURNS_ALLOC))
+        return meaning;
+    return token_among(tokens, index - 1, "de un") ? SAYS_FREE
+           : token_among(tokens, index - 1, "re")  ? SAYS_REALLOC
+                                                   : meaning;
+}
+
+bool tells_of_failure(const Tokens *tokens, int index) {
+    if (token_among(tokens, index, "could can couldn"))
+        return token_among(tokens, index + 1, "not t");
+    if (!token_has(tokens, index, WORD_FAILURE))
+        return false;
+    bool counts = tokens->at[index].after == '=' || token_among(tokens, index + 1, "count cnt") ||
+                  token_among(tokens, index + 2, "times") ||
+                  (token_is(tokens, index - 1, TOKEN_NUMBER) && tokens->at[index].after == ')' &&
+                   tokens->at[index - 1].before == '(') ||
+                  (token_is(tokens, index + 1, TOKEN_NUMBER) &&
+                   tokens->at[index + 1].field.length == 1 && !token_joined_by(tokens, index, " "));
+    return !counts || !rule_on(tokens->rules, RULE_FAILURE_COUNTER);
+}
+
+/* The 2 of ",Task 2," or "[worker-2]". */
+static bool ends_a_name(const Tokens *tokens, int index, int verb) {
+    return index - 1 != verb && token_is(tokens, index - 1, TOKEN_WORD) &&
+           tokens->at[index - 1].word.label <= LABEL_UNKNOWN &&
+           token_joined_by(tokens, index, " -") && tokens->at[index].width == WIDTH_TINY &&
+           is_one_of(tokens->at[index - 1].before, ",;|[(\"") &&
+           is_one_of(tokens->at[index].after, ",;|])\"") &&
+           rule_on(tokens->rules, RULE_NUMBER_IN_A_NAME);
+}
+
+static bool take_number(const Tokens *tokens, int index, int verb, ClauseNumber *number) {
+    if (!is_value(tokens, index) || ends_a_name(tokens, index, verb))
+        return false;
+    const LineToken *token = &tokens->at[index];
+    FieldLabel label = label_of(tokens, index, verb);
+    if (label >= LABEL_NONE)
+        *number = (ClauseNumber){token->field, label, token->width, token->certainly_hex};
+    return label >= LABEL_NONE;
+}
+
+static uint32_t mix(uint32_t key, uint64_t piece) {
+    return (uint32_t)(table_mix(key + 1, piece) >> 16);
+}
+
+static bool starts_another_call(const Tokens *tokens, int index) {
+    return verb_at(tokens, index) && tokens->at[index].word.looks == LOOKS_PLAIN;
+}
+
+/* Returns how many there are. `verb` is the token before the first that may be taken. */
+static int take_numbers_after(const Tokens *tokens, int verb, Clause *clause) {
+    int count = 0;
+    uint32_t words_key = 0;
+    clause->direct = true;
+    for (int i = verb + 1; i < MIN(tokens->count, verb + REACH_AFTER) && count < COLUMNS_AFTER;
+         i++) {
+        if (count ? starts_another_call(tokens, i)
+                  : clause->looks <= LOOKS_TERSE && i > verb + REACH_OF_A_LETTER)
+            break;
+        ClauseNumber *number = &clause->columns[count];
+        if (take_number(tokens, i, verb, number)) {
+            if (number->label >= LABEL_PLACE && (count < 3 || number->label > LABEL_PLACE))
+                clause->labels_key = mix(clause->labels_key, number->label << 4 | count);
+            NumberWidth width = number->label == LABEL_ADDRESS ? WIDTH_FULL : number->width;
+            clause->width = MAX(clause->width, number->label == LABEL_SIZE ? 0 : width);
+            if (count++ < 2)
+                clause->prefix_key = mix(clause->prefix_key, words_key);
+        } else if (token_is_strange(tokens, i) ||
+                   (verb_at(tokens, i) && tokens->at[i].word.label == LABEL_UNKNOWN) ||
+                   (verb_at(tokens, i) && tokens->at[i].word.looks >= LOOKS_PROSE)) {
+            words_key = mix(words_key, text_key(token_text(tokens, i)));
+            clause->direct = clause->direct && count;
+        }
+    }
+    return count;
+}
+
+/* As in "0x20000100 (24 bytes) freed". Where the address follows, only a named size counts. */
+static int take_numbers_before(const Tokens *tokens, int verb, Clause *clause) {
+    int count = 0;
+    bool address_follows = clause->width == WIDTH_FULL, has_address = false;
+    uint32_t labels_key = 0;
+    for (int i = verb - 1; i >= MAX(verb - REACH_BEFORE, 0); i--) {
+        ClauseNumber number;
+        if (count == COLUMN_COUNT - COLUMNS_AFTER || starts_another_call(tokens, i))
+            break;
+        if (!take_number(tokens, i, verb, &number) || (address_follows && number.label != LABEL_SIZE))
+            continue;
+        clause->columns[COLUMNS_AFTER + count++] = number;
+        labels_key = mix(labels_key, MAX(number.label, LABEL_UNKNOWN));
+        /* At the start of a line, bare digits are far more often a time. */
+        bool is_address = number.label == LABEL_ADDRESS || (number.certainly_hex ? number.width >= WIDTH_MEDIUM : number.field.length == 8);
+        if (is_address && !has_address && clause->width < WIDTH_MEDIUM + number.certainly_hex) {
+            clause->labels_key = mix(clause->labels_key, labels_key);
+            clause->width = WIDTH_MEDIUM;
+            has_address = true;
+        }
+    }
+    return count;
+}
+
+static bool has_named_address(const Clause *clause) {
+    for (size_t i = 0; i < COLUMN_COUNT; i++)
+        if (clause->columns[i].label == LABEL_ADDRESS)
+            return true;
+    return false;
+}
+
+static bool is_failure_in_words(const Tokens *tokens, int verb, const Clause *clause) {
+    if (has_named_address(clause) ||
+        !rule_on(tokens->rules, RULE_FAILURE_HAS_NO_BLOCK))
+        return false;
+    int first = verb;
+    while (first > verb - 3 && token_joined_by(tokens, first, " '"))
+        first--;
+    for (int i = first; i < MIN(tokens->count, verb + 6); i++)
+        if (tells_of_failure(tokens, i) && (i >= verb || i + 1 < verb))
+            return clause->width < WIDTH_FULL || i <= verb + 2;
+    return false;
+}
+
+/* `clause` comes with its verb, meaning and looks. For a sign, `verb` is the token before it. */
+static bool complete_clause(const Tokens *tokens, int verb, Clause *clause) {
+    int after = take_numbers_after(tokens, verb, clause);
+    bool is_word = verb >= 0 && clause->verb.offset == tokens->at[verb].field.offset;
+    int before =
+        is_word && clause->looks >= LOOKS_PROSE ? take_numbers_before(tokens, verb, clause) : 0;
+    if (after + before < (clause->meaning == SAYS_FREE ? 1 : 2) ||
+        (clause->looks >= LOOKS_PROSE && is_failure_in_words(tokens, verb, clause)))
+        return false;
+    
+    if (!after && clause->width < WIDTH_MEDIUM && clause->meaning == SAYS_FREE)
+        return false;
+    int prefix = verb - is_word;
+    if (token_is(tokens, prefix, TOKEN_WORD))
+        clause->prefix_key = mix(clause->prefix_key, text_key(token_text(tokens, prefix)));
+    if (is_word && clause->looks > LOOKS_WORDLESS)
+        clause->verb_key = (uint32_t)text_key(token_text(tokens, verb));
+    /* "free 3820" and "free 0x20000100" come from different statements. */
+    bool narrow_free = clause->meaning == SAYS_FREE && clause->width < WIDTH_FULL;
+    clause->form_key =
+        mix(mix(clause->verb_key, clause->labels_key),
+            clause->meaning << 8 | clause->looks << 4 | clause->direct << 1 | narrow_free);
+    return true;
+}
+
+/* Later clauses are offered later, and win a tie: they stand nearer to the numbers. */
+static unsigned rank(const Clause *clause) {
+    return (unsigned)(clause->width == WIDTH_FULL || clause->meaning != SAYS_FREE) << 8 |
+           (unsigned)clause->looks << 4 | (unsigned)clause->width << 1 | clause->direct;
+}
+
+static void offer(const Tokens *tokens, int verb, Clause clause, Clause *clauses, size_t *count) {
+    if (!complete_clause(tokens, verb, &clause))
+        return;
+    size_t place = 0;
+    while (place < *count && rank(&clauses[place]) > rank(&clause))
+        place++;
+    if (place == MAX_CLAUSES)
+        return;
+    *count = MIN(*count + 1, MAX_CLAUSES);
+    memmove(&clauses[place + 1], &clauses[place], (*count - 1 - place) * sizeof clause);
+    clauses[place] = clause;
+}
+
+static void offer_sign(const Tokens *tokens, int index, Clause *clauses, size_t *count) {
+    char sign = sign_before(tokens, index);
+    if (!sign || !rule_on(tokens->rules, RULE_SIGN_NAMES_CALL))
+        return;
+    Slice gap = token_gap(tokens, index);
+    const char *at = memchr(gap.start, sign, gap.length);
+    offer(tokens, index - 1,
+          (Clause){{(uint16_t)(at - tokens->text), 1},
+                   sign == '+' ? SAYS_ALLOCATE : SAYS_FREE,
+                   LOOKS_TERSE},
+          clauses, count);
+}
+
+/* A line with an address and no word for a call may be a garbled one, or in words unknown. */
+static void offer_wordless(const Tokens *tokens, Clause *clauses, size_t *count) {
+    int address = 0, file = NO_TOKEN;
+    for (; address < tokens->count; address++) {
+        if (token_is_file_name(tokens, address) && token_among(tokens, address, "heap_* mem*"))
+            file = address;
+        if (tokens->at[address].width == WIDTH_FULL || (file >= 0 && tokens->at[address].prefixed))
+            break;
+    }
+    if (address == tokens->count)
+        return;
+    int first = address - (label_of(tokens, address, NO_TOKEN) > LABEL_UNKNOWN &&
+                           token_is(tokens, address - 1, TOKEN_WORD));
+    if (file >= 0 && rule_on(tokens->rules, RULE_HEAP_FILE_AS_CALL))
+        offer(tokens, first - 1, (Clause){{0}, SAYS_EITHER, LOOKS_TERSE}, clauses, count);
+    if (!*count)
+        offer(tokens, first - 1, (Clause){{0}, SAYS_FREE, LOOKS_WORDLESS}, clauses, count);
+}
+
+size_t clauses_find(const Tokens *tokens, Clause clauses[MAX_CLAUSES]) {
+    size_t count = 0, word_count = 0;
+    for (int i = 0; i < tokens->count; i++) {
+        const LineToken *token = &tokens->at[i];
+        word_count += token->kind == TOKEN_WORD;
+        offer_sign(tokens, i, clauses, &count);
+        Clause clause = {token->field, verb_at(tokens, i), token->word.looks};
+        if (token->kind == TOKEN_NAME && token->word.looks == LOOKS_PLAIN)
+            clause = (Clause){token->field, token->word.meaning, LOOKS_REMOTE};
+        clause.multiplies = clause.meaning && token_among(tokens, i, "*calloc*");
+        if (clause.meaning)
+            offer(tokens, i, clause, clauses, &count);
+    }
+    if (!count && !tokens->dump_end)
+        offer_wordless(tokens, clauses, &count);
+    for (size_t i = 0; i < count; i++)
+        clauses[i].word_count = (uint8_t)word_count;
+    return count;
+}

@@ -1,0 +1,27 @@
+#include "log/line/hash_table.h"
+
+#include "base/arrays.h"
+
+void table_grow(HashTable *table) {
+    HashTable old = *table;
+    size_t capacity = MAX(old.capacity * 2, 256);
+    *table = (HashTable){.slots = memory_zeroed(capacity, sizeof(TableSlot)), .capacity = capacity};
+    for (size_t i = 0; i < old.capacity; i++) {
+        if (!old.slots[i].key)
+            continue;
+        size_t at = old.slots[i].key * TABLE_MIXER >> 32;
+        while (table->slots[at & (capacity - 1)].key)
+            at++;
+        table->slots[at & (capacity - 1)] = old.slots[i];
+    }
+    table->count = old.count;
+    /* While it is small, a sparse table costs little, and nearly every key is at its first place.
+     */
+    table->room = capacity / (capacity <= 1 << 15 ? 8 : 2);
+    free(old.slots);
+}
+
+void table_clear(HashTable *table) {
+    free(table->slots);
+    *table = (HashTable){0};
+}

@@ -1,0 +1,264 @@
+#include "log/line/remarks.h"
+
+#include "base/arrays.h"
+#include "log/line/clauses.h"
+#include "log/line/labels.h"
+#include "log/line/shape.h"
+
+#define ENDS_A_PHRASE ",;|"
+
+static uint32_t line_traits(const Tokens *tokens) {
+    uint32_t traits = 0;
+    for (int i = 0; i < tokens->count; i++)
+        traits |= token_is(tokens, i, TOKEN_WORD) ? tokens->at[i].word.traits : 0;
+    return traits;
+}
+
+/* The words that describe a number. */
+typedef struct {
+    uint32_t traits;
+    bool has_strange_word, has_size_word;
+    int last; /* The last token that they take. */
+} Description;
+
+/* The words from `first` on are not yet taken by an earlier number. */
+static Description describe_number(const Tokens *tokens, int index, int first) {
+    enum { MOST_WORDS = 5 };
+    Description description = {.last = index +
+                                       token_has(tokens, index + 1, WORD_BYTES | WORD_KILOBYTES)};
+    for (int i = index - 1; i >= MAX(first, index - MOST_WORDS); i--) {
+        bool has_quantity = description.traits & WORD_QUANTITY;
+        if (!token_is(tokens, i, TOKEN_WORD) ||
+            token_gap_has(tokens, i + 1, has_quantity ? ENDS_A_PHRASE "]" : ENDS_A_PHRASE))
+            break;
+        description.traits |= tokens->at[i].word.traits;
+        description.has_strange_word |= token_is_strange(tokens, i);
+        description.has_size_word |= tokens->at[i].word.label == LABEL_SIZE;
+    }
+    /* In "100 free 200 used" the words follow; in "tick 12 free 200" they do not. */
+    int word = description.last + 1, next = word + 1;
+    if (description.traits & WORD_QUANTITY || !token_has(tokens, word, WORD_QUANTITY) ||
+        !token_joined_by(tokens, word, " "))
+        return description;
+    uint32_t traits = tokens->at[word].word.traits;
+    for (; token_is(tokens, next, TOKEN_WORD) && token_joined_by(tokens, next, " ") &&
+           !token_among(tokens, next, "of out");
+         next++)
+        traits |= tokens->at[next].word.traits;
+    if (token_is(tokens, next, TOKEN_NUMBER) && !token_gap_has(tokens, next, ENDS_A_PHRASE "(/") &&
+        !(token_has(tokens, next + 1, WORD_QUANTITY) && !token_is(tokens, next + 2, TOKEN_NUMBER)))
+        return description;
+    description.traits |= traits;
+    description.last = next - 1;
+    return description;
+}
+
+static TotalKind kind_of_total(const Description *description) {
+    uint32_t traits = description->traits;
+    if (traits & WORD_LARGEST || (traits & WORD_MOST && traits & WORD_FREE))
+        return TOTAL_LARGEST;
+    if (traits & WORD_MOST)
+        return TOTAL_COUNT;
+    if (traits & WORD_LEAST)
+        return TOTAL_LEAST;
+    if (traits & (WORD_FREE | WORD_USED))
+        return traits & WORD_FREE ? TOTAL_FREE : TOTAL_USED;
+    if (traits & WORD_TOTAL || (traits & WORD_HEAP && description->has_size_word))
+        return TOTAL_HEAP;
+    return TOTAL_COUNT;
+}
+
+static bool is_of_the_heap(const Tokens *tokens, const Description *description, uint32_t traits) {
+    if (!rule_on(tokens->rules, RULE_TOTALS_OF_ANOTHER))
+        return true;
+    if (description->traits & WORD_OTHER_STORE ||
+        (token_has(tokens, description->last + 1, WORD_OTHER_STORE) &&
+         token_joined_by(tokens, description->last + 1, " ") &&
+         !token_is(tokens, description->last + 2, TOKEN_NUMBER)))
+        return false;
+    if (description->traits & WORD_HEAP || traits & WORD_LARGEST)
+        return true;
+    return traits & (WORD_HEAP | WORD_MALLOC) ||
+           (!(traits & WORD_OTHER_STORE) && !description->has_strange_word);
+}
+
+/* Returns the last token of the last total, or NO_TOKEN. */
+static int find_totals(const Tokens *tokens, uint32_t traits, Remark *remark) {
+    int last = NO_TOKEN;
+    for (int i = 0; i < tokens->count; i++) {
+        const LineToken *token = &tokens->at[i];
+        if (token->kind != TOKEN_NUMBER || token->after == '%' ||
+            (token->width == WIDTH_FULL && token->prefixed))
+            continue;
+        Description description = describe_number(tokens, i, last + 1);
+        TotalKind kind = kind_of_total(&description);
+        bool is_whole =
+            last >= 0 && (i == last + 1 ? token->before == '/' : token_among(tokens, i - 1, "of"));
+        /* By custom, a bare "heap: 30480" is what is free. */
+        if (kind == TOTAL_COUNT && !(description.traits & WORD_QUANTITY) &&
+            token_among(tokens, i - 1, "heap") && token->width > WIDTH_TINY && !token->prefixed)
+            kind = TOTAL_FREE;
+        if (is_whole)
+            kind = TOTAL_HEAP;
+        else if (kind == TOTAL_COUNT || !is_of_the_heap(tokens, &description, traits))
+            continue;
+        if (!remark->totals[kind].length) {
+            remark->totals[kind] = token->field;
+            remark->kilobyte_totals |= token_has(tokens, i + 1, WORD_KILOBYTES) << kind;
+        }
+        last = description.last;
+    }
+    return last;
+}
+
+static bool tells_of_shortage(const Tokens *tokens, int index) {
+    if (token_among(tokens, index,
+                    "oom enomem *no_mem *nomem *outofmemory* *out_of_mem* bad_alloc *内存不足*"))
+        return tokens->at[index].after != '=' && !token_is_file_name(tokens, index);
+    if (!token_has(tokens, index, WORD_SHORTAGE))
+        return false;
+    if (token_among(tokens, index, "exhausted full"))
+        return token_has(tokens, index - 1 - token_among(tokens, index - 1, "is"), WORD_HEAP);
+    int noun = index + 1 + token_among(tokens, index + 1, "of enough more free");
+    return token_has(tokens, noun, WORD_HEAP) && token_joined_by(tokens, noun, " ") &&
+           !token_among(tokens, noun + 1, "leak* error* corrupt*");
+}
+
+/* The one number that is called a size, or that follows the verb at once. */
+static Field wanted_size(const Tokens *tokens, int verb, const Remark *remark) {
+    Field size = {0};
+    for (int i = MAX(verb - 4, 0); i < tokens->count; i++) {
+        if (!token_is(tokens, i, TOKEN_NUMBER))
+            continue;
+        FieldLabel label = label_of(tokens, i, verb);
+        bool taken = false;
+        for (size_t kind = 0; kind < TOTAL_COUNT; kind++)
+            taken |= remark->totals[kind].length &&
+                     remark->totals[kind].offset == tokens->at[i].field.offset;
+        if (!taken &&
+            (label == LABEL_SIZE || (label == LABEL_NONE && verb >= 0 && i == verb + 1)) &&
+            (!size.length || size.offset < tokens->at[MAX(verb, 0)].field.offset))
+            size = tokens->at[i].field;
+    }
+    return size;
+}
+
+static FailurePlace place_of_failure(const Tokens *tokens, int verb) {
+    if (!rule_on(tokens->rules, RULE_FAILURE_OF_ANOTHER))
+        return FAILED_ON_HEAP;
+    if (token_has(tokens, verb, WORD_MALLOC) &&
+        !token_among(tokens, verb, "mem_malloc memp_malloc"))
+        return FAILED_ON_HEAP;
+    if (verb >= 0 && !token_has(tokens, verb, WORD_GENERIC))
+        return FAILED_IN_VERB;
+    for (int i = 0; i < tokens->count; i++)
+        if (token_is_strange(tokens, i))
+            return FAILED_ELSEWHERE;
+    return FAILED_ON_HEAP;
+}
+
+/* "failed to allocate DMA channel 3" is not about memory. */
+static bool is_about_memory(const Tokens *tokens, int verb, const Remark *remark) {
+    if (remark->size.length || !token_has(tokens, verb, WORD_GENERIC))
+        return true;
+    for (int i = verb + 1; i < MIN(tokens->count, verb + 4); i++)
+        if (token_among(
+                tokens, i,
+                "channel* irq* interrupt* pin* gpio* port ports timer* cluster* socket* id"))
+            return false;
+    return true;
+}
+
+static bool find_failure(const Tokens *tokens, Remark *remark) {
+    int verb = NO_TOKEN;
+    bool failed = false, shortage = false;
+    for (int i = 0; i < tokens->count; i++) {
+        LineMeaning meaning = verb_at(tokens, i);
+        bool allocates = (meaning == SAYS_ALLOCATE || meaning == SAYS_REALLOC) &&
+                         tokens->at[i].word.looks >= LOOKS_PROSE;
+        if ((allocates || (token_among(tokens, i, "*alloc*") && tells_of_failure(tokens, i))) &&
+            !token_has(tokens, verb, WORD_MALLOC))
+            verb = i;
+        failed |= tells_of_failure(tokens, i) ||
+                  (verb >= 0 && verb == i - 1 && token_among(tokens, i, "error err"));
+        shortage |= tells_of_shortage(tokens, i);
+    }
+    if (!shortage && (!failed || verb < 0))
+        return false;
+    remark->size = wanted_size(tokens, verb, remark);
+    remark->failure_place = place_of_failure(tokens, verb);
+    remark->verb_key = verb < 0 ? 0 : (uint32_t)text_key(token_text(tokens, verb));
+    return shortage || is_about_memory(tokens, verb, remark);
+}
+
+static bool allocator_complains(const Tokens *tokens, uint32_t traits) {
+    for (int i = 0; i < tokens->count; i++) {
+        if (token_among(tokens, i, "double invalid bad") && token_among(tokens, i + 1, "free*") &&
+            tokens->at[i + 1].after != '=' && !token_is(tokens, i + 2, TOKEN_NUMBER))
+            return true;
+        if (traits & WORD_COMPLAINT && !token_among(tokens, i - 1, "no") &&
+            token_among(tokens, i, "heap heap_* *_heap vportfree pvportmalloc tlsf* heapblock*"))
+            return true;
+    }
+    return false;
+}
+
+/* A function's name beside what might be its argument or result. */
+static bool resembles_call(const Tokens *tokens, int index) {
+    LineMeaning meaning = verb_at(tokens, index);
+    if (!meaning || tokens->at[index].word.looks < LOOKS_PROSE)
+        return false;
+    if (tokens->at[index].word.looks == LOOKS_PROSE)
+        return meaning == SAYS_ALLOCATE &&
+               is_one_of(*token_text(tokens, MIN(index + 1, tokens->count - 1)).start,
+                         "123456789") &&
+               token_among(tokens, index + 3, "at");
+    if (!token_has(tokens, index, WORD_MALLOC | WORD_GENERIC) &&
+        !token_among(tokens, index, "free vportfree tracefree dealloc"))
+        return false;
+    if (token_among(tokens, index + 1, "addr address ptr 0x*") ||
+        (tokens->at[index].after == '(' && token_is(tokens, index + 1, TOKEN_NUMBER)))
+        return true;
+    for (int i = index + 1; meaning != SAYS_FREE && i < MIN(tokens->count, index + 4); i++) {
+        FieldLabel label =
+            token_is(tokens, i, TOKEN_NUMBER) ? label_of(tokens, i, index) : LABEL_OTHER;
+        if (label == LABEL_NONE || label == LABEL_PLACE || label >= LABEL_SIZE)
+            return true;
+    }
+    return false;
+}
+
+static bool find_unreadable_call(const Tokens *tokens, Remark *remark) {
+    for (int i = 0; i < tokens->count && rule_on(tokens->rules, RULE_CALL_CUT_SHORT); i++) {
+        if (resembles_call(tokens, i)) {
+            remark->size = wanted_size(tokens, i, remark);
+            return true;
+        }
+    }
+    return false;
+}
+
+Remark remark_find(const Tokens *tokens) {
+    Remark remark = {0};
+    uint32_t traits = line_traits(tokens);
+    int last =
+        traits & (WORD_QUANTITY | WORD_HEAP) ? find_totals(tokens, traits, &remark) : NO_TOKEN;
+    if (rule_on(tokens->rules, RULE_ALLOCATOR_ASSERTS) && allocator_complains(tokens, traits))
+        remark.meaning = SAYS_ASSERT;
+    else if (find_failure(tokens, &remark))
+        remark.meaning = SAYS_FAILED;
+    else if (!tokens->dump_end && find_unreadable_call(tokens, &remark))
+        remark.meaning = SAYS_PUZZLE;
+    else if (remark.totals[TOTAL_FREE].length || remark.totals[TOTAL_USED].length ||
+             remark.totals[TOTAL_LARGEST].length || remark.totals[TOTAL_LEAST].length)
+        remark.meaning = SAYS_TOTALS;
+    else
+        remark.meaning = traits & WORD_BOOT ? SAYS_BOOT : SAYS_NOTHING;
+    uint64_t key = remark.meaning;
+    for (int i = 0; i <= (remark.meaning == SAYS_TOTALS ? last : tokens->count - 1); i++)
+        if (token_is(tokens, i, TOKEN_WORD) && tokens->at[i].field.length > 1 &&
+            (remark.meaning != SAYS_PUZZLE || !token_is_strange(tokens, i)))
+            key = table_mix(key, text_key(token_text(tokens, i)));
+    remark.key = (uint32_t)key;
+    return remark;
+}

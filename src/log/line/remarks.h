@@ -1,0 +1,32 @@
+/* remarks.h: what a line says about the heap if it is no call: totals, a failure in words, a
+ * complaint of the allocator, or a call that cannot be read. */
+#pragma once
+
+#include "log/line/tokens.h"
+
+typedef enum {
+    TOTAL_FREE,
+    TOTAL_USED,
+    TOTAL_LARGEST,
+    TOTAL_LEAST,
+    TOTAL_HEAP,
+    TOTAL_COUNT
+} TotalKind;
+
+typedef enum {
+    FAILED_ELSEWHERE, /* Perhaps in another allocator. */
+    FAILED_IN_VERB,   /* On the heap, if its verb is the one that the log's calls have. */
+    FAILED_ON_HEAP,
+} FailurePlace;
+
+typedef struct {
+    uint8_t meaning; /* Up to SAYS_ASSERT. */
+    uint8_t failure_place;
+    uint8_t kilobyte_totals; /* A bit for each TotalKind. */
+    Field size;              /* What a failure or an unreadable call asked for. */
+    Field totals[TOTAL_COUNT];
+    uint32_t verb_key;
+    uint32_t key; /* The same on all lines of a print statement. */
+} Remark;
+
+Remark remark_find(const Tokens *tokens);

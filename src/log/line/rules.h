@@ -1,0 +1,77 @@
+/* rules.h: the rules by which home-made lines are read. There are no weights: a rule applies or it
+ * does not. tests/log/test_rules.c has a log for each, which is misread when it is switched off. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    /* Words and numbers: line/tokens.c and line/labels.c. */
+    RULE_BACKTICKS_HOLD_CODE,  /* expr=`4 * size` is skipped. */
+    RULE_ANGLES_HOLD_A_NAME,   /* Anything between < and > is one name. */
+    RULE_HEX_MAY_BE_LETTERS,   /* "size c0" */
+    RULE_COMMAS_GROUP_DIGITS,  /* "1,024 bytes" */
+    RULE_ARROW_GIVES_RESULT,   /* "-> 0x20000100" and ") = 0x20000100" */
+    RULE_ARGUMENT_OF_THE_CALL, /* free(0), malloc(24), realloc(0x20000100, 24) */
+    RULE_FIRST_WORD_OF_LABEL,  /* "free size", "caller address" and "old ptr" */
+    RULE_UNIT_LABELS_NUMBER,   /* "24 bytes", "120 ms" and "2 KB" */
+    RULE_NUMBER_IN_A_NAME,     /* The 2 of ",Task 2," is no size. */
+    /* Which word names the call: line/clauses.c and templates/templates.c. */
+    RULE_FREE_AS_ADJECTIVE,      /* "free list at 0x20000100" */
+    RULE_FREE_AS_TOTAL,          /* "free=3820" beside a call */
+    RULE_PREFIX_TURNS_ALLOC,     /* "de-allocated" */
+    RULE_SIGN_NAMES_CALL,        /* "+ 0x20000100 24" */
+    RULE_HEAP_FILE_AS_CALL,      /* "[heap_4.c:231] 0x20000100 24" */
+    RULE_HEX_DUMP_IS_DATA,       /* Its bytes are no sizes. */
+    RULE_FAILURE_HAS_NO_BLOCK,   /* "malloc failed 900 0x8001235" */
+    RULE_WORD_THAT_STANDS_ALONE, /* Of two, the one that other lines have by itself. */
+    RULE_WORD_ON_BOTH_KINDS,     /* A word on both allocations and frees is a prefix. */
+    RULE_TWO_CALLS_ON_A_LINE,    /* The first has lost its line end, and is pointed at. */
+    /* Which number is which: templates/columns.c. */
+    RULE_LABEL_BEATS_POSITION,
+    RULE_FREES_FIND_THE_ADDRESS,
+    RULE_ADDRESSES_ARE_ALIGNED,
+    RULE_BLOCKS_END_AT_NEIGHBOURS, /* This settles the size, and its radix. */
+    RULE_ROUND_SIZES_ARE_HEX,      /* "size 68" beside a bare hex address, if no neighbour tells. */
+    RULE_CALLOC_MULTIPLIES,
+    RULE_SHORT_ADDRESS_IS_NULL, /* Among long ones, a short number is 0 or no address. */
+    RULE_FREED_SIZE_MUST_AGREE,
+    /* Which statements are calls: templates/uses.c. */
+    RULE_LISTING_IS_NO_LOG,
+    RULE_INSIDE_ANOTHER_BLOCK,
+    RULE_ECHO_OF_A_PLAINER_WORD,
+    RULE_ECHO_OF_A_COMMONER_LINE,
+    RULE_RELEASED_AGAIN_AND_AGAIN,
+    RULE_FREES_PAIR_WITH_BLOCKS,
+    RULE_SAME_WORDS_OTHER_PREFIX,
+    RULE_PLAIN_WORD_IS_ENOUGH,
+    RULE_ONLY_ONE_OF_ITS_KIND,
+    RULE_GARBLED_CALL,
+    RULE_UNKNOWN_WORD_MAY_FREE,
+    RULE_MAY_BE_A_CALL,
+    /* Lines that are no calls: line/remarks.c and read/read_lines.c. */
+    RULE_CALL_CUT_SHORT,
+    RULE_CALL_ANNOUNCED,     /* "malloc 24" just before the line with its result */
+    RULE_CALL_TOLD_TWICE,    /* By two statements, one just after the other. */
+    RULE_FAILURE_OF_ANOTHER, /* "pbuf_alloc failed len=1514" */
+    RULE_FAILURE_COUNTER,    /* "malloc failed: 0 times" */
+    RULE_FAILURE_TOLD_TWICE,
+    RULE_ALLOCATOR_ASSERTS,
+    RULE_TOTALS_OF_ANOTHER, /* "stack free 120" */
+    /* Time, owner and caller: line/context.c and templates/styles.c. */
+    RULE_TIME_MOVES_ON,
+    RULE_OWNER_CHANGES,
+    RULE_LEVEL_IS_NO_OWNER,
+    RULE_SPARE_ADDRESS_IS_CALLER,
+    RULE_COUNT
+} LogRule;
+
+typedef struct {
+    uint64_t off; /* A bit for each rule. Only the test of the rules sets one. */
+} LogRules;
+
+_Static_assert(RULE_COUNT <= 64, "each rule has a bit");
+
+static inline bool rule_on(LogRules rules, LogRule rule) {
+    return !(rules.off >> rule & 1);
+}

@@ -1,0 +1,77 @@
+#include "log/line/shape.h"
+
+#include "base/text/bytes16.h"
+#include "log/line/hash_table.h"
+
+/* The bytes from `offset` on, fewer than sixteen, with zeros after them. Reading past the text's
+ * end and masking is faster, but is only safe inside the buffer that holds it. */
+static inline Bytes16 load_rest(Slice text, size_t offset, const char *buffer_end) {
+    static const Bytes16 positions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const char *start = text.start + offset;
+    if (buffer_end - start >= 16)
+        return bytes16_load(start) & (Bytes16)(positions < (uint8_t)(text.length - offset));
+    Bytes16 bytes = {0};
+    memcpy(&bytes, start, text.length - offset);
+    return bytes;
+}
+
+typedef struct {
+    uint64_t keys[2]; /* One for each half, so that the two need not wait for each other. */
+    uint64_t carry;   /* 1 while a number goes on into the next word. */
+} Shaping;
+
+/* Mixes the bytes into the key, with every digit blanked, and each letter a to f that continues a
+ * number. Adding 1 at a digit carries through the rest of its number, and so finds those. */
+static inline void add_to_shape(Shaping *shaping, Bytes16 bytes) {
+    Bytes16 lower = bytes | 0x20, digits = bytes16_between(bytes, '0', '9');
+    Bytes16 hex = digits | bytes16_between(lower, 'a', 'f');
+    Bytes16 runs = hex | (Bytes16)(lower == 'x'), ones = digits & 1;
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; half++) {
+        uint64_t sum = bytes16_half(runs, half) + bytes16_half(ones, half) + shaping->carry;
+        /* In a number each byte of the sum is now 0 or 1; elsewhere in a run it is still 0xff. */
+        uint64_t reached = ~sum & bytes16_half(runs, half);
+        shaping->carry = reached >> 63;
+        uint64_t blanks =
+            (reached | (reached >> 1 & UINT64_C(0x0101010101010101))) & bytes16_half(hex, half);
+        shaping->keys[half] = table_mix(shaping->keys[half], bytes16_half(bytes, half) & ~blanks);
+    }
+}
+
+uint64_t shape_key(Slice line, const char *buffer_end) {
+    Shaping shaping = {.keys = {0, line.length * TABLE_MIXER}};
+    size_t offset = 0;
+    for (; offset + 16 <= line.length; offset += 16)
+        add_to_shape(&shaping, bytes16_load(line.start + offset));
+    add_to_shape(&shaping, load_rest(line, offset, buffer_end));
+    return (shaping.keys[0] + 3 * shaping.keys[1]) | 1;
+}
+
+static inline Bytes16 hex_digits(Bytes16 bytes) {
+    return bytes16_between(bytes, '0', '9') | bytes16_between(bytes | 0x20, 'a', 'f');
+}
+
+bool shape_starts_like(Slice line, Slice model) {
+    if (line.length < model.length)
+        return false;
+    for (size_t done = 0; done < model.length; done += 16) {
+        size_t offset = done + 16 <= model.length ? done : model.length - 16;
+        Bytes16 own = bytes16_load(line.start + offset), other = bytes16_load(model.start + offset);
+        Bytes16 alike = (Bytes16)(own == other) | (hex_digits(own) & hex_digits(other));
+        if (~(bytes16_half(alike, 0) & bytes16_half(alike, 1)))
+            return false;
+    }
+    return true;
+}
+
+uint64_t text_key(Slice text) {
+    uint64_t key = 0, word = 1;
+    for (size_t i = 0; i < text.length; i++) {
+        word = word << 8 | (uint8_t)text.start[i];
+        if (word >> 56) {
+            key = table_mix(key, word);
+            word = 1;
+        }
+    }
+    return table_mix(key, word) | 1;
+}

@@ -1,0 +1,144 @@
+#include "log/line/vocabulary.h"
+
+#include "base/arrays.h"
+#include "log/line/shape.h"
+
+/* In this table and the next, the first row that has the word counts. */
+static const struct {
+    const char *words;
+    LineMeaning meaning;
+    Looks looks;
+} verbs[] = {
+    {"*allocator* *freez* *freeheap* *free_heap* *fail* allocs mallocs frees allocations",
+     SAYS_NOTHING, 0},
+    {"*realloc", SAYS_REALLOC, LOOKS_PLAIN},
+    {"*realloc* resize resized", SAYS_REALLOC, LOOKS_PROSE},
+    {"*free *dealloc", SAYS_FREE, LOOKS_PLAIN},
+    {"*free* *dealloc* release* *release delete* dispose* *释放*", SAYS_FREE, LOOKS_PROSE},
+    {"*alloc *memalign", SAYS_ALLOCATE, LOOKS_PLAIN},
+    {"*alloc* *分配* *申请*", SAYS_ALLOCATE, LOOKS_PROSE},
+    {"new m a ma mal alc", SAYS_ALLOCATE, LOOKS_TERSE},
+    {"del f d fr fre rel", SAYS_FREE, LOOKS_TERSE},
+    {"r", SAYS_REALLOC, LOOKS_TERSE},
+    {"*get got take took acquire* obtain* reserve* grab*", SAYS_ALLOCATE, LOOKS_REMOTE},
+    {"*put give gave drop* return*", SAYS_FREE, LOOKS_REMOTE},
+};
+
+static const struct {
+    const char *words;
+    FieldLabel label;
+} labels[] = {
+    {"*caller* callee called callsite site lr pc ra retaddr ret_addr return_addr* bt backtrace "
+     "callstack",
+     LABEL_CALLER},
+    {"line ln lineno", LABEL_LINE},
+    {"*call calls sp core cpu id seq pid no align* caps flags expr pool arena stack failures "
+     "errors "
+     "blocks err errno code rc",
+     LABEL_OTHER},
+    {"t ts *tick *ticks *tickcount *time *stamp time_* now ms us", LABEL_TIME},
+    {"*task* *thread* *owner* tid tsk thr who by *任务*", LABEL_OWNER},
+    {"oldsize old_size oldlen", LABEL_OTHER},
+    {"old* prev* orig*", LABEL_OLD},
+    {"count cnt num nmemb nelem* items", LABEL_COUNT},
+    {"*size* *len *length* *bytes sz siz s n l req* want* need* amount *大小* *长度*", LABEL_SIZE},
+    {"*addr* *ptr* *pointer* *return* adr p pv a ret res result *地址*", LABEL_ADDRESS},
+    {"at to from in block blk buf buffer mem memory chunk got new", LABEL_PLACE},
+};
+
+/* A word has the traits of every row that it is in. */
+static const struct {
+    const char *words;
+    uint32_t trait;
+} traits[] = {
+    {"*free* *remain* *avail* left *_left unused *剩余*", WORD_FREE},
+    {"used *_used used_* usedheap heapused usage *_usage inuse in_use use allocated alloced "
+     "*_allocated cur current_size",
+     WORD_USED},
+    {"*largest* *biggest* *contig* *maxalloc* *max_alloc* *maxblock* *max_block* *maxfree* "
+     "*max_free*",
+     WORD_LARGEST},
+    {"max* *_max *peak* high* hwm", WORD_MOST},
+    {"min min_* *_min *_min_* *minimum* *minfree* *minheap* *minever* low* *watermark*",
+     WORD_LEAST},
+    {"*total* capacity", WORD_TOTAL},
+    {"*heap* mem mem_* *_mem *memory* *freemem* memfree ram dram sram freeram free_ram *内存*",
+     WORD_HEAP},
+    {"*stack* *psram* *spiram* *flash* disk fs *spiffs* littlefs sd card sketch slot* *blocks* "
+     "entries buffers pbuf* mbuf* queue* words sectors clusters pages fifo cpu iram *frag* frees freed freeing",
+     WORD_OTHER_STORE},
+    {"b byte bytes *字节*", WORD_BYTES},
+    {"k kb kib kbytes", WORD_KILOBYTES},
+    {"s ms us ns sec", WORD_SECONDS},
+    {"fail failed fails failure *alloc_fail *alloc_failed *allocfail *allocfailed* *failed_hook "
+     "cannot unable couldn could can *失败*",
+     WORD_FAILURE},
+    {"out no not insufficient exhausted full", WORD_SHORTAGE},
+    {"*assert* corrupt* corruption", WORD_COMPLAINT},
+    {"*boot* reset rst restart* startup", WORD_BOOT},
+    {"trace debug dbg info inf warn warning wrn error err fatal verbose notice d i w e v",
+     WORD_LEVEL},
+    {"heap heap_* heaptrace mem memory memtrace mm rtos log shell", WORD_TAG},
+    {"ok of for the an is was has with on and enough only but t start success succeeded "
+     "successful requested requests current now ever",
+     WORD_FILLER},
+    {"*malloc* calloc realloc zalloc pvportcalloc pvportrealloc", WORD_MALLOC},
+    {"alloc allocate allocated allocating allocation *分配* *申请*", WORD_GENERIC},
+};
+
+static bool matches(Slice word, const char *pattern, size_t length) {
+    bool open_start = pattern[0] == '*', open_end = pattern[length - 1] == '*';
+    pattern += open_start;
+    length -= (size_t)open_start + open_end;
+    if (word.length < length || (!open_start && !open_end && word.length != length))
+        return false;
+    if (open_start && open_end)
+        return memmem(word.start, word.length, pattern, length) != NULL;
+    return memcmp(word.start + (open_start ? word.length - length : 0), pattern, length) == 0;
+}
+
+bool word_among(Slice word, const char *words) {
+    while (*words) {
+        const char *end = strchrnul(words, ' ');
+        if (matches(word, words, (size_t)(end - words)))
+            return true;
+        words = end + (*end != '\0');
+    }
+    return false;
+}
+
+static WordClass classify(Slice word) {
+    WordClass class = {.label = LABEL_UNKNOWN};
+    /* The kernel's name frees nothing. */
+    if (word_among(word, "freertos*"))
+        word = (Slice){word.start + strlen("free"), word.length - strlen("free")};
+    for (size_t i = COUNT_OF(verbs); i-- > 0;)
+        if (word_among(word, verbs[i].words))
+            class = (WordClass){verbs[i].meaning, verbs[i].looks, LABEL_UNKNOWN};
+    for (size_t i = COUNT_OF(labels); i-- > 0;)
+        class.label = word_among(word, labels[i].words) ? labels[i].label : class.label;
+    for (size_t i = 0; i < COUNT_OF(traits); i++)
+        class.traits |= word_among(word, traits[i].words) ? traits[i].trait : 0;
+    if (class.traits & WORD_QUANTITY && class.label != LABEL_ADDRESS)
+        class.label = LABEL_TOTAL;
+    return class;
+}
+
+WordClass vocabulary_class(Vocabulary *vocabulary, Slice word) {
+    enum { MOST_WORDS = 1 << 14, LONGEST_WORD = 48 };
+    if (word.length > LONGEST_WORD)
+        return (WordClass){.label = LABEL_UNKNOWN};
+    if (arrlen(vocabulary->classes) == MOST_WORDS)
+        vocabulary_clear(vocabulary);
+    uint32_t *place = table_at(&vocabulary->places, text_key(word));
+    if (!*place) {
+        arrput(vocabulary->classes, classify(word));
+        *place = (uint32_t)arrlenu(vocabulary->classes);
+    }
+    return vocabulary->classes[*place - 1];
+}
+
+void vocabulary_clear(Vocabulary *vocabulary) {
+    table_clear(&vocabulary->places);
+    arrfree(vocabulary->classes);
+}

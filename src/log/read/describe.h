@@ -1,0 +1,9 @@
+/* describe.h: says how a line is read: as a template for people, and as a --pattern. */
+#pragma once
+
+#include "log/templates/templates.h"
+
+/* "mem + <address> <size> <owner>" */
+Phrase describe_template(Catalogue *catalogue, Slice line, const LineLayout *layout);
+/* The option that would read lines like this one by these fields, quoted for a shell. */
+Phrase describe_pattern(Catalogue *catalogue, Slice line, const CallFields *fields, bool frees);

@@ -1,0 +1,210 @@
+#include "log/read/totals.h"
+
+#include "base/arrays.h"
+#include "log/line/numeral.h"
+
+enum { MAX_READINGS = 1 << 16, LINES_BESIDE_A_FAILURE = 4 };
+
+HeapTotals totals_make(uint32_t line, double time) {
+    return (HeapTotals){line, 0, time, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
+}
+
+HeapTotals totals_of_remark(const Remark *remark, Slice text, uint32_t line, double time) {
+    HeapTotals totals = totals_make(line, time);
+    uint64_t *const figures[TOTAL_COUNT] = {&totals.free_bytes, &totals.used_bytes,
+                                            &totals.largest_bytes, &totals.least_free_bytes,
+                                            &totals.heap_bytes};
+    for (size_t kind = 0; kind < TOTAL_COUNT; kind++) {
+        uint64_t value = 0;
+        if (remark->totals[kind].length && numeral_read(text, remark->totals[kind], 10, &value) &&
+            value < UINT64_C(1) << 48)
+            *figures[kind] = remark->kilobyte_totals >> kind & 1 ? value * 1024 : value;
+    }
+    return totals;
+}
+
+/* Drops every other reading of each statement. */
+static void thin_out(TotalsLog *log) {
+    HashTable counts = {0};
+    size_t kept = 0, spared = 0;
+    for_each (reading, log->readings) {
+        bool is_spared = (reading->is_kept || reading->follows_boot) && spared++ < MAX_READINGS / 8;
+        if (is_spared || ++*table_at(&counts, reading->statement % 1021 + 1) % 2)
+            log->readings[kept++] = *reading;
+    }
+    arrsetlen(log->readings, kept);
+    table_clear(&counts);
+}
+
+void totals_add(TotalsLog *log, const TotalsReading *reading) {
+    if (arrlen(log->readings) >= MAX_READINGS)
+        thin_out(log);
+    arrput(log->readings, *reading);
+    arrlast(log->readings).follows_boot = log->has_booted;
+    arrlast(log->readings).is_kept =
+        log->latest_failure_line &&
+        reading->totals.line - log->latest_failure_line <= LINES_BESIDE_A_FAILURE;
+    log->has_booted = false;
+}
+
+void totals_mark_failure(TotalsLog *log, uint32_t line) {
+    log->latest_failure_line = line;
+    for (size_t i = arrlenu(log->readings);
+         i-- > 0 && line - log->readings[i].totals.line <= LINES_BESIDE_A_FAILURE;)
+        log->readings[i].is_kept = true;
+}
+
+/* Free memory, or else what falls as it does. */
+static double level_of(const HeapTotals *totals) {
+    return totals->free_bytes != UNKNOWN ? (double)totals->free_bytes : -(double)totals->used_bytes;
+}
+
+enum { PARTS = 6, LEAST_READINGS = 5 };
+
+/* The level swings as the firmware works, so each sixth of the readings is taken at its highest.
+ * A leak lowers those again and again, up to the end; a start-up or a cache stops doing so. */
+static TrendKind judge_levels(const HeapTotals *series, size_t count) {
+    if (count < LEAST_READINGS)
+        return TREND_UNKNOWN;
+    size_t parts = MIN(count, PARTS), falls = 0, rises = 0;
+    double highs[PARTS];
+    for (size_t part = 0; part < parts; part++) {
+        highs[part] = -INFINITY;
+        for (size_t i = count * part / parts; i < count * (part + 1) / parts; i++)
+            highs[part] = MAX(highs[part], level_of(&series[i]));
+        falls += part && highs[part] < highs[part - 1];
+        rises += part && highs[part] > highs[part - 1];
+    }
+    double late_fall = highs[parts - 3] - highs[parts - 1], early_fall = highs[1] - highs[3];
+    if (!rises && falls >= 4 && late_fall * 3 >= early_fall * 2)
+        return TREND_FALLING;
+    double swing = 0;
+    for (size_t i = 1; i < count; i++)
+        swing += MAX(level_of(&series[i]) - level_of(&series[i - 1]), 0) / (double)count;
+    if (!rises && falls == 3 && count >= 3 * PARTS && highs[parts - 1] + swing < highs[parts - 2] &&
+        highs[parts - 2] + swing < highs[parts - 3] && late_fall >= early_fall)
+        return TREND_FALLING;
+    /* A bare "heap: 30480" that keeps rising may count used bytes. */
+    return MAX(highs[parts - 1], highs[parts - 2]) >= highs[1] &&
+                   highs[parts - 1] >= MIN(highs[1], highs[2]) && rises < 4
+               ? TREND_STEADY
+               : TREND_UNKNOWN;
+}
+
+/* The rate is that of the later half, which a start-up does not sway, by least squares. */
+static void measure_fall(TotalsTrend *trend, const HeapTotals *series, size_t count) {
+    size_t first = count >= 2 * PARTS ? count / 2 : 0;
+    double readings = (double)(count - first), middle = (double)(first + count - 1) / 2, sum = 0;
+    for (size_t i = first; i < count; i++)
+        sum += ((double)i - middle) * level_of(&series[i]);
+    trend->fall_bytes = -sum * 12 / (readings * (readings * readings - 1));
+    trend->interval = (series[count - 1].time - series[first].time) / (readings - 1);
+    if (!(trend->interval > 0))
+        trend->interval = NAN;
+    if (trend->fall_bytes <= 0)
+        trend->kind = TREND_UNKNOWN;
+}
+
+static TotalsTrend trend_of(const HeapTotals *series, size_t count) {
+    TotalsTrend trend = {judge_levels(series, count),
+                         (uint32_t)count,
+                         series[0].line,
+                         series[count - 1].line,
+                         series[0].free_bytes,
+                         series[count - 1].free_bytes,
+                         .interval = NAN};
+    if (trend.kind == TREND_FALLING)
+        measure_fall(&trend, series, count);
+    return trend;
+}
+
+/* Of the statement that has most readings, between two reboots: a fall, or else the longest.
+ * `totals` are the readings' figures, with their times in the run's unit. */
+static TotalsTrend find_trend(const TotalsReading *first, const HeapTotals *totals) {
+const TotalsReading *end = first + arrlen(totals);
+    HashTable counts = {0};
+    uint64_t statement = 0;
+    uint32_t most = 0;
+    for (const TotalsReading *reading = first; reading < end; reading++) {
+        bool has_level =
+            reading->totals.free_bytes != UNKNOWN || reading->totals.used_bytes != UNKNOWN;
+        uint32_t count =
+            reading->statement && has_level ? ++*table_at(&counts, reading->statement) : 0;
+        statement = count > most ? reading->statement : statement;
+        most = MAX(most, count);
+    }
+    table_clear(&counts);
+    TotalsTrend best = {.interval = NAN};
+    HeapTotals *series = NULL;
+    bool has_booted = false;
+    for (const TotalsReading *reading = first; most && reading <= end; reading++) {
+        has_booted |= reading < end && reading->follows_boot;
+        if (reading < end && reading->statement != statement)
+            continue;
+        if (arrlen(series) &&
+            (reading == end || ((has_booted || totals[reading - first].time < arrlast(series).time) &&
+                                level_of(&reading->totals) > level_of(&arrlast(series))))) {
+            TotalsTrend trend = trend_of(series, arrlenu(series));
+            /* Each start-up falls for a while, so beside a far longer stretch that proves nothing.
+             */
+            if ((trend.count << 2 * (trend.kind == TREND_FALLING)) >
+                (best.count << 2 * (best.kind == TREND_FALLING)))
+                best = trend;
+            arrclear(series);
+        }
+        has_booted = false;
+        if (reading < end)
+            arrput(series, totals[reading - first]);
+    }
+    arrfree(series);
+    return best;
+}
+
+/* Figures count if they stand near the failure, with no other call between. Later ones win. */
+static void find_failure_figures(Script *run, const TotalsReading *readings) {
+    for (size_t i = 0; i < arrlenu(run->account.totals); i++) {
+        const HeapTotals *totals = &run->account.totals[i];
+        uint32_t call = totals->position;
+        if (call >= 2 && run->calls[call - 1].role == ROLE_NEVER_HELD &&
+            totals->line - run->calls[call - 1].line <= LINES_BESIDE_A_FAILURE)
+            call -= 2;
+        else if (call + 1 >= script_call_count(run) ||
+                 run->calls[call + 1].role != ROLE_NEVER_HELD ||
+                 run->calls[call].line - totals->line > LINES_BESIDE_A_FAILURE)
+            continue;
+        if (readings[i].is_rounded ||
+            (totals->free_bytes == UNKNOWN && totals->largest_bytes == UNKNOWN))
+            continue;
+        FailureFigures **figures = &run->account.failure_figures;
+        if (!arrlen(*figures) || arrlast(*figures).call != call)
+            arrput(*figures, ((FailureFigures){call, UNKNOWN, UNKNOWN}));
+        if (totals->free_bytes != UNKNOWN)
+            arrlast(*figures).free_bytes = totals->free_bytes;
+        if (totals->largest_bytes != UNKNOWN)
+            arrlast(*figures).largest_bytes = totals->largest_bytes;
+    }
+}
+
+void totals_account(const TotalsLog *log, Script *run, uint32_t first_line, uint32_t end_line) {
+    const TotalsReading *first = NULL;
+    uint32_t position = 0;
+bool has_timed_calls = arrlen(run->calls) && !isnan(run->calls[0].time);
+    for_each (reading, log->readings) {
+        if (reading->totals.line < first_line || reading->totals.line >= end_line)
+            continue;
+        first = first ? first : reading;
+        while (position < script_call_count(run) &&
+               run->calls[position].line <= reading->totals.line)
+            position++;
+        arrput(run->account.totals, reading->totals);
+        arrlast(run->account.totals).position = position;
+if (!has_timed_calls && !isnan(reading->totals.time))
+    run->log.time_in_seconds = reading->in_seconds;
+if (reading->in_seconds != run->log.time_in_seconds)
+    arrlast(run->account.totals).time = NAN;
+    }
+    if (!first)
+        return;
+    run->account.trend = find_trend(first, run->account.totals);
+    find_failure_figures(run, first);
+}

@@ -1,0 +1,290 @@
+#include "log/templates/decide.h"
+
+#include "base/arrays.h"
+#include "log/line/numeral.h"
+
+/* A tool's lines win over the program's own remarks among them, unless they are a mere sprinkle. */
+static FormatId choose_format(const Catalogue *catalogue, const LogLine *sample) {
+    size_t counts[FORMAT_COUNT] = {0};
+    bool proven[FORMAT_COUNT] = {false};
+    for_each (line, sample) {
+        const LineLayout *layout = &catalogue->layouts[line->layout];
+        proven[layout->known.format] |= layout->known.proves_format;
+        if (layout->known.meaning >= SAYS_ALLOCATE)
+            counts[layout->known.format]++;
+        if (!layout->known.proves_format && layout->clause_count)
+            counts[FORMAT_HOME_MADE] +=
+                layout->clauses[0].looks >= LOOKS_TERSE && layout->clauses[0].width >= WIDTH_MEDIUM;
+    }
+    if (proven[FORMAT_PATTERN] || proven[FORMAT_TRACE])
+        return proven[FORMAT_PATTERN] ? FORMAT_PATTERN : FORMAT_TRACE;
+    FormatId best = FORMAT_HOME_MADE;
+    for (FormatId id = FORMAT_TRACE; id < FORMAT_COUNT; id++)
+        if (proven[id] && counts[id] * (best == FORMAT_HOME_MADE ? 4 : 1) +
+                                  !counts[best] * (id != FORMAT_LTRACE) >
+                              counts[best])
+            best = id;
+    return best;
+}
+
+static bool is_known(const Decisions *decisions, const LineLayout *layout) {
+    return layout->known.format && layout->known.format == decisions->format;
+}
+
+static bool is_home_made(const Decisions *decisions, const LineLayout *layout) {
+    return decisions->format <= FORMAT_PATTERN && layout->clause_count &&
+           !is_known(decisions, layout);
+}
+
+static void count_clauses(Catalogue *catalogue, const LineLayout *layout) {
+    size_t likely_count = 0;
+    for (size_t i = 0; i < layout->clause_count; i++)
+        likely_count += layout->clauses[i].looks >= LOOKS_TERSE &&
+                        layout->clauses[i].width >= MIN(layout->clauses[0].width, WIDTH_MEDIUM);
+    for (size_t i = 0; i < layout->clause_count; i++) {
+        CallForm *form = &catalogue->forms[layout->forms[i]];
+        form->possible_lines++;
+        form->certain_lines += !i && likely_count <= 1;
+        for (size_t other = 0; other < layout->clause_count; other++)
+            if (other != i && layout->clauses[other].looks >= LOOKS_TERSE)
+                form->rival_meanings |= 1 + (layout->clauses[other].meaning == SAYS_FREE);
+    }
+}
+
+static void add_sample_call(const Decisions *decisions, Catalogue *catalogue, const LogLine *line,
+                            SampleCall **calls) {
+    LineLayout *layout = &catalogue->layouts[line->layout];
+    SampleCall call = {line->text, .size_bytes = UNKNOWN, .room_bytes = UNKNOWN};
+    Entry entry;
+    if (is_home_made(decisions, layout)) {
+        if (!layout->template)
+            catalogue_choose_clause(catalogue, layout);
+        call.clause = &layout->clauses[layout->clause];
+        call.form = layout->forms[layout->clause];
+        call.template = layout->template;
+        call.meaning = call.clause->meaning;
+    } else if (layout->known.format == FORMAT_PATTERN && layout->known.meaning >= SAYS_ALLOCATE &&
+               numeral_read_call(line->text, &layout->known.fields, true, &entry)) {
+        call.meaning = layout->known.meaning;
+        call.is_read = layout->known.fields.address.length;
+        call.address = entry.address;
+        call.old_address = entry.old_address;
+        call.size_bytes = entry.size_bytes;
+    } else {
+        return;
+    }
+    arrput(*calls, call);
+}
+
+static void decide_on_calls(Decisions *decisions, Catalogue *catalogue, SampleCall *calls) {
+    columns_choose(catalogue, calls);
+    uses_decide(catalogue, calls, &decisions->area);
+    for_each (call, calls) {
+        TemplateUse use = call->clause ? catalogue->templates[call->template].use : TEMPLATE_CALL;
+        decisions->has_pattern[call->meaning == SAYS_FREE] |= !call->clause;
+        decisions->prints_null |=
+            use == TEMPLATE_CALL && call->is_read && !call->address && call->meaning != SAYS_FREE;
+        decisions->is_listing |= use == TEMPLATE_LISTING;
+    }
+    arrfree(calls);
+}
+
+/* Whether another call stands before the one that is read, complete with its own address. */
+static bool hides_a_call(const Catalogue *catalogue, const LineLayout *layout) {
+    const Clause *taken = &layout->clauses[layout->clause];
+    for (size_t i = 0; i < layout->clause_count; i++) {
+        const Clause *other = &layout->clauses[i];
+        const CallForm *form = &catalogue->forms[layout->forms[i]];
+        if (i == layout->clause || other->looks != taken->looks || other->width < WIDTH_FULL ||
+            !other->columns[0].field.length)
+            continue;
+        Field address = form->has_columns ? clause_fields(other, form->columns).address
+                                          : other->columns[0].field;
+        bool apart = other->verb.offset < taken->verb.offset
+                         ? address.offset < taken->verb.offset
+                         : layout->reading.fields.address.offset < other->verb.offset;
+        if (address.length && apart && (other->looks == LOOKS_PLAIN || form->certain_lines))
+            return rule_on(catalogue->rules, RULE_TWO_CALLS_ON_A_LINE);
+    }
+    return false;
+}
+
+/* False if the line is no call after all. */
+static bool read_as_home_made(const Decisions *decisions, const Catalogue *catalogue,
+                              LineLayout *layout) {
+    const Template *template = &catalogue->templates[layout->template];
+    const CallForm *form = &catalogue->forms[template->form];
+    const Clause *clause = &layout->clauses[layout->clause];
+    LineReading *reading = &layout->reading;
+    if (template->use <= TEMPLATE_LISTING || decisions->has_pattern[clause->meaning == SAYS_FREE])
+        return false;
+    reading->fields = clause_fields(clause, form->columns);
+    if (layout->remark.meaning > SAYS_PUZZLE &&
+        (template->use != TEMPLATE_CALL || !reading->fields.address.length))
+        return false;
+    reading->form = template->form;
+    reading->statement = layout->template;
+    reading->is_echo = template->use == TEMPLATE_ECHO;
+    reading->meaning = reading->fields.address.length && template->use != TEMPLATE_UNREAD
+                           ? clause->meaning
+                           : SAYS_PUZZLE;
+    if (reading->meaning == SAYS_PUZZLE)
+        return true;
+    const ClauseNumber *address = &clause->columns[form->columns.address];
+    reading->null_or_garbled =
+        !address->certainly_hex && address->width <= WIDTH_SHORT &&
+        (address->width == WIDTH_TINY || form->address_width == WIDTH_FULL) &&
+        rule_on(catalogue->rules, RULE_SHORT_ADDRESS_IS_NULL);
+    reading->hides_a_call = hides_a_call(catalogue, layout);
+    return true;
+}
+
+static bool is_verb_of_the_heap(const Catalogue *catalogue, uint32_t verb_key) {
+    for_each (template, catalogue->templates)
+        if (template->use == TEMPLATE_CALL &&
+            catalogue->forms[template->form].first.verb_key == verb_key)
+            return true;
+    return false;
+}
+
+static void read_as_remark(const Decisions *decisions, const Catalogue *catalogue,
+                           LineLayout *layout) {
+    const FormatInfo *format = &format_infos[decisions->format];
+    const Remark *remark = &layout->remark;
+    LineMeaning meaning = format->among_chatter ? remark->meaning : SAYS_NOTHING;
+    bool on_heap = meaning == SAYS_FAILED && (remark->failure_place == FAILED_ON_HEAP ||
+                                              (remark->failure_place == FAILED_IN_VERB &&
+                                               is_verb_of_the_heap(catalogue, remark->verb_key)));
+    /* A tool tells of all its calls itself, and most tools of all failures. */
+    if ((meaning == SAYS_PUZZLE && (decisions->format > FORMAT_PATTERN || decisions->is_listing)) ||
+        (meaning == SAYS_FAILED && format->logs_failures && !on_heap))
+        meaning = remark->totals[TOTAL_FREE].length ? SAYS_TOTALS : SAYS_NOTHING;
+    layout->reading = (LineReading){meaning, .statement = (uint64_t)remark->key << 32};
+    if (meaning == SAYS_PUZZLE || meaning == SAYS_FAILED)
+        layout->reading.fields = (CallFields){.size = remark->size, .size_radix = 10};
+    if (on_heap && remark->size.length && !format->logs_failures)
+        layout->reading.meaning = SAYS_ALLOCATE;
+}
+
+/* All but the time and the owner, whose styles are chosen from the contexts that this finds. */
+static void read_layout(const Decisions *decisions, Catalogue *catalogue, const LogLine *line) {
+    LineLayout *layout = &catalogue->layouts[line->layout];
+    const KnownLine *known = &layout->known;
+    layout->reading = (LineReading){0};
+    layout->context = (LineContext){0};
+    layout->revision = decisions->revision;
+    layout->tally = 0;
+    if (is_known(decisions, layout))
+        layout->reading = (LineReading){known->meaning, .in_c_library = known->in_c_library,
+                                        .fields = known->fields,
+                                        .statement = UINT64_C(1) << 24 | known->in_c_library << 16 |
+                                                     known->meaning << 8 | known->row};
+    else if (!is_home_made(decisions, layout) || !read_as_home_made(decisions, catalogue, layout))
+        read_as_remark(decisions, catalogue, layout);
+    if (layout->reading.meaning <= SAYS_BOOT ||
+        (is_known(decisions, layout) && known->format != FORMAT_PATTERN))
+        return;
+    Tokens tokens;
+    tokens_cut(line->text, &catalogue->vocabulary, catalogue->rules, &tokens);
+    CallFields call = layout->reading.fields;
+    for (size_t kind = 0; kind < TOTAL_COUNT && !call.size.length && !call.address.length; kind++)
+        call.size = layout->remark.totals[kind];
+    if (known->format == FORMAT_PATTERN && !call.verb.length && layout->clause_count)
+        call.verb = layout->clauses[0].verb;
+    layout->context = context_find(&tokens, &call);
+}
+
+static void apply_styles(const Decisions *decisions, LineLayout *layout) {
+    CallFields *fields = &layout->reading.fields;
+    const LineContext *context = &layout->context;
+    if (!fields->time.length)
+        fields->time = context->times[decisions->styles.time];
+    /* Where there are no calls to show the style, totals take the first time that they have. */
+    for (size_t style = 0; style < TIME_STYLE_COUNT && !fields->time.length; style++)
+        if (layout->reading.meaning == SAYS_TOTALS && !decisions->area.pages.count &&
+            decisions->format <= FORMAT_PATTERN)
+            fields->time = context->times[style];
+    if (layout->reading.meaning < SAYS_ALLOCATE)
+        return;
+    if (!fields->owner.length)
+        fields->owner = context->owners[decisions->styles.owner];
+    if (!fields->callers.length)
+        fields->callers = context->callers;
+    if (context->function.length || context->file.length) {
+        fields->function = context->function;
+        fields->file = context->file;
+        fields->line = context->line;
+    }
+}
+
+static bool reads_alike(const LineReading *a, const LineReading *b) {
+    return a->meaning == b->meaning && a->is_echo == b->is_echo &&
+           a->hides_a_call == b->hides_a_call && a->null_or_garbled == b->null_or_garbled &&
+           memcmp(&a->fields, &b->fields, sizeof a->fields) == 0;
+}
+
+static void forget_decisions(Decisions *decisions, Catalogue *catalogue) {
+    decisions_destroy(decisions);
+    *decisions = (Decisions){.revision = decisions->revision + 1};
+    for_each (form, catalogue->forms)
+        *form = (CallForm){form->first};
+    for_each (template, catalogue->templates)
+        template->use = TEMPLATE_UNDECIDED;
+    for_each (layout, catalogue->layouts)
+        layout->template = 0;
+}
+
+bool decisions_make(Decisions *decisions, Catalogue *catalogue, const LogLine *sample,
+                    size_t read_count) {
+    Decisions earlier = *decisions;
+    forget_decisions(decisions, catalogue);
+    FormatId demanded = formats_demanded(catalogue->formats);
+    decisions->format = demanded == FORMAT_COUNT ? choose_format(catalogue, sample) : demanded;
+    for_each (line, sample)
+        count_clauses(catalogue, &catalogue->layouts[line->layout]);
+    SampleCall *calls = NULL;
+    for_each (line, sample)
+        add_sample_call(decisions, catalogue, line, &calls);
+    decide_on_calls(decisions, catalogue, calls);
+
+    struct {
+        const LogLine *line; /* The first with its layout. */
+        LineReading reading;
+    } *before = NULL, own;
+    for_each (line, sample) {
+        own.line = line;
+        own.reading = catalogue->layouts[line->layout].reading;
+        if (catalogue->layouts[line->layout].revision != decisions->revision) {
+            arrput(before, own);
+            read_layout(decisions, catalogue, line);
+        }
+    }
+    decisions->styles = styles_choose(catalogue, sample);
+    bool changed =
+        decisions->format != earlier.format || decisions->prints_null != earlier.prints_null;
+    for_each (old, before) {
+        LineLayout *layout = &catalogue->layouts[old->line->layout];
+        apply_styles(decisions, layout);
+        changed |= old->line < sample + read_count && !reads_alike(&old->reading, &layout->reading);
+    }
+    arrfree(before);
+    return changed;
+}
+
+void decisions_destroy(Decisions *decisions) {
+    table_clear(&decisions->area.pages);
+}
+
+void decisions_apply(Decisions *decisions, Catalogue *catalogue, const LogLine *line) {
+    LineLayout *layout = &catalogue->layouts[line->layout];
+    if (is_home_made(decisions, layout)) {
+        catalogue_choose_clause(catalogue, layout);
+        if (!catalogue->templates[layout->template].use) {
+            SampleCall *calls = NULL;
+            add_sample_call(decisions, catalogue, line, &calls);
+            decide_on_calls(decisions, catalogue, calls);
+        }
+    }
+    read_layout(decisions, catalogue, line);
+    apply_styles(decisions, layout);
+}

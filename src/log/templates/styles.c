@@ -1,0 +1,91 @@
+/* Which of the things that may be a time or an owner are so in this log. */
+#include "base/arrays.h"
+#include "log/line/numeral.h"
+#include "log/line/shape.h"
+#include "log/templates/sample.h"
+
+enum { CALLS_JUDGED = 2000 };
+
+typedef enum { STYLE_ABSENT, STYLE_CONSTANT, STYLE_CHANGES } StyleFit;
+
+/* NULL unless the line is a call. */
+static const LineLayout *call_layout(const Catalogue *catalogue, const LogLine *line) {
+    const LineLayout *layout = &catalogue->layouts[line->layout];
+    return layout->reading.meaning >= SAYS_ALLOCATE && !layout->reading.is_echo ? layout : NULL;
+}
+
+/* A time seldom falls, and it moves on, unlike a core's number. */
+static StyleFit fit_of_time(const Catalogue *catalogue, const LogLine *sample, TimeStyle style) {
+    size_t calls = 0, present = 0, falls = 0;
+    double previous = NAN, least = INFINITY, most = 0;
+    bool in_seconds = false;
+    for (const LogLine *line = sample; line < sample + arrlen(sample) && calls < CALLS_JUDGED;
+         line++) {
+        const LineLayout *layout = call_layout(catalogue, line);
+        /* On a free, a bare number may as well be the size. */
+        if (!layout || (style == TIME_BARE && layout->reading.meaning == SAYS_FREE))
+            continue;
+        calls++;
+        double time = numeral_read_time(line->text, layout->context.times[style], &in_seconds);
+        if (isnan(time))
+            continue;
+        present++;
+        falls += time < previous;
+        least = MIN(least, time);
+        most = MAX(most, time);
+        previous = time;
+    }
+    if (!present || present * 5 < calls * 2)
+        return STYLE_ABSENT;
+    if (!rule_on(catalogue->rules, RULE_TIME_MOVES_ON))
+        return STYLE_CHANGES;
+    if (falls > 1 + present / 5)
+        return STYLE_ABSENT;
+    return most > least && (in_seconds || most > 3) ? STYLE_CHANGES : STYLE_CONSTANT;
+}
+
+/* A word that merely stands beside the call is a tag, not an owner, unless it changes. */
+static StyleFit fit_of_owner(const Catalogue *catalogue, const LogLine *sample, OwnerStyle style) {
+    size_t allocations = 0, present = 0;
+    uint64_t first_name = 0;
+    bool changes = !rule_on(catalogue->rules, RULE_OWNER_CHANGES), is_tag = false;
+    for_each (line, sample) {
+        const LineLayout *layout = call_layout(catalogue, line);
+        if (!layout || layout->reading.meaning == SAYS_FREE)
+            continue;
+        allocations++;
+        Slice name = field_text(line->text, layout->context.owners[style]);
+        if (name.length && present++ == 0) {
+            first_name = text_key(name);
+            is_tag = layout->context.tag_owners >> style & 1;
+        }
+        changes = changes || (name.length && text_key(name) != first_name);
+    }
+    if (present * 2 <= allocations)
+        return STYLE_ABSENT;
+    if (changes || style == OWNER_LABELLED)
+        return STYLE_CHANGES;
+    return style == OWNER_ANGLED || (style == OWNER_BRACKETED && !is_tag) ? STYLE_CONSTANT
+                                                                          : STYLE_ABSENT;
+}
+
+LogStyles styles_choose(const Catalogue *catalogue, const LogLine *sample) {
+    /* A labelled value is safe to take even where few lines have one. */
+    LogStyles styles = {TIME_LABELLED, OWNER_LABELLED};
+    StyleFit best = STYLE_ABSENT;
+    for (TimeStyle style = 0; style < TIME_STYLE_COUNT && best < STYLE_CHANGES; style++) {
+        StyleFit fit = fit_of_time(catalogue, sample, style);
+        styles.time = fit > best ? style : styles.time;
+        best = MAX(best, fit);
+    }
+    best = STYLE_ABSENT;
+    for (OwnerStyle style = 0; style < OWNER_STYLE_COUNT && best < STYLE_CHANGES; style++) {
+        /* A task in brackets is the owner even if it is the only one, and the functions change. */
+        if (best && style > OWNER_FAR_BRACKETED)
+            break;
+        StyleFit fit = fit_of_owner(catalogue, sample, style);
+        styles.owner = fit > best ? style : styles.owner;
+        best = MAX(best, fit);
+    }
+    return styles;
+}

@@ -1,0 +1,436 @@
+/* Which print statements are calls. Each is judged by what the other lines say of the same
+ * addresses. The plainest words go first, and what they tell is then taken as known. */
+#include "base/arrays.h"
+#include "log/templates/sample.h"
+
+#define NO_MENTION UINT32_MAX
+
+/* A line gives out or frees an address. */
+typedef struct {
+    const SampleCall *call;
+    uint32_t previous, next; /* On the same address. */
+    bool frees;
+} Mention;
+
+/* How many of a template's lines show each thing. */
+typedef struct {
+    uint32_t lines, nulls;
+    uint32_t paired;   /* Its block is freed later, or was given out before. */
+    uint32_t repeated; /* It frees what it has just freed. */
+    uint32_t reused;   /* It speaks of a live block, which is given out again with no free. */
+    uint32_t known;    /* A plainer statement tells the same. */
+    uint32_t inside;   /* It lies within a block that another statement gave out. */
+    uint32_t near;     /* It lies where the heap's blocks do. */
+} Evidence;
+
+typedef struct {
+    Catalogue *catalogue;
+    const SampleCall *calls;
+    HeapArea *area;
+    Mention *mentions;
+    Evidence *evidence; /* For each template. */
+    uint32_t *order;    /* The undecided templates, the plainest and commonest first. */
+    uint32_t *accepted; /* One template of each form that is a call. */
+    bool has_kind[2];   /* Some allocation, and some free, is known to be a call. */
+    bool has_patterns[2];
+    bool is_listing;
+} UseChoice;
+
+typedef struct {
+    const UseChoice *choice;
+    const Template *template;
+    const CallForm *form;
+    const Evidence *seen;
+    Looks looks;
+    bool frees;
+} Candidate;
+
+static uint64_t page_of(uint64_t address) {
+    return (address >> 16) + 1;
+}
+
+static bool most(uint32_t part, const Evidence *seen) {
+    return part * 2 > seen->lines - seen->nulls;
+}
+
+static bool nearly_all(uint32_t part, const Evidence *seen) {
+    return part && part * 10 >= (seen->lines - seen->nulls) * 9;
+}
+
+static bool is_in_a_listing(const Candidate *it) {
+    return it->choice->is_listing && it->looks > LOOKS_WORDLESS;
+}
+
+/* A pool that is carved from one block of the heap. */
+static bool is_inside_another_block(const Candidate *it) {
+    return most(it->seen->inside, it->seen);
+}
+
+static bool echoes_plainer_word(const Candidate *it) {
+    return it->looks >= LOOKS_TERSE && nearly_all(it->seen->known, it->seen);
+}
+
+/* A semaphore is released many times, a block once. */
+static bool is_released_again(const Candidate *it) {
+    return it->frees && it->looks < LOOKS_PLAIN && it->seen->repeated > MAX(it->seen->paired, 1);
+}
+
+/* Beside a plainer word for the same, it takes more than a chance match. */
+static bool pairs(const Candidate *it) {
+    uint32_t paired = it->seen->paired - MIN(it->seen->paired, it->seen->known);
+    bool is_enough = it->looks >= LOOKS_PROSE || most(paired, it->seen) ||
+                     (!it->choice->has_kind[it->frees] && paired * 20 >= it->seen->lines);
+    /* Small numbers match by chance. */
+    return it->looks > LOOKS_WORDLESS && paired && is_enough &&
+           (it->form->address_width >= WIDTH_MEDIUM || it->looks == LOOKS_PLAIN ||
+            it->form->first.direct) &&
+           (!it->frees || it->form->address_width == WIDTH_FULL || paired * 4 >= it->seen->lines);
+}
+
+static bool has_clear_address(const Candidate *it) {
+    return it->form->address_width >= WIDTH_MEDIUM;
+}
+
+static bool is_plain_allocation(const Candidate *it) {
+    return it->looks == LOOKS_PLAIN && !it->frees && it->form->columns.size != NO_COLUMN &&
+           (has_clear_address(it) || it->seen->nulls == it->seen->lines);
+}
+
+/* Another task's lines, or a free of NULL in a shorter spelling. */
+static bool has_words_of_a_call(const Candidate *it) {
+    const Catalogue *catalogue = it->choice->catalogue;
+    for_each (index, it->choice->accepted) {
+        const Template *other = &catalogue->templates[*index];
+        bool same_prefix = other->prefix_key == it->template->prefix_key;
+        bool is_hex = it->form->first.columns[it->form->columns.address].certainly_hex;
+        if (other->form == it->template->form
+                ? it->seen->near + it->seen->nulls > 0 ||
+                      it->looks == LOOKS_PLAIN * (it->form->address_width == WIDTH_FULL) ||
+                      (!it->frees && has_clear_address(it))
+                : catalogue->forms[other->form].first.verb_key == it->form->first.verb_key &&
+                      catalogue->forms[other->form].first.meaning == it->form->first.meaning &&
+                      (it->seen->nulls == it->seen->lines || (same_prefix && is_hex) ||
+                       (it->form->address_width == WIDTH_FULL && it->seen->near &&
+                        (same_prefix || it->looks == LOOKS_PLAIN))))
+            return it->looks > LOOKS_WORDLESS;
+    }
+    return false;
+}
+
+/* Nothing pairs in a log with only allocations, or in a very short one. */
+static bool is_only_one_of_its_kind(const Candidate *it) {
+    const UseChoice *choice = it->choice;
+    if (choice->has_kind[it->frees] || it->looks < LOOKS_TERSE)
+        return false;
+    if (it->frees)
+        return it->form->address_width == WIDTH_FULL && it->form->columns.address < COLUMNS_AFTER
+                   ? it->looks == LOOKS_PLAIN || it->seen->near
+                   : it->seen->near &&
+                         it->form->first.columns[it->form->columns.address].certainly_hex &&
+                         it->looks == LOOKS_TERSE;
+    /* In enough noise, a letter will stand beside two numbers now and then. */
+    return has_clear_address(it) && it->form->columns.size != NO_COLUMN &&
+           (it->looks > LOOKS_TERSE ||
+            (it->form->first.direct &&
+             it->form->first.columns[it->form->columns.address].certainly_hex) ||
+            it->seen->lines >= 3);
+}
+
+/* It has the labels of a call and hardly more words, but none that names one. */
+static bool is_garbled_call(const Candidate *it) {
+    const Catalogue *catalogue = it->choice->catalogue;
+    for_each (index, it->choice->accepted) {
+        const Clause *call = &catalogue->forms[catalogue->templates[*index].form].first;
+        if (it->looks <= LOOKS_TERSE && it->seen->near && it->seen->lines < 3 &&
+            call->labels_key == it->form->first.labels_key &&
+            it->template->word_count <=
+                catalogue->templates[*index].word_count + (call->labels_key != 0))
+            return true;
+    }
+    return false;
+}
+
+static bool may_free_in_unknown_words(const Candidate *it) {
+    return it->looks == LOOKS_WORDLESS && most(it->seen->reused, it->seen);
+}
+
+static bool may_be_a_call(const Candidate *it) {
+    bool is_full = it->form->address_width == WIDTH_FULL;
+    return it->looks >= LOOKS_TERSE && !most(it->seen->known, it->seen) &&
+           ((it->seen->near && (is_full || !it->frees)) ||
+            (it->looks == LOOKS_PLAIN && !it->frees && has_clear_address(it)));
+}
+
+/* The first that holds decides. The late ones wait until all pairs are known. */
+static const struct {
+    LogRule rule;
+    bool is_late;
+    bool (*holds)(const Candidate *it);
+    TemplateUse use;
+} use_rules[] = {
+    {RULE_LISTING_IS_NO_LOG, false, is_in_a_listing, TEMPLATE_LISTING},
+    {RULE_INSIDE_ANOTHER_BLOCK, false, is_inside_another_block, TEMPLATE_NO_CALL},
+    {RULE_ECHO_OF_A_PLAINER_WORD, false, echoes_plainer_word, TEMPLATE_ECHO},
+    {RULE_RELEASED_AGAIN_AND_AGAIN, false, is_released_again, TEMPLATE_NO_CALL},
+    {RULE_FREES_PAIR_WITH_BLOCKS, false, pairs, TEMPLATE_CALL},
+    {RULE_PLAIN_WORD_IS_ENOUGH, false, is_plain_allocation, TEMPLATE_CALL},
+    {RULE_SAME_WORDS_OTHER_PREFIX, true, has_words_of_a_call, TEMPLATE_CALL},
+    {RULE_ONLY_ONE_OF_ITS_KIND, true, is_only_one_of_its_kind, TEMPLATE_CALL},
+    {RULE_GARBLED_CALL, true, is_garbled_call, TEMPLATE_UNREAD},
+    {RULE_UNKNOWN_WORD_MAY_FREE, true, may_free_in_unknown_words, TEMPLATE_UNREAD},
+    {RULE_MAY_BE_A_CALL, true, may_be_a_call, TEMPLATE_UNREAD},
+};
+
+static const CallForm *form_of(const UseChoice *choice, uint32_t template) {
+    return &choice->catalogue->forms[choice->catalogue->templates[template].form];
+}
+
+static bool is_call(const UseChoice *choice, const SampleCall *call) {
+    return !call->clause || choice->catalogue->templates[call->template].use == TEMPLATE_CALL;
+}
+
+static void accept(UseChoice *choice, uint32_t index) {
+    enum { MOST_KEPT = 64 };
+    choice->has_kind[form_of(choice, index)->first.meaning == SAYS_FREE] = true;
+    size_t same_form = 0;
+    for_each (other, choice->accepted)
+        same_form += form_of(choice, *other) == form_of(choice, index);
+    if (same_form < 8 && arrlen(choice->accepted) < MOST_KEPT)
+        arrput(choice->accepted, index);
+}
+
+static void apply_rules(UseChoice *choice, uint32_t index, bool late) {
+    Template *template = &choice->catalogue->templates[index];
+    const CallForm *form = form_of(choice, index);
+    Candidate it = {choice,
+                    template,
+                    form,
+                    &choice->evidence[index],
+                    form->first.looks,
+                    form->first.meaning == SAYS_FREE};
+    if (form->columns.address == NO_COLUMN || choice->has_patterns[it.frees] ||
+        (!it.frees && form->columns.size == NO_COLUMN && it.looks < LOOKS_PROSE))
+        template->use = TEMPLATE_NO_CALL;
+    for (size_t i = 0; i < COUNT_OF(use_rules) && !template->use; i++)
+        if (use_rules[i].is_late == late && rule_on(choice->catalogue->rules, use_rules[i].rule) &&
+            use_rules[i].holds(&it))
+            template->use = use_rules[i].use;
+    if (late && !template->use)
+        template->use = TEMPLATE_NO_CALL;
+}
+
+static void add_mention(UseChoice *choice, HashTable *latest, const SampleCall *call,
+                        uint64_t address, bool frees) {
+    if (!address)
+        return;
+    uint32_t *place = table_at(latest, address), previous = *place - 1;
+    if (call->meaning == SAYS_EITHER)
+        frees = previous != NO_MENTION && !choice->mentions[previous].frees;
+    arrput(choice->mentions, ((Mention){call, previous, NO_MENTION, frees}));
+    *place = (uint32_t)arrlenu(choice->mentions);
+    if (previous != NO_MENTION)
+        choice->mentions[previous].next = *place - 1;
+}
+
+typedef enum { OF_A_CALL, OF_ANY_WORD, OF_OTHER_KIND_OR_OWN } MentionFilter;
+
+/* The nearest mention of the same address that passes the filter, or NULL. */
+static const Mention *neighbour(const UseChoice *choice, const Mention *from, bool forwards,
+                                MentionFilter filter) {
+    enum { MOST_STEPS = 16 };
+    const Mention *at = from;
+    for (int steps = 0; steps < MOST_STEPS && (forwards ? at->next : at->previous) != NO_MENTION;
+         steps++) {
+        at = &choice->mentions[forwards ? at->next : at->previous];
+        TemplateUse use = choice->catalogue->templates[at->call->template].use;
+        bool has_word = !at->call->clause ||
+                        (at->call->clause->looks > LOOKS_WORDLESS && use != TEMPLATE_NO_CALL);
+        if (filter == OF_A_CALL     ? is_call(choice, at->call)
+            : filter == OF_ANY_WORD ? has_word
+                                    : at->call->template == from->call->template ||
+                                          (has_word && at->frees != from->frees))
+            return at;
+    }
+    return NULL;
+}
+
+static void weigh_mention(const UseChoice *choice, const Mention *mention, Evidence *seen) {
+    /* An allocation looks ahead to its free, and a free back to its block. */
+    bool frees = mention->frees;
+    const Mention *partner = neighbour(choice, mention, !frees, OF_OTHER_KIND_OR_OWN);
+    seen->paired += partner && partner->frees != frees;
+    seen->repeated += partner && partner->frees && frees;
+    const Mention *outer = neighbour(choice, mention, frees, OF_A_CALL);
+    const Mention *inner = neighbour(choice, mention, !frees, OF_ANY_WORD);
+    seen->known += (outer && outer->frees == frees) ||
+                   (inner && inner->frees == frees && is_call(choice, inner->call));
+    seen->reused += frees && outer && !outer->frees && inner && !inner->frees;
+}
+
+static unsigned stage_of(const CallForm *form) {
+    return 2U * form->first.looks + (form->first.meaning == SAYS_FREE);
+}
+
+static void decide_by_pairs(UseChoice *choice, const uint32_t *first, const uint32_t *end) {
+    unsigned stage = stage_of(form_of(choice, *first));
+    for_each (mention, choice->mentions) {
+        const SampleCall *call = mention->call;
+        if (call->clause && stage_of(&choice->catalogue->forms[call->form]) == stage &&
+            !(mention->frees && call->meaning == SAYS_REALLOC))
+            weigh_mention(choice, mention, &choice->evidence[call->template]);
+    }
+    for (const uint32_t *index = first; index < end; index++)
+        apply_rules(choice, *index, false);
+    for (const uint32_t *index = first; index < end; index++)
+        if (choice->catalogue->templates[*index].use == TEMPLATE_CALL)
+            accept(choice, *index);
+}
+
+/* Of two statements that tell of the same blocks, the one with fewer lines is the echo. */
+static void find_echoes(UseChoice *choice) {
+    enum { MOST_LINES_APART = 4, LEAST_LINES_OF_A_PREFIX = 3 };
+    Template *templates = choice->catalogue->templates;
+    uint32_t *echoes = memory_zeroed(arrlenu(templates), sizeof *echoes);
+    for_each (mention, choice->mentions) {
+        const Mention *earlier =
+            is_call(choice, mention->call) ? neighbour(choice, mention, false, OF_A_CALL) : NULL;
+        if (!earlier || earlier->frees != mention->frees ||
+            mention->call - earlier->call > MOST_LINES_APART)
+            continue;
+        uint32_t first = earlier->call->template, second = mention->call->template;
+        uint32_t echo =
+            choice->evidence[first].lines < choice->evidence[second].lines ? first : second;
+        echoes[echo] +=
+            first != second && (templates[first].form != templates[second].form ||
+                                choice->evidence[echo].lines >= LEAST_LINES_OF_A_PREFIX);
+    }
+    for_each (index, choice->order)
+        if (nearly_all(echoes[*index], &choice->evidence[*index]))
+            templates[*index].use = TEMPLATE_ECHO;
+    free(echoes);
+}
+
+/* Only large blocks that are never freed are tried as the homes of others. */
+static void count_blocks_inside(UseChoice *choice) {
+    enum { MOST_HOMES = 16, LEAST_HOME_BYTES = 256 };
+    const SampleCall *homes[MOST_HOMES];
+    size_t count = 0;
+    for_each (mention, choice->mentions) {
+        const SampleCall *call = mention->call;
+        if (!call->clause)
+            continue;
+        bool inside = false;
+        for (size_t i = 0; i < count; i++)
+            inside |= call->address - homes[i]->address < homes[i]->size_bytes &&
+                      call->clause->verb_key != homes[i]->clause->verb_key &&
+                      (call->meaning == SAYS_FREE
+                           ? call->address != homes[i]->address &&
+                                 call->clause->looks < LOOKS_PLAIN + choice->evidence[0].inside
+                           : call->size_bytes < homes[i]->size_bytes / 2);
+        choice->evidence[call->template].inside += inside;
+        choice->evidence[0].inside |= inside && call->meaning != SAYS_FREE;
+        if (!mention->frees && mention->next == NO_MENTION && count < MOST_HOMES &&
+            call->clause->looks >= LOOKS_TERSE && call->size_bytes >= LEAST_HOME_BYTES &&
+            call->size_bytes != UNKNOWN)
+            homes[count++] = call;
+    }
+}
+
+/* In a listing, the holes follow the blocks in order of address, and the first was never a block.
+ */
+static bool is_listing(const UseChoice *choice) {
+    enum { MOST_GAP_BYTES = 32 };
+    size_t holes = 0, in_order = 0;
+    const SampleCall *block = NULL;
+    for_each (mention, choice->mentions) {
+        const SampleCall *call = mention->call;
+        if (!call->clause || call->clause->looks == LOOKS_WORDLESS)
+            continue;
+        if (mention->frees && !holes++ && mention->previous != NO_MENTION)
+            return false;
+        in_order += mention->frees && block &&
+                    call->address - block->address - block->size_bytes <= MOST_GAP_BYTES;
+        block = mention->frees ? NULL : call;
+    }
+    return holes > 1 && in_order * 4 >= holes * 3;
+}
+
+static void count_near(UseChoice *choice) {
+    for_each (call, choice->calls)
+        if (call->address && call->meaning != SAYS_FREE && is_call(choice, call))
+            *table_at(&choice->area->pages, page_of(call->address)) = 1;
+    for_each (index, choice->order)
+        choice->evidence[*index].near = 0;
+    for_each (call, choice->calls)
+        choice->evidence[call->template].near +=
+            call->address && table_get(&choice->area->pages, page_of(call->address));
+}
+
+static void gather(UseChoice *choice) {
+    HashTable latest = {0};
+    for_each (call, choice->calls) {
+        Evidence *seen = &choice->evidence[call->template];
+        if (call->clause && !seen->lines++ && !choice->catalogue->templates[call->template].use)
+            arrput(choice->order, call->template);
+        seen->nulls += call->is_read && !call->address;
+        choice->has_patterns[call->meaning == SAYS_FREE] |= !call->clause;
+        add_mention(choice, &latest, call, call->old_address, true);
+        add_mention(choice, &latest, call, call->address, call->meaning == SAYS_FREE);
+    }
+    table_clear(&latest);
+    for (uint32_t i = 1; i < arrlenu(choice->catalogue->templates); i++)
+        if (choice->catalogue->templates[i].use == TEMPLATE_CALL)
+            accept(choice, i);
+    choice->has_kind[0] |= choice->has_patterns[0];
+    choice->has_kind[1] |= choice->has_patterns[1];
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return COMPARE(*(const uint64_t *)b, *(const uint64_t *)a);
+}
+
+static void sort_templates(UseChoice *choice) {
+    uint64_t *keys = NULL;
+    for_each (index, choice->order)
+        arrput(keys, (uint64_t)stage_of(form_of(choice, *index)) << 56 |
+                         (uint64_t)choice->evidence[*index].lines << 32 | ~*index);
+    arrsort(keys, compare_keys);
+    for (size_t i = 0; i < arrlenu(keys); i++)
+        choice->order[i] = ~(uint32_t)keys[i];
+    arrfree(keys);
+}
+
+static void decide_the_rest(UseChoice *choice, bool frees) {
+    count_near(choice);
+    for_each (index, choice->order) {
+        if (choice->catalogue->templates[*index].use ||
+            (form_of(choice, *index)->first.meaning == SAYS_FREE) != frees)
+            continue;
+        apply_rules(choice, *index, true);
+        if (choice->catalogue->templates[*index].use == TEMPLATE_CALL)
+            accept(choice, *index);
+    }
+}
+
+void uses_decide(Catalogue *catalogue, const SampleCall *calls, HeapArea *area) {
+    UseChoice choice = {catalogue, calls, area,
+                        .evidence = memory_zeroed(arrlenu(catalogue->templates), sizeof(Evidence))};
+    gather(&choice);
+    sort_templates(&choice);
+    choice.is_listing = is_listing(&choice);
+    count_blocks_inside(&choice);
+    for (size_t first = 0, end = 0; first < arrlenu(choice.order); first = end) {
+        while (end < arrlenu(choice.order) && stage_of(form_of(&choice, choice.order[end])) ==
+                                                  stage_of(form_of(&choice, choice.order[first])))
+            end++;
+        decide_by_pairs(&choice, choice.order + first, choice.order + end);
+    }
+    decide_the_rest(&choice, false);
+    decide_the_rest(&choice, true);
+    if (rule_on(catalogue->rules, RULE_ECHO_OF_A_COMMONER_LINE))
+        find_echoes(&choice);
+    arrfree(choice.mentions);
+    arrfree(choice.order);
+    arrfree(choice.accepted);
+    free(choice.evidence);
+}
