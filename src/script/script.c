@@ -32,7 +32,21 @@ Script *script_create(const char *file, const Settings *given) {
     return script;
 }
 
+Script *script_create_beside(const Script *first, const Settings *given) {
+    Script *script = memory_zeroed(1, sizeof *script);
+    *script = (Script){.file = memory_copy_text(first->file, strlen(first->file)),
+                       .kind = first->kind,
+                       .log = first->log,
+                       .sites = first->sites,
+                       .texts = first->texts,
+                       .is_beside = true};
+    script_restart(script);
+    settings_copy(&script->settings, given);
+    return script;
+}
+
 void script_restart(Script *script) {
+    log_account_clear(&script->account);
     arrfree(script->calls);
     arrfree(script->older_sizes);
     arrfree(script->losses);
@@ -50,6 +64,16 @@ void script_restart(Script *script) {
     script->generation++;
 }
 
+static void destroy_shared(Script *script) {
+    if (script->chip)
+        script->destroy_chip(script->chip);
+    arrfree(script->texts->by_id);
+    shfree(script->texts->interned);
+    stbds_strreset(&script->texts->others);
+    free(script->texts);
+    sites_destroy(script->sites);
+}
+
 void script_destroy(Script *script) {
     if (!script)
         return;
@@ -58,13 +82,8 @@ void script_destroy(Script *script) {
     arrfree(script->dump);
     arrfree(script->config_text);
     arrfree(script->chip_heaps);
-    if (script->chip)
-        script->destroy_chip(script->chip);
-    arrfree(script->texts->by_id);
-    shfree(script->texts->interned);
-    stbds_strreset(&script->texts->others);
-    free(script->texts);
-    sites_destroy(script->sites);
+    if (!script->is_beside)
+        destroy_shared(script);
     settings_destroy(&script->settings);
     free(script->file);
     free(script);

@@ -6,8 +6,8 @@
 
 #include "base/notes.h"
 #include "script/facts.h"
-#include "script/log_account.h"
-#include "script/sites.h"
+#include "script/log/log_account.h"
+#include "script/log/sites.h"
 
 enum { MAX_CALLS = 5000000 };
 #define NO_CALL UINT32_MAX
@@ -165,9 +165,13 @@ typedef struct Script {
     bool describes_chip;
     ChipHeap *chip_heaps;
     struct ScriptTexts *texts; /* One object. */
+    bool is_beside;            /* See script_create_beside. */
 } Script;
 
 Script *script_create(const char *file, const Settings *given);
+/* For another run or heap of the same log. It borrows the texts, sites and chip of `first`, and
+ * starts with its LogFacts. */
+Script *script_create_beside(const Script *first, const Settings *given);
 void script_destroy(Script *script); /* Accepts NULL. */
 /* Forgets the calls and all that refers to them. Settings, texts and notes stay. */
 void script_restart(Script *script);

@@ -233,6 +233,7 @@ static const SettingRow rows[SETTING_COUNT] = {
     [SETTING_FROM] = {{"from", "FORMAT", "read the input as this format, whatever it looks like", GROUP_READING, false, 0}, parse_text, ANY, ONE},
     [SETTING_ENCODING] = {{"encoding", "NAME", "the input's text encoding, as iconv names it (UTF-8)", GROUP_READING | GROUP_MAP, false, 0}, parse_text, ANY, ONE},
     [SETTING_PATTERN] = {{"pattern", "REGEX", "how a log's calls look, with named groups; repeat it for more", GROUP_READING, false, 0}, parse_text, ANY, REPEATED},
+    [SETTING_IGNORE] = {{"ignore", "REGEX", "such lines of a log are chatter; repeat it for more", GROUP_READING, false, 0}, parse_text, ANY, REPEATED},
     [SETTING_SIZES] = {{"sizes", "requested|block", "what a log's sizes mean (worked out from the addresses)", GROUP_READING, false, 0}, parse_choice, ANY, ONE},
     [SETTING_FAILED_SIZE] = {{"failed-size", "BYTES", "the request behind failures logged with size 0", GROUP_READING, false, 0}, parse_number, 1, UINT64_MAX, ONE},
     [SETTING_RUN] = {{"run", "N", "which run of a log with reboots (the first that fails)", GROUP_READING, false, 0}, parse_number, 1, UINT32_MAX, ONE},

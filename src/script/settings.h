@@ -32,6 +32,7 @@ typedef enum {
     SETTING_FROM,     /* Text. */
     SETTING_ENCODING, /* Text. */
     SETTING_PATTERN,  /* Texts. */
+    SETTING_IGNORE,   /* Texts. */
     SETTING_SIZES,    /* SizeMeaning. */
     SETTING_FAILED_SIZE,
     SETTING_RUN,

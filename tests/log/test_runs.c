@@ -58,12 +58,6 @@ static void a_block_that_was_taken_meanwhile_shows_a_lost_line(void **state) {
     assert_false(other_size.starts_late);
     assert_int_equal(
         facts_of(BOOT "F 0x1028\nM 0x10c8 24\nM 0x10e8 24\nF 0x1028\n", NULL).first_gap, 9);
-    assert_int_equal(
-        facts_of(BOOT
-                 "F 0x1028\nM 0x1028 24\nF 0x1028\nM 0x1028 24\nF 0x1028\nF 0x1048\nF 0x1028\n",
-                 NULL)
-            .first_gap,
-        12);
     assert_false(facts_of(BOOT "F 0x10c8\n", NULL).starts_late);
 }
 

@@ -155,12 +155,15 @@ static int take_numbers_before(const Tokens *tokens, int verb, Clause *clause) {
         ClauseNumber number;
         if (count == COLUMN_COUNT - COLUMNS_AFTER || starts_another_call(tokens, i))
             break;
-        if (!take_number(tokens, i, verb, &number) || (address_follows && number.label != LABEL_SIZE))
+        if (!take_number(tokens, i, verb, &number) ||
+            (address_follows && number.label != LABEL_SIZE))
             continue;
         clause->columns[COLUMNS_AFTER + count++] = number;
         labels_key = mix(labels_key, MAX(number.label, LABEL_UNKNOWN));
         /* At the start of a line, bare digits are far more often a time. */
-        bool is_address = number.label == LABEL_ADDRESS || (number.certainly_hex ? number.width >= WIDTH_MEDIUM : number.field.length == 8);
+        bool is_address =
+            number.label == LABEL_ADDRESS ||
+            (number.certainly_hex ? number.width >= WIDTH_MEDIUM : number.field.length == 8);
         if (is_address && !has_address && clause->width < WIDTH_MEDIUM + number.certainly_hex) {
             clause->labels_key = mix(clause->labels_key, labels_key);
             clause->width = WIDTH_MEDIUM;
@@ -178,8 +181,7 @@ static bool has_named_address(const Clause *clause) {
 }
 
 static bool is_failure_in_words(const Tokens *tokens, int verb, const Clause *clause) {
-    if (has_named_address(clause) ||
-        !rule_on(tokens->rules, RULE_FAILURE_HAS_NO_BLOCK))
+    if (has_named_address(clause) || !rule_on(tokens->rules, RULE_FAILURE_HAS_NO_BLOCK))
         return false;
     int first = verb;
     while (first > verb - 3 && token_joined_by(tokens, first, " '"))
@@ -199,7 +201,7 @@ static bool complete_clause(const Tokens *tokens, int verb, Clause *clause) {
     if (after + before < (clause->meaning == SAYS_FREE ? 1 : 2) ||
         (clause->looks >= LOOKS_PROSE && is_failure_in_words(tokens, verb, clause)))
         return false;
-    
+
     if (!after && clause->width < WIDTH_MEDIUM && clause->meaning == SAYS_FREE)
         return false;
     int prefix = verb - is_word;

@@ -76,10 +76,11 @@ static int name_end(const ContextSearch *search, int first) {
     const Tokens *tokens = search->tokens;
     int last = first;
     for (int i = first + 1; i < tokens->count && !search->taken[i]; i++) {
-        bool starts_pair = is_one_of(tokens->at[i].after, "=") ||
-                           (i + 1 < tokens->count && tokens->at[i + 1].kind > TOKEN_NAME && tokens->at[i].after != ',' &&
-                            token_is(tokens, i, TOKEN_WORD) && !token_is_strange(tokens, i) &&
-                            !token_gap_has(tokens, i + 1, ",;|)]>\"'"));
+        bool starts_pair =
+            is_one_of(tokens->at[i].after, "=") ||
+            (i + 1 < tokens->count && tokens->at[i + 1].kind > TOKEN_NAME &&
+             tokens->at[i].after != ',' && token_is(tokens, i, TOKEN_WORD) &&
+             !token_is_strange(tokens, i) && !token_gap_has(tokens, i + 1, ",;|)]>\"'"));
         if (!token_joined_by(tokens, i, " -./#") || starts_pair ||
             (tokens->at[i].kind > TOKEN_NAME && tokens->at[i].width > WIDTH_SHORT))
             break;
@@ -196,8 +197,7 @@ static void find_leading(ContextSearch *search) {
             continue;
         int last = MIN(name_end(search, i), end - 1);
         while (last > i &&
-               (token_has(tokens, last, WORD_FILLER) ||
-                tokens->at[last].width > WIDTH_TINY))
+               (token_has(tokens, last, WORD_FILLER) || tokens->at[last].width > WIDTH_TINY))
             last--;
         if (offer_owner(search, style, i, last) && style++ == OWNER_FAR_LEADING)
             return;
@@ -217,7 +217,7 @@ static void find_column_and_trailing(ContextSearch *search) {
             offer_owner(search, OWNER_COLUMN, i, last);
     }
     int first = search->last + 1;
-    
+
     while (first < tokens->count && !may_start_name(search, first))
         first++;
     first += token_among(tokens, first, "in from for") && first + 1 < tokens->count;
@@ -271,8 +271,10 @@ static void mark_the_call(ContextSearch *search, const CallFields *call) {
         search->last = search->taken[i] ? i : search->last;
     }
     for (int i = search->last; i >= 0; i--)
-    search->taken[i + 1] |= search->taken[i] && token_has(tokens, i + 1, WORD_BYTES) && token_gap(tokens, i + 1).length <= 1 && !token_gap_has(tokens, i + 1, ",;|");
-/* The labels of its numbers, and the "de" of "de-allocated", are the call's too. */
+        search->taken[i + 1] |= search->taken[i] && token_has(tokens, i + 1, WORD_BYTES) &&
+                                token_gap(tokens, i + 1).length <= 1 &&
+                                !token_gap_has(tokens, i + 1, ",;|");
+    /* The labels of its numbers, and the "de" of "de-allocated", are the call's too. */
     for (int i = 1; i <= search->last; i++) {
         if (search->taken[i] && token_is(tokens, i - 1, TOKEN_WORD) &&
             (i == search->verb ? token_among(tokens, i - 1, "de un re")

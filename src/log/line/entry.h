@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/text/regex.h"
-#include "log/line/shim.h"
 #include "script/script.h"
 
 /* Of a longer line only the end is read. */

@@ -64,7 +64,7 @@ const FormatInfo format_infos[FORMAT_COUNT] = {
 /* Without a sign that only ltrace gives, "malloc(24) = 0x1000" may as well be home-made. */
 #define LTRACE_CALL(call)                                                                          \
     LTRACE_HEAD                                                                                    \
-        "(?:\\S+->|(?=_Z|operator |\\w+@|.*\\) {8,}=|.*<void>|.*<unfinished)|(?<tentative>))" call
+    "(?:\\S+->|(?=_Z|operator |\\w+@|.*\\) {8,}=|.*<void>|.*<unfinished)|(?<tentative>))" call
 #define LTRACE_RESULT " += " ADDRESS "(?: <[\\d.]+>)?" END
 
 /* A line that has the group "tentative" proves no format. */

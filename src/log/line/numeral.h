@@ -70,7 +70,8 @@ __attribute__((always_inline)) static inline bool numeral_read(Slice line, Field
             numeral_read_hex_word(field_word(line, (Field){digits.offset, high_length}), &high) &&
             numeral_read_hex_word(field_word(line, low), value);
         *value |= high << 32;
-        if (ok) return true;
+        if (ok)
+            return true;
     }
     if (field_fits_word(line, digits) &&
         (prefixed || radix == 16 ? numeral_read_hex_word(field_word(line, digits), value)

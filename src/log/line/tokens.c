@@ -159,7 +159,8 @@ static size_t cut_token(const Tokens *tokens, const char *at, LineToken *token) 
                  ? 1
                  : word_length(at);
     if (at[0] == 'n' && word_among((Slice){at, length}, "null nil nullptr"))
-        *token = (LineToken){.kind = TOKEN_NUMBER, .before = token->before, .width = WIDTH_FULL, .prefixed = true};
+        *token = (LineToken){
+            .kind = TOKEN_NUMBER, .before = token->before, .width = WIDTH_FULL, .prefixed = true};
     else if (word_is_hex(tokens, at, length, at[length + strspn(at + length, " ")]))
         return MAX(cut_number(tokens, at, token), length - 1);
     return length;

@@ -65,7 +65,8 @@ static const struct {
     {"*heap* mem mem_* *_mem *memory* *freemem* memfree ram dram sram freeram free_ram *内存*",
      WORD_HEAP},
     {"*stack* *psram* *spiram* *flash* disk fs *spiffs* littlefs sd card sketch slot* *blocks* "
-     "entries buffers pbuf* mbuf* queue* words sectors clusters pages fifo cpu iram *frag* frees freed freeing",
+     "entries buffers pbuf* mbuf* queue* words sectors clusters pages fifo cpu iram *frag* frees "
+     "freed freeing",
      WORD_OTHER_STORE},
     {"b byte bytes *字节*", WORD_BYTES},
     {"k kb kib kbytes", WORD_KILOBYTES},

@@ -144,11 +144,12 @@ static void take_totals(LineReader *reader, const LogLine *line, bool is_series)
         return;
     bool in_seconds = false;
     double time = numeral_read_time(line->text, layout->reading.fields.time, &in_seconds);
-    
+
     totals_add(&reader->totals,
                &(TotalsReading){totals_of_remark(remark, line->text, line->number, time),
                                 is_series ? layout->reading.statement : 0,
-                                .is_rounded = remark->kilobyte_totals != 0, .in_seconds = in_seconds});
+                                .is_rounded = remark->kilobyte_totals != 0,
+                                .in_seconds = in_seconds});
 }
 
 static bool sizes_agree(uint64_t announced_bytes, uint64_t size_bytes) {
@@ -259,7 +260,7 @@ static Runs *c_library_runs(LineReader *reader) {
         settings_init(&settings);
         settings_put(&settings, SETTING_SIZES, SIZES_REQUESTED, ORIGIN_INPUT);
         reader->c_library = script_create_beside(reader->script, &settings);
-        reader->c_library->log.first_gap = NO_CALL;
+
         reader->c_library_runs = runs_create(reader->c_library, &settings);
         runs_trust(reader->c_library_runs);
         settings_destroy(&settings);

@@ -121,7 +121,7 @@ static TotalsTrend trend_of(const HeapTotals *series, size_t count) {
 /* Of the statement that has most readings, between two reboots: a fall, or else the longest.
  * `totals` are the readings' figures, with their times in the run's unit. */
 static TotalsTrend find_trend(const TotalsReading *first, const HeapTotals *totals) {
-const TotalsReading *end = first + arrlen(totals);
+    const TotalsReading *end = first + arrlen(totals);
     HashTable counts = {0};
     uint64_t statement = 0;
     uint32_t most = 0;
@@ -142,8 +142,9 @@ const TotalsReading *end = first + arrlen(totals);
         if (reading < end && reading->statement != statement)
             continue;
         if (arrlen(series) &&
-            (reading == end || ((has_booted || totals[reading - first].time < arrlast(series).time) &&
-                                level_of(&reading->totals) > level_of(&arrlast(series))))) {
+            (reading == end ||
+             ((has_booted || totals[reading - first].time < arrlast(series).time) &&
+              level_of(&reading->totals) > level_of(&arrlast(series))))) {
             TotalsTrend trend = trend_of(series, arrlenu(series));
             /* Each start-up falls for a while, so beside a far longer stretch that proves nothing.
              */
@@ -188,7 +189,7 @@ static void find_failure_figures(Script *run, const TotalsReading *readings) {
 void totals_account(const TotalsLog *log, Script *run, uint32_t first_line, uint32_t end_line) {
     const TotalsReading *first = NULL;
     uint32_t position = 0;
-bool has_timed_calls = arrlen(run->calls) && !isnan(run->calls[0].time);
+    bool has_timed_calls = arrlen(run->calls) && !isnan(run->calls[0].time);
     for_each (reading, log->readings) {
         if (reading->totals.line < first_line || reading->totals.line >= end_line)
             continue;
@@ -198,10 +199,10 @@ bool has_timed_calls = arrlen(run->calls) && !isnan(run->calls[0].time);
             position++;
         arrput(run->account.totals, reading->totals);
         arrlast(run->account.totals).position = position;
-if (!has_timed_calls && !isnan(reading->totals.time))
-    run->log.time_in_seconds = reading->in_seconds;
-if (reading->in_seconds != run->log.time_in_seconds)
-    arrlast(run->account.totals).time = NAN;
+        if (!has_timed_calls && !isnan(reading->totals.time))
+            run->log.time_in_seconds = reading->in_seconds;
+        if (reading->in_seconds != run->log.time_in_seconds)
+            arrlast(run->account.totals).time = NAN;
     }
     if (!first)
         return;

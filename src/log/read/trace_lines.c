@@ -151,7 +151,8 @@ static void take_task(TraceLines *trace, Slice line) {
 static void take_totals(TraceLines *trace, Slice line, uint32_t number) {
     Slice time = value_of(line, "time");
     TotalsReading reading = {totals_make(number, NAN), .statement = 1};
-    reading.totals.time = numeral_read_time(time, (Field){0, (uint16_t)time.length}, &reading.in_seconds);
+    reading.totals.time =
+        numeral_read_time(time, (Field){0, (uint16_t)time.length}, &reading.in_seconds);
     reading.totals.free_bytes = number_of(line, "free");
     reading.totals.least_free_bytes = number_of(line, "min");
     reading.totals.largest_bytes = number_of(line, "largest");

@@ -115,13 +115,12 @@ static AddressStanding standing_as_address(const ColumnChoice *choice, const For
         return named && census->lines < 3 ? NAMED_ADDRESS
                : column < COLUMNS_AFTER   ? NULL_ADDRESS
                                           : NO_ADDRESS;
-    if (census->widths[WIDTH_TINY] * 2 > census->lines && !census->marked_hex)
+    if (census->widths[WIDTH_TINY] * 2 > census->lines &&
+        !(census->marked_hex && trial->form->first.looks == LOOKS_PLAIN))
         return NO_ADDRESS;
     if (named)
         return NAMED_ADDRESS;
     return census->width >= WIDTH_MEDIUM ||
-                   (census->marked_hex && census->width == WIDTH_TINY &&
-                    census->widths[WIDTH_MEDIUM]) ||
                    (census->zero && census->widths[WIDTH_MEDIUM] + census->widths[WIDTH_FULL])
                ? LONG_ADDRESS
            : column < COLUMNS_AFTER ? SHORT_ADDRESS
@@ -217,9 +216,9 @@ static void choose_address(ColumnChoice *choice, FormTrial *trial) {
     /* Plain digits before the verb may as well be a time. */
     bool doubtful =
         form->columns.address >= COLUMNS_AFTER && !shows_hex(census) && census->label < LABEL_PLACE;
-    form->address_width = doubtful                   ? WIDTH_SHORT
+    form->address_width = doubtful                  ? WIDTH_SHORT
                           : highest >= LONG_ADDRESS ? MAX(census->width, WIDTH_MEDIUM)
-                                                     : census->width;
+                                                    : census->width;
 }
 
 static void choose_old_address(FormTrial *trial) {
@@ -290,8 +289,8 @@ static void measure_rooms(SampleCall *calls) {
             live[place - 1]->room_bytes =
                 MIN(live[place - 1]->room_bytes, call->address - live[place - 1]->address);
         arrput(live, call);
- memmove(&live[place + 1], &live[place], (arrlenu(live) - 1 - place) * sizeof(SampleCall *));
- live[place] = call;
+        memmove(&live[place + 1], &live[place], (arrlenu(live) - 1 - place) * sizeof(SampleCall *));
+        live[place] = call;
     }
     arrfree(live);
 }

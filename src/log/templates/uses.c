@@ -4,6 +4,7 @@
 #include "log/templates/sample.h"
 
 #define NO_MENTION UINT32_MAX
+enum { MOST_WORDS_OF_A_TERSE_LINE = 5 };
 
 /* A line gives out or frees an address. */
 typedef struct {
@@ -81,10 +82,12 @@ static bool pairs(const Candidate *it) {
     bool is_enough = it->looks >= LOOKS_PROSE || most(paired, it->seen) ||
                      (!it->choice->has_kind[it->frees] && paired * 20 >= it->seen->lines);
     /* Small numbers match by chance. */
-    return it->looks > LOOKS_WORDLESS && paired && is_enough &&
-           (it->form->address_width >= WIDTH_MEDIUM || it->looks == LOOKS_PLAIN ||
-            it->form->first.direct) &&
-           (!it->frees || it->form->address_width == WIDTH_FULL || paired * 4 >= it->seen->lines);
+    if (it->form->address_width < WIDTH_MEDIUM + it->frees && it->looks < LOOKS_PLAIN)
+        is_enough =
+            paired * 4 >= it->seen->lines && paired > (it->form->address_width < WIDTH_MEDIUM);
+    else if (it->frees && it->form->address_width < WIDTH_FULL)
+        is_enough = paired * 4 >= it->seen->lines;
+    return it->looks > LOOKS_WORDLESS && paired && is_enough;
 }
 
 static bool has_clear_address(const Candidate *it) {
@@ -131,7 +134,7 @@ static bool is_only_one_of_its_kind(const Candidate *it) {
     /* In enough noise, a letter will stand beside two numbers now and then. */
     return has_clear_address(it) && it->form->columns.size != NO_COLUMN &&
            (it->looks > LOOKS_TERSE ||
-            (it->form->first.direct &&
+            (it->form->first.direct && it->template->word_count <= MOST_WORDS_OF_A_TERSE_LINE &&
              it->form->first.columns[it->form->columns.address].certainly_hex) ||
             it->seen->lines >= 3);
 }

@@ -1,4 +1,4 @@
-#include "script/sites.h"
+#include "script/log/sites.h"
 
 #include "base/arrays.h"
 

@@ -102,3 +102,5 @@ typedef struct {
     struct Script **other_runs; /* In order. If they are very long, the shortest are left out. */
     struct Script *c_library;   /* One object, or NULL: this run's calls on a second heap. */
 } LogAccount;
+
+void log_account_clear(LogAccount *account); /* Frees all, and leaves it as {0}. */
