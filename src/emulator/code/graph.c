@@ -192,6 +192,10 @@ static bool is_allocator(const CodeGraph *graph, uint32_t node) {
     return graph->nodes[node].duty == DUTY_MALLOC;
 }
 
+static bool is_scheduler_start(const CodeGraph *graph, uint32_t node) {
+    return graph->nodes[node].duty == DUTY_START_SCHEDULER;
+}
+
 static bool is_tick(const CodeGraph *graph, uint32_t node) {
     return graph->nodes[node].duty == DUTY_COUNT_TICK;
 }
@@ -205,9 +209,12 @@ static bool is_kernel_service(const CodeGraph *graph, uint32_t node) {
            (strncmp(function->name, "vPort", 5) != 0 && strncmp(function->name, "ulPort", 6) != 0);
 }
 
+/* A printf that takes a mutex on the way to a halt is no sign of life. */
 static bool goes_on(const CodeGraph *graph, uint32_t index) {
     const CodeNode *node = &graph->nodes[index];
-    return node->may & (MAY_RETURN | MAY_CALL_KERNEL) ||
+    return node->may & (MAY_RETURN | MAY_START) || is_kernel_service(graph, index) ||
+           (graph_calls(graph, index, MAY_CALL_KERNEL) &&
+            (node->loop || is_kernel_service(graph, node->target))) ||
            (node->thumb.flow == FLOW_POINTER_CALL && node->target == NO_NODE);
 }
 
@@ -272,8 +279,9 @@ CodeGraph *graph_create(const ElfImage *image) {
             function->meaning.maker = MAKER_APPLICATION;
     derive(graph, MAY_CALL_KERNEL, is_kernel_service, NULL);
     derive(graph, MAY_TICK, is_tick, NULL);
-    derive(graph, MAY_GO_ON, goes_on, follows_through);
+    derive(graph, MAY_START, is_scheduler_start, NULL);
     loops_find(graph);
+    derive(graph, MAY_GO_ON, goes_on, follows_through);
     derive(graph, MAY_WORK, works, follows_through);
     for_each (node, graph->nodes)
         if (is_conditional(node) && node->thumb.flow != FLOW_ON && !is_call(node))

@@ -14,9 +14,10 @@ enum {
     MAY_RETURN = 1,
     MAY_ALLOCATE = 2,
     MAY_CALL_KERNEL = 4,
-    MAY_GO_ON = 8, /* It returns, calls the kernel, or does what the graph cannot follow. */
-    MAY_WORK = 16, /* That, or it loops for ever over calls or stores. Else it can only halt. */
-    MAY_TICK = 32, /* It counts the kernel's tick. */
+    MAY_GO_ON = 8,  /* It returns, goes on with the kernel, or leaves the graph. */
+    MAY_WORK = 16,  /* That, or it loops for ever over calls or stores. Else it can only halt. */
+    MAY_TICK = 32,  /* It counts the kernel's tick. */
+    MAY_START = 64, /* It starts the scheduler. */
 };
 
 typedef enum { EDGE_NONE, EDGE_TAKEN, EDGE_NOT_TAKEN } BranchEdge;

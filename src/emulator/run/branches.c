@@ -14,8 +14,9 @@ enum {
     KNOWN_DELAY_TURNS = 24,
     DELAYS_PER_TICK = 32,
     FLAG_TICKS = 300, /* Of waiting for a variable that does not change. */
-    BUSY_TURNS = 16,  /* Of an endless loop, within one tick. */
-    IDLE_TURNS = 2,   /* Of the idle task's loop, within one tick and with nothing to free. */
+    KNOWN_FLAG_TICKS = 2,
+    BUSY_TURNS = 16, /* Of an endless loop, within one tick. */
+    IDLE_TURNS = 2,  /* Of the idle task's loop, within one tick and with nothing to free. */
     MAX_GROWTHS = 2,
     SLOW_DRIVER_STEPS = 400000,
     KNOWN_SLOW_DRIVER_STEPS = 20000,
@@ -100,8 +101,14 @@ static bool leads_to_unseen_site(Emulator *emulator, uint32_t from) {
     return false;
 }
 
-static bool is_worth_leaving(Emulator *emulator, uint32_t to) {
-    return !emulator->record->scheduler_started || leads_to_unseen_site(emulator, to);
+/* A task that spins may starve another that has yet to allocate. */
+static bool is_worth_leaving(Emulator *emulator, uint32_t to, LoopTurn turn) {
+    const RunRecord *record = emulator->record;
+    return !record->scheduler_started ||
+           (turn.is_still && !turn.was_suspended &&
+            emulator->started_count < arrlenu(record->tasks) &&
+            record->sites_run < emulator->site_count) ||
+           leads_to_unseen_site(emulator, to);
 }
 
 /* Pressing a button for ever would fill any heap. */
@@ -127,13 +134,18 @@ static bool leaves_retry(Emulator *emulator, const CodeNode *node, LoopWatch *wa
                          LoopTurn turn) {
     return watch->turns >= (turn.is_slow ? SLOW_RETRY_TURNS : QUICK_RETRY_TURNS) &&
            (turn.is_slow || turn.read_device || turn.is_still) &&
-           is_worth_leaving(emulator, graph_edge_node(node, node->exit));
+           is_worth_leaving(emulator, graph_edge_node(node, node->exit), turn);
 }
 
-/* Once tasks run, another of them may yet set the application's flag. */
-static bool leaves_flag_wait(const Emulator *emulator, const LoopWatch *watch) {
-    return emulator->ticks - watch->still_since_tick >= FLAG_TICKS &&
-           (!emulator->record->scheduler_started || top_frame(emulator)->in_driver);
+/* Presumably for an interrupt whose handler is called through a pointer. */
+static bool leaves_flag_wait(Emulator *emulator, const CodeNode *node, LoopWatch *watch,
+                             LoopTurn turn) {
+    if (emulator->ticks - watch->still_since_tick <
+        (watch->is_flag_wait ? KNOWN_FLAG_TICKS : FLAG_TICKS))
+        return false;
+    watch->is_flag_wait = top_frame(emulator)->in_driver ||
+                          is_worth_leaving(emulator, graph_edge_node(node, node->exit), turn);
+    return watch->is_flag_wait;
 }
 
 static bool leaves_delay(Emulator *emulator, const CodeLoop *loop, LoopWatch *watch) {
@@ -179,7 +191,7 @@ static bool leaves_loop(Emulator *emulator, uint32_t index, LoopTurn turn, bool 
         hurry_slow_driver(emulator);
     return (is_marked && (leaves_poll(emulator, node, watch, turn) ||
                           leaves_retry(emulator, node, watch, turn))) ||
-           leaves_flag_wait(emulator, watch) ||
+           leaves_flag_wait(emulator, node, watch, turn) ||
            leaves_delay(emulator, &emulator->graph->loops[node->loop], watch) ||
            top_frame(emulator)->hurried;
 }
@@ -190,7 +202,7 @@ static void pass_time(Emulator *emulator, uint32_t index, LoopTurn turn) {
     const CodeLoop *loop = &emulator->graph->loops[node->loop];
     const LoopWatch *watch = &emulator->watches[index];
     bool is_alone = !emulator->record->scheduler_started || exceptions_are_blocked(emulator);
-    if (is_alone && ((!(node->may & MAY_GO_ON) && !loop->has_exit) ||
+    if (is_alone && ((!(node->may & MAY_GO_ON) && !loop->has_exit && watch->same_place_turns) ||
                      emulator->ticks - watch->still_since_tick > 2 * FLAG_TICKS))
         run_end(emulator, END_HANG);
     if (turn.saw_tick || watch->turns < 2)
@@ -276,7 +288,7 @@ static bool blocks_retry(Emulator *emulator, uint32_t index, BranchEdge other) {
     LoopWatch *watch = &emulator->watches[index];
     LoopTurn turn = watch_turn(emulator, node, watch);
     return !loop->allocates && (turn.is_slow || turn.is_still) &&
-           watch->turns >= 4 * SLOW_RETRY_TURNS && is_worth_leaving(emulator, index);
+           watch->turns >= 4 * SLOW_RETRY_TURNS && is_worth_leaving(emulator, index, turn);
 }
 
 static BranchEdge choose_marked_edge(Emulator *emulator, uint32_t index, BranchEdge edge,

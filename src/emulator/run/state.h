@@ -56,7 +56,7 @@ typedef struct {
     uint32_t turn_places, turn_values, registers;
     uint32_t same_place_turns, counting_turns, still_turns, still_since_tick;
     uint32_t live_bytes, growths; /* When it was last forced; how often the heap had grown. */
-    bool is_poll, is_delay, is_slow_driver;
+    bool is_poll, is_flag_wait, is_delay, is_slow_driver;
 } LoopWatch;
 
 struct Emulator {
@@ -99,7 +99,7 @@ struct Emulator {
     ShadowStack main_stack, handler_stack;
     ShadowStack **task_stacks;   /* stb_ds, by task. */
     ShadowStack *stack, *thread; /* The one that runs; the one that a handler returns to. */
-    uint32_t task, described_count, frame_serial;
+    uint32_t task, described_count, started_count, frame_serial;
     struct IndexByAddress {
         uint32_t key, value;
     } * task_at, *block_at; /* Maps to tasks, and to the calls of live blocks. */

@@ -91,19 +91,22 @@ static void describe(Emulator *emulator, SeenTask *task) {
     task->lowest_written = sp;
 }
 
+/* A stack overflows by a push, by the registers that a switch saves, or by a store to a local. */
 void tasks_note_stack_use(Emulator *emulator, uint32_t address, bool is_push) {
-    if (emulator->task == NO_TASK)
+    enum { MAX_OVERFLOW_BYTES = 1 << 16, MAX_SAVED_BYTES = 108 };
+    SeenTask *task = emulator->task == NO_TASK ? NULL : &emulator->record->tasks[emulator->task];
+    if (!task || address >= task->lowest_written)
         return;
-    SeenTask *task = &emulator->record->tasks[emulator->task];
-    if (address >= task->lowest_written)
-        return;
-    if (address >= task->stack_base)
+    if (address >= task->stack_base) {
         task->lowest_written = address;
-    else if (emulator->on_process_stack
-                 ? is_push
-                 : emulator->exception == VECTOR_PENDSV && emulator->other_sp - address <= 104 &&
-                       emulator->other_sp - task->stack_base < task->stack_bytes)
-        task->overflowed = true; /* By its own push, or by the registers that a switch saves. */
+    } else if (task->stack_base - address < MAX_OVERFLOW_BYTES) {
+        uint32_t sp =
+            emulator->on_process_stack ? register_read(emulator, REGISTER_SP) : emulator->other_sp;
+        bool saves = emulator->on_process_stack
+                         ? is_push
+                         : emulator->exception == VECTOR_PENDSV && sp - address <= MAX_SAVED_BYTES;
+        task->overflowed |= saves || address >= sp;
+    }
 }
 
 void tasks_resume(Emulator *emulator, uint32_t sp) {
@@ -124,6 +127,7 @@ void tasks_resume(Emulator *emulator, uint32_t sp) {
     while (emulator->described_count < arrlenu(record->tasks))
         describe(emulator, &record->tasks[emulator->described_count++]);
     describe(emulator, &record->tasks[emulator->task]);
+    emulator->started_count += !record->tasks[emulator->task].has_run;
     record->tasks[emulator->task].has_run = true;
     if (!record->scheduler_started) {
         /* The port has just started the timer. */
