@@ -3,6 +3,7 @@
 #include "analysis/failure.h"
 #include "base/arrays.h"
 #include "base/os/os.h"
+#include "draw/story/pointers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -113,7 +114,18 @@ Phrase headings_statement(const Scene *scene, uint32_t step) {
 }
 
 Phrase headings_moment(const Scene *scene) {
-    return headings_statement(scene, scene->moment.step);
+    const Script *script = scene->script;
+    return scene->moment.beat
+               ? format_phrase(
+                     "%s", script_text(script, script->actions[scene->moment.beat - 1].statement))
+               : headings_statement(scene, scene->moment.step);
+}
+
+const char *headings_values(const Scene *scene) {
+    ActionRange range = pointers_actions(scene->story, scene->moment);
+    return range.first < range.end
+               ? script_text(scene->script, scene->script->actions[range.first].values)
+               : "";
 }
 
 Phrase headings_whereabouts(const Scene *scene) {

@@ -3,6 +3,7 @@
 #include "base/arrays.h"
 #include "draw/chip/picture.h"
 #include "draw/chrome.h"
+#include "draw/describe.h"
 #include "draw/headings.h"
 #include "draw/paint/widgets.h"
 #include "draw/rows/charts/overview.h"
@@ -185,6 +186,13 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Surface sur
                                             px(painter, 4))));
     if (!view->bare)
         (overview_suits(scene, area) ? overview_draw : grid_draw)(scene, area);
+}
+
+void picture_describe(const Picture *picture, Moment moment, char **text) {
+    Scene scene = picture->scene;
+    scene.moment = moment;
+    scene.call = moment.step ? scene.reel->steps[moment.step - 1] : NO_CALL;
+    describe_moment(&scene, text);
 }
 
 bool picture_hit(const Picture *picture, int x, int y, Hit *hit) {

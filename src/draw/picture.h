@@ -38,6 +38,9 @@ Painter *picture_painter(Picture *picture);
 bool picture_check_glyphs(Picture *picture, Error *error);
 
 void picture_draw(Picture *picture, const View *view, Moment moment, Surface surface);
+/* Appends the settled moment in words to an stb_ds array, with no terminator: the statement, each
+ * panel's sentence and the caption, a line each. A question gets no sentences. */
+void picture_describe(const Picture *picture, Moment moment, char **text);
 
 typedef struct {
     size_t panel;

@@ -50,5 +50,10 @@ const Translation strip_words[] = {
     {"a copy of %s", "复制 %s"},
     {"realloc takes a new block", "realloc 申请一个新块"},
     {"realloc copies %s to the new block", "realloc 把 %s 复制到新块"},
+    {"%s, inside %s,", "%s（在 %s 里）"},
+    {"The last pointer to a block is gone: %s can never be freed", "指向这个块的最后一个指针没了：%s 再也无法释放"},
+    {"%s now points at nothing", "%s 现在不指向任何东西"},
+    {"%s now holds %s", "%s 现在的值是 %s"},
+    {"%s gets a copy of the address %s", "%s 得到地址 %s 的副本"},
     {0}};
 // clang-format on

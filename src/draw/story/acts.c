@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "draw/story/direction.h"
+#include "draw/story/pointers.h"
 
 enum { MOST_VISITS = 6, MOST_STUDIED_STEPS = 400 };
 
@@ -9,23 +10,23 @@ typedef enum { TEMPO_KEY, TEMPO_NEW, TEMPO_BRISK, TEMPO_REPEATED, TEMPO_QUICK } 
 
 // clang-format off
 static const struct Seconds {
-    double assemble, travel, try, drop, cut, copy, drain, link, merge, hold;
+    double assemble, travel, try, drop, cut, copy, drain, link, merge, point, hold;
 } seconds[] = {
-    [TEMPO_KEY] =      {0.72, 0.48, 0.48, 0.56, 0.52, 1.40, 0.64, 0.64, 1.40, 1.40},
-    [TEMPO_NEW] =      {0.80, 0.36, 0.32, 0.40, 0.44, 1.40, 0.52, 0.52, 1.20, 0.70},
-    [TEMPO_BRISK] =    {0.24, 0.28, 0.08, 0.28, 0.28, 0.70, 0.36, 0.40, 0.70, 0.28},
-    [TEMPO_REPEATED] = {0.12, 0.24, 0.00, 0.20, 0.20, 0.50, 0.28, 0.28, 0.48, 0.12},
-    [TEMPO_QUICK] =    {0.00, 0.00, 0.00, 0.16, 0.12, 0.20, 0.16, 0.12, 0.16, 0.04},
+    [TEMPO_KEY] =      {0.72, 0.48, 0.48, 0.56, 0.52, 1.40, 0.64, 0.64, 1.40, 1.00, 1.40},
+    [TEMPO_NEW] =      {0.80, 0.36, 0.32, 0.40, 0.44, 1.40, 0.52, 0.52, 1.20, 0.70, 0.70},
+    [TEMPO_BRISK] =    {0.24, 0.28, 0.08, 0.28, 0.28, 0.70, 0.36, 0.40, 0.70, 0.36, 0.28},
+    [TEMPO_REPEATED] = {0.12, 0.24, 0.00, 0.20, 0.20, 0.50, 0.28, 0.28, 0.48, 0.28, 0.12},
+    [TEMPO_QUICK] =    {0.00, 0.00, 0.00, 0.16, 0.12, 0.20, 0.16, 0.12, 0.16, 0.16, 0.04},
 };
 // clang-format on
-static const double TROUBLE_HOLD_S = 1.6, FIRST_BLOCK_HOLD_S = 1.2;
+static const double TROUBLE_HOLD_S = 1.6, FIRST_BLOCK_HOLD_S = 1.2, FAULT_S = 1.8;
 
 typedef struct {
     struct TimedAct {
         Act act;
         uint32_t visit;
         double seconds;
-    } acts[2 * MOST_VISITS + 4];
+    } acts[2 * MOST_VISITS + 5];
     size_t count;
     uint32_t visit_count;
     double move_s;
@@ -45,7 +46,9 @@ static uint32_t study_panel(const Snapshot *after, Outcome outcome, StepTraits *
 static StepTraits study_step(const Story *story, uint32_t step, Snapshot *snapshots) {
     const Reel *reel = story->reel;
     uint32_t call = reel->steps[step - 1], first = 0;
-    StepTraits traits = {.signature = reel->script->calls[call].role == ROLE_REALLOC};
+    unsigned marks = pointers_marks(story, pointers_actions(story, (Moment){step}));
+    StepTraits traits = {.signature = 2 * (marks & ~ACTION_MOVES) +
+                                      (reel->script->calls[call].role == ROLE_REALLOC)};
     for (size_t i = 0; i < reel->panel_count; i++) {
         snapshot_seek(&snapshots[i], reel->panels[i], call + 1);
         uint32_t look = study_panel(&snapshots[i], reel->panels[i]->results[call].outcome, &traits);
@@ -86,29 +89,50 @@ static void add_act(ActList *list, Act act, uint32_t visit, double length_s) {
     list->move_s += length_s;
 }
 
+static void add_request(ActList *list, StepTraits traits, const Call *call) {
+    const struct Seconds *time = &seconds[list->tempo];
+    uint32_t most = list->tempo == TEMPO_QUICK ? 1 : list->tempo >= TEMPO_BRISK ? 3 : MOST_VISITS;
+    list->visit_count = CLAMP(traits.examined, 1, most);
+    add_act(list, ACT_ASSEMBLE, 0, time->assemble);
+    for (uint32_t visit = 0; visit < list->visit_count; visit++) {
+        add_act(list, ACT_TRAVEL, visit, time->travel);
+        add_act(list, ACT_TRY, visit, time->try);
+    }
+    add_act(list, ACT_DROP, 0, time->drop);
+    add_act(list, ACT_CUT, 0, time->cut);
+    if (call->role == ROLE_REALLOC)
+        add_act(list, ACT_COPY, 0, time->copy);
+}
+
 static ActList list_acts(const Story *story, uint32_t step) {
     StepTraits traits = step <= arrlenu(story->traits) ? story->traits[step - 1]
                                                        : (StepTraits){.repeats = UINT32_MAX};
     ActList list = {.tempo = choose_tempo(story, step, traits)};
     const struct Seconds *time = &seconds[list.tempo];
     const Call *call = &story->reel->script->calls[story->reel->steps[step - 1]];
-    if (call->kind != CALL_ALLOCATE) {
+    if (call->kind == CALL_ALLOCATE) {
+        add_request(&list, traits, call);
+    } else {
         add_act(&list, ACT_DRAIN, 0, time->drain);
         add_act(&list, ACT_LINK, 0, traits.merges ? time->merge : time->link);
-        return list;
     }
-    uint32_t most = list.tempo == TEMPO_QUICK ? 1 : list.tempo >= TEMPO_BRISK ? 3 : MOST_VISITS;
-    list.visit_count = CLAMP(traits.examined, 1, most);
-    add_act(&list, ACT_ASSEMBLE, 0, time->assemble);
-    for (uint32_t visit = 0; visit < list.visit_count; visit++) {
-        add_act(&list, ACT_TRAVEL, visit, time->travel);
-        add_act(&list, ACT_TRY, visit, time->try);
-    }
-    add_act(&list, ACT_DROP, list.visit_count - 1, time->drop);
-    add_act(&list, ACT_CUT, list.visit_count - 1, time->cut);
-    if (call->role == ROLE_REALLOC)
-        add_act(&list, ACT_COPY, list.visit_count - 1, time->copy);
+    if (pointers_marks(story, pointers_actions(story, (Moment){step})))
+        add_act(&list, ACT_POINT, 0, time->point);
     return list;
+}
+
+void acts_time_beat(const Story *story, Pace pace, Shot *shot) {
+    unsigned marks = story->action_marks[shot->moment.beat - 1];
+    const struct Seconds *time = &seconds[pace == PACE_QUICK     ? TEMPO_QUICK
+                                          : marks & ACTION_LOSES ? TEMPO_KEY
+                                                                 : TEMPO_NEW];
+    if (marks & ACTION_FAULTS) {
+        shot->move_s = story->view == VIEW_STRIP ? FAULT_S : 0;
+        shot->hold_s = FAULT_S + TROUBLE_HOLD_S - shot->move_s;
+    } else if (pace != PACE_UNSEEN) {
+        shot->move_s = time->point;
+        shot->hold_s = time->hold;
+    }
 }
 
 void acts_time_shot(const Story *story, Shot *shot) {
@@ -118,12 +142,15 @@ void acts_time_shot(const Story *story, Shot *shot) {
     shot->hold_s = seconds[list.tempo].hold;
     if (list.tempo == TEMPO_KEY && story_is_trouble(story, step))
         shot->hold_s = TROUBLE_HOLD_S;
-    else if (step == 1 && list.tempo == TEMPO_NEW) /* Its parts are named. */
+    else if (step == 1 && list.tempo == TEMPO_NEW &&
+             !story->shows_pointers) /* Its parts are named. */
         shot->hold_s = FIRST_BLOCK_HOLD_S;
 }
 
 ActPoint acts_locate(const Story *story, Moment moment) {
-    if (moment.step == 0 || moment.beat || moment.progress >= 1)
+    if (moment.beat && moment.progress < 1)
+        return (ActPoint){ACT_POINT, moment.progress};
+    if (moment.step == 0 || moment.progress >= 1)
         return (ActPoint){ACT_SETTLED, 1};
     if (moment.progress <= 0)
         return (ActPoint){ACT_BEFORE};

@@ -17,6 +17,7 @@ typedef enum {
     ACT_COPY,     /* realloc carries the old block's data over. */
     ACT_DRAIN,    /* A freed block empties. */
     ACT_LINK,     /* Its slot joins the free list, and its neighbours if it merges. */
+    ACT_POINT,    /* Pointers move, or memory is misused. A beat has only this act. */
     ACT_SETTLED
 } Act;
 
@@ -40,4 +41,6 @@ void acts_update(Story *story);
 
 /* Sets a step's move_s and hold_s. */
 void acts_time_shot(const Story *story, Shot *shot);
+/* The same for a beat; both stay 0 if it is not shown. */
+void acts_time_beat(const Story *story, Pace pace, Shot *shot);
 ActPoint acts_locate(const Story *story, Moment moment);

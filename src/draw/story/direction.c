@@ -4,8 +4,9 @@
 #include "base/bisect.h"
 #include "base/text/utf8.h"
 #include "draw/story/acts.h"
+#include "draw/story/pointers.h"
 
-static const double START_HOLD_S = 0.7, STEP_HOLD_S = 1.3, TROUBLE_HOLD_S = 3.0, STAGE_HOLD_S = 1.5,
+static const double START_HOLD_S = 0.7, STEP_HOLD_S = 1.3, TROUBLE_HOLD_S = 3.0, STAGE_HOLD_S = 1.2,
                     QUICK_HOLD_S = 0.16, LONG_RUN_HOLD_S = 0.4;
 static const double VISIT_S = 0.2, PLACE_S = 0.6, FREE_S = 0.8, STAGE_S = 1.0;
 static const double LEAD_IN_S = 0.6, THINK_S = 1.2;
@@ -22,19 +23,27 @@ static double reading_s(const Story *story, TextId caption) {
     return seconds;
 }
 
-/* Calls have passed, and with them the question and, if they were seen, the caption's news. */
+/* A statement has passed, and with it the question and, if it was seen, the caption's news. */
+static Direction passed(Direction direction, uint32_t beat) {
+    direction.caption = direction.caption == direction.question ? 0 : direction.caption;
+    direction.question = 0;
+    direction.unread &= direction.pace == PACE_UNSEEN;
+    direction.beat = beat;
+    return direction;
+}
+
 static Direction moved_to(Direction direction, uint32_t position) {
-    if (position > direction.position) {
-        direction.caption = direction.caption == direction.question ? 0 : direction.caption;
-        direction.question = 0;
-        direction.unread &= direction.pace == PACE_UNSEEN;
-    }
+    if (position > direction.position)
+        direction = passed(direction, 0);
     direction.position = position;
     return direction;
 }
 
 static Direction after_cue(Direction direction, const Cue *cue) {
     direction = moved_to(direction, cue->position);
+    direction.is_beat = false;
+    direction.cue = cue->kind;
+    direction.value = cue->value;
     if (cue->kind == CUE_SAY || cue->kind == CUE_ASK) {
         direction.caption = cue->text;
         direction.unread = cue->kind == CUE_SAY;
@@ -55,14 +64,26 @@ static Direction before_cue(const Story *story, size_t cue) {
 }
 
 void direction_update(Story *story) {
-    const Cue *cues = story->reel->script->cues;
-    for (size_t i = arrlenu(story->directions); i < arrlenu(cues); i++) {
-        Direction direction = after_cue(before_cue(story, i), &cues[i]);
-        arrput(story->directions, direction);
+    const Script *script = story->reel->script;
+    while (story->cues_done < arrlenu(script->cues) ||
+           story->actions_done < arrlenu(script->actions)) {
+        Direction direction = before_cue(story, arrlenu(story->directions));
+        const Action *action = story->actions_done < arrlenu(script->actions)
+                                   ? &script->actions[story->actions_done]
+                                   : NULL;
+        if (!action ||
+            (action->cue_count > story->cues_done && story->cues_done < arrlenu(script->cues))) {
+            arrput(story->directions, after_cue(direction, &script->cues[story->cues_done++]));
+        } else if (story->action_marks[story->actions_done++] && !action->ends_call) {
+            direction =
+                passed(moved_to(direction, action->position), (uint32_t)story->actions_done);
+            direction.is_beat = true;
+            arrput(story->directions, direction);
+        }
     }
 }
 
-/* How many cues stand before this position. */
+/* How many cues stand before this position. From here on, a beat counts as a cue. */
 static size_t cues_before(const Story *story, uint32_t position) {
     size_t count = 0;
     LOWER_BOUND(count, arrlenu(story->directions), story->directions[count].position < position);
@@ -76,21 +97,31 @@ static size_t cues_until_next(const Story *story, uint32_t step) {
                : arrlenu(story->directions);
 }
 
+static size_t first_cue_after(const Story *story, uint32_t step) {
+    return cues_before(story, reel_position(story->reel, step));
+}
+
+static bool brings_words(Direction direction) {
+    return !direction.is_beat && (direction.cue == CUE_SAY || direction.cue == CUE_ASK);
+}
+
 Direction direction_of(const Story *story, uint32_t step) {
     if (step == 0) { /* The first caption also serves the empty heap. */
         Direction direction = opening;
         for (size_t i = 0, end = cues_until_next(story, 0); i < end && !direction.caption; i++)
-            if (story->reel->script->cues[i].kind == CUE_SAY && !story->directions[i].question)
+            if (brings_words(story->directions[i]) && !story->directions[i].question)
                 direction.caption = story->directions[i].caption;
         return direction;
     }
     Direction direction = before_cue(story, cues_until_next(story, step - 1));
-    bool just_given = direction.position >= reel_position(story->reel, step - 1);
-    return just_given ? direction : moved_to(direction, reel_position(story->reel, step));
+    if (direction.position < reel_position(story->reel, step - 1))
+        direction = moved_to(direction, reel_position(story->reel, step));
+    direction.beat = 0;
+    return direction;
 }
 
 static Moment settled(uint32_t step, Direction direction) {
-    return (Moment){step, 1, direction.caption, false, direction.highlight};
+    return (Moment){step, 1, direction.caption, false, direction.highlight, direction.beat};
 }
 
 Moment story_still(const Story *story, uint32_t step) {
@@ -126,7 +157,14 @@ bool story_is_trouble(const Story *story, uint32_t step) {
         if (outcome == OUTCOME_FAILED || outcome_is_fault(outcome))
             return true;
     }
-    return false;
+    return pointers_marks(story, pointers_actions(story, (Moment){step})) & ACTION_FAULTS;
+}
+
+uint32_t story_line(const Story *story, Moment moment) {
+    const Script *script = story->reel->script;
+    return moment.beat   ? script->actions[moment.beat - 1].line
+           : moment.step ? script->calls[story->reel->steps[moment.step - 1]].line
+                         : 0;
 }
 
 bool moment_equals(Moment a, Moment b) {
@@ -152,39 +190,52 @@ static Shot plain_shot(const Story *story, uint32_t step, Direction direction) {
                       : kind == CALL_STAGE          ? STAGE_HOLD_S
                       : story->is_long              ? LONG_RUN_HOLD_S
                                                     : STEP_HOLD_S;
+        /* As in a recursion, where one line calls or returns again and again. */
+        const Call *calls = story->reel->script->calls;
+        if (kind == CALL_STAGE && step > 1 && calls[call].line && !direction.unread &&
+            !direction.question && calls[call].line == calls[story->reel->steps[step - 2]].line) {
+            shot.move_s /= 2;
+            shot.hold_s /= 4;
+        }
     }
     return shot;
 }
 
-/* Whether new words come between a step and the next, or there is no next. */
-static bool ends_caption(const Story *story, uint32_t step) {
-    if (step == reel_step_count(story->reel))
-        return true;
-    const Cue *cues = story->reel->script->cues;
-    size_t end = cues_until_next(story, step);
-    for (size_t i = cues_before(story, reel_position(story->reel, step)); i < end; i++)
-        if (cues[i].kind == CUE_SAY || cues[i].kind == CUE_ASK)
-            return true;
-    return false;
+/* The beat that is cue number `cue`. */
+static Shot beat_shot(const Story *story, uint32_t step, size_t cue) {
+    Direction direction = moved_to(before_cue(story, cue), story->directions[cue].position);
+    direction.beat = story->directions[cue].beat;
+    Shot shot = {settled(step, direction)};
+    acts_time_beat(story, direction.pace, &shot);
+    return shot;
 }
 
-/* How long the steps from this one on keep its caption on screen, as far as that matters. */
-static double carried_s(const Story *story, uint32_t first) {
-    enum { MOST_STEPS = 40 };
+/* How long the caption stays on screen after a step's cues up to `cue`, as far as that matters. */
+static double carried_s(const Story *story, uint32_t step, size_t cue) {
+    const double enough_s = 15;
     double seconds = 0;
-    for (uint32_t step = first; step < first + MOST_STEPS; step++) {
-        Direction direction = direction_of(story, step);
-        Shot shot = plain_shot(story, step, direction);
-        seconds += direction.pace == PACE_UNSEEN ? 0 : shot.move_s + shot.hold_s;
-        if (ends_caption(story, step))
+    for (uint32_t last = MIN(step + 40, reel_step_count(story->reel)); seconds < enough_s; step++) {
+        for (size_t end = cues_until_next(story, step); cue < end && seconds < enough_s; cue++) {
+            if (brings_words(story->directions[cue]))
+                return seconds;
+            Shot shot = story->directions[cue].is_beat ? beat_shot(story, step, cue) : (Shot){0};
+            seconds += shot.move_s + shot.hold_s;
+        }
+        if (step == last)
             break;
+        Direction direction = direction_of(story, step + 1);
+        Shot shot = plain_shot(story, step + 1, direction);
+        seconds += direction.pace == PACE_UNSEEN ? 0 : shot.move_s + shot.hold_s;
     }
     return seconds;
 }
 
-static bool is_stop(const Story *story, uint32_t step, Direction direction) {
-    return direction.pace != PACE_QUICK || direction.question || story_is_trouble(story, step) ||
-           ends_caption(story, step) || direction_of(story, step + 1).pace != PACE_QUICK;
+/* Whether what comes next, from `cue` on, is anything but more of a quick stretch. */
+static bool ends_stretch(const Story *story, uint32_t step, size_t cue) {
+    for (size_t end = cues_until_next(story, step); cue < end; cue++)
+        if (brings_words(story->directions[cue]) || story->directions[cue].is_beat)
+            return !story->directions[cue].is_beat || story->directions[cue].pace != PACE_QUICK;
+    return step == reel_step_count(story->reel) || direction_of(story, step + 1).pace != PACE_QUICK;
 }
 
 /* Adds a shot with what leads up to it: a question, or time to read a new caption. */
@@ -209,8 +260,14 @@ static void add_step(const Story *story, uint32_t step, Shot **shots) {
     if (direction.pace == PACE_UNSEEN && step < reel_step_count(story->reel))
         return;
     Shot shot = plain_shot(story, step, direction);
-    shot.is_stop = is_stop(story, step, direction);
-    add_introduced(story, shot, direction, direction.unread ? carried_s(story, step) : 0, shots);
+    shot.is_stop = direction.pace != PACE_QUICK || direction.question ||
+                   story_is_trouble(story, step) ||
+                   ends_stretch(story, step, first_cue_after(story, step));
+    add_introduced(story, shot, direction,
+                   direction.unread ? shot.move_s + shot.hold_s +
+                                          carried_s(story, step, first_cue_after(story, step))
+                                    : 0,
+                   shots);
 }
 
 static void add_hold(const Story *story, uint32_t step, Direction direction, double seconds,
@@ -222,32 +279,52 @@ static void add_hold(const Story *story, uint32_t step, Direction direction, dou
     Moment moment = settled(step, direction);
     /* More time to think must not give the answer away. The question's own stop is to come. */
     moment.asks = direction.question && direction.question == direction.caption;
-    bool is_asked_later = moment.asks && step < reel_step_count(story->reel);
+    bool is_asked_later = moment.asks && (step < reel_step_count(story->reel) ||
+                                          !arrlast(story->directions).question);
     if (arrlen(*shots) && moment_equals(arrlast(*shots).moment, moment))
         arrlast(*shots).hold_s += seconds;
     else
         arrput(*shots, ((Shot){moment, 0, seconds, !is_asked_later}));
 }
 
-/* Pauses, and captions that the next step will not carry, are shown over this step's picture. */
+static void add_beat(const Story *story, uint32_t step, size_t cue, Direction direction,
+                     Shot **shots) {
+    Shot shot = beat_shot(story, step, cue);
+    bool is_fault = story->action_marks[shot.moment.beat - 1] & ACTION_FAULTS;
+    if (shot.hold_s <= 0)
+        return;
+    shot.is_stop = direction.pace != PACE_QUICK || direction.question || is_fault ||
+                   ends_stretch(story, step, cue + 1);
+    add_introduced(
+        story, shot, direction,
+        direction.unread ? shot.move_s + shot.hold_s + carried_s(story, step, cue + 1) : 0, shots);
+}
+
+/* Beats, pauses, and captions that no statement will carry, follow the step. */
 static void add_interlude(const Story *story, uint32_t step, Shot **shots) {
-    const Cue *cues = story->reel->script->cues;
-    size_t first = cues_before(story, reel_position(story->reel, step));
-    size_t end = cues_until_next(story, step);
+    size_t first = first_cue_after(story, step), end = cues_until_next(story, step);
     for (size_t i = first; i < end; i++) {
-        Direction so_far = moved_to(before_cue(story, i), cues[i].position);
-        if (cues[i].kind == CUE_PAUSE) {
+        Direction next = story->directions[i],
+                  so_far = moved_to(before_cue(story, i), next.position);
+        if (next.is_beat) {
+            add_beat(story, step, i, so_far, shots);
+        } else if (next.cue == CUE_PAUSE) {
             if (so_far.question) {
                 so_far.caption = so_far.question;
                 so_far.unread = false;
             }
-            add_hold(story, step, so_far, cues[i].value / 1000.0, shots);
-        } else if (so_far.unread && (cues[i].kind == CUE_SAY || cues[i].kind == CUE_ASK)) {
+            add_hold(story, step, so_far, next.value / 1000.0, shots);
+        } else if (so_far.unread && brings_words(next)) {
             add_hold(story, step, so_far, 0, shots);
         }
     }
-    if (step == reel_step_count(story->reel) && first < end && cues[end - 1].kind != CUE_PAUSE)
-        add_hold(story, step, story->directions[end - 1], QUICK_HOLD_S, shots);
+    if (step < reel_step_count(story->reel) || first == end)
+        return;
+    Direction last = story->directions[end - 1];
+    if (last.is_beat ? last.pace == PACE_UNSEEN : last.cue != CUE_PAUSE) {
+        last.pace = PACE_NORMAL; /* The end is always shown. */
+        add_hold(story, step, last, QUICK_HOLD_S, shots);
+    }
 }
 
 void story_shots(const Story *story, uint32_t step, Shot **shots) {

@@ -4,12 +4,16 @@
 
 #include "draw/story/story.h"
 
-/* What is in force after a cue. */
+/* What is in force after a cue, or after a beat. */
 typedef struct Direction {
     uint32_t position;
     TextId caption, question;
     uint32_t highlight;
     Pace pace;
+    uint32_t beat; /* As in Moment. */
+    bool is_beat;  /* Else `cue` and `value` are those of the Cue that led here. */
+    CueKind cue;
+    uint32_t value;
     bool unread; /* The caption has not been on screen yet. */
 } Direction;
 

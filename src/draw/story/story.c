@@ -6,6 +6,7 @@
 #include "draw/story/acts.h"
 #include "draw/story/axis.h"
 #include "draw/story/direction.h"
+#include "draw/story/pointers.h"
 
 enum { LONG_RUN_STEPS = 200 };
 
@@ -24,6 +25,7 @@ static void release(Story *story) {
     leaks_destroy(&story->suspects);
     arrfree(story->directions);
     arrfree(story->traits);
+    arrfree(story->action_marks);
 }
 
 void story_destroy(Story *story) {
@@ -139,6 +141,13 @@ void story_update(Story *story) {
     else
         colours_update_in_turn(&story->colours, reel);
     story->view = choose_view(story);
+    bool showed_pointers = story->shows_pointers;
+    pointers_update(story);
+    if (story->shows_pointers != showed_pointers) { /* The beats are others now. */
+        arrclear(story->directions);
+        arrclear(story->traits);
+        story->cues_done = story->actions_done = 0;
+    }
     if (story->view == VIEW_STRIP)
         acts_update(story);
     direction_update(story);

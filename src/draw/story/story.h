@@ -48,11 +48,13 @@ typedef struct {
     bool has_leaks;
     uint32_t smallest_block_bytes;
     uint32_t most_free_bytes, least_largest_bytes; /* Over all panels and steps. */
-    struct Direction *directions;                  /* stb_ds: one for each Cue. */
+    struct Direction *directions;                  /* stb_ds: one for each Cue and each beat. */
+    uint8_t *action_marks;                         /* stb_ds: for each Action; see pointers.h. */
     struct StepTraits *traits; /* stb_ds: for the strip, one for each of the first steps. */
     unsigned revision;         /* Changes with every update. */
 
     unsigned reel_generation;
+    size_t cues_done, actions_done;
     uint32_t calls_done, calls_searched_for_leaks;
 } Story;
 
@@ -70,7 +72,9 @@ Moment story_still(const Story *story, uint32_t step);
 /* The step's call without its result, and the question about it if there is one. */
 Moment story_before(const Story *story, uint32_t step);
 
-/* Whether a request fails in some panel, or a free is a fault. */
+/* The source line of the statement on show; 0 if there is none. */
+uint32_t story_line(const Story *story, Moment moment);
+/* Whether a request fails in some panel, or the step is a fault. */
 bool story_is_trouble(const Story *story, uint32_t step);
 /* For the rows: the share of a step's motion that goes to the search, and how many holes that has
  * time for. */

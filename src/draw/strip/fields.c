@@ -4,6 +4,9 @@
 #include "draw/paint/widgets.h"
 #include "draw/strip/track.h"
 
+#include <ctype.h>
+#include <inttypes.h>
+
 typedef struct {
     Phrase next, size; /* `next` is empty where a header is a size alone. */
 } HeaderFields;
@@ -76,6 +79,8 @@ static const Span *header_over(const Track *track, uint64_t address) {
 static uint64_t subject_address(const Track *track) {
     const Scene *scene = track->scene;
     const HoleSearch *search = &track->search;
+    if (track->fault && track->fault->header.address && !scene->moment.asks)
+        return track->fault->header.address;
     uint32_t block =
         scene->call == NO_CALL ? NO_BLOCK : track->timeline->results[scene->call].block;
     Hole looked_at = search->travelled < 1 ? search->from : search->to;
@@ -109,6 +114,36 @@ static void draw_field(const Track *track, Rect box, const char *name, const cha
                 (const char *[]){spoilt[1].text}, 1);
 }
 
+/* The last write that has reached a header, or NULL. */
+static const MemoryFault *find_damage(const Track *track, const Span *span) {
+    const MemoryFault *found = NULL;
+    for_each (fault, track->scene->script->faults) {
+        bool is_newer = span->block != NO_BLOCK &&
+                        !block_is_made(&track->timeline->blocks[span->block],
+                                       track->scene->script->actions[fault->action].position);
+        if (fault->panel == track->panel && fault->action < track->actions.end &&
+            !fault_ends_panel(fault) && fault->header.address == span->address && !is_newer)
+            found = fault;
+    }
+    return found;
+}
+
+/* Fills `texts` with a field's new value as a number, and as characters if it is any. */
+static const Figure *spell_field(const Track *track, uint64_t value, bool is_known,
+                                 Figure texts[2]) {
+    int word_bytes = (int)track->timeline->config.target->word_bytes, length = 0;
+    texts[0] = texts[1] = (Figure){""};
+    format_append(texts[0].text, sizeof texts[0].text, is_known ? "0x%0*" PRIx64 : "?",
+                  2 * word_bytes, value);
+    char letters[sizeof value + 1] = "";
+    for (; is_known && length < word_bytes && isprint((int)(value & 0x7F)) && !(value & 0x80);
+         value >>= 8)
+        letters[length++] = (char)(value & 0xFF);
+    if (length > 1)
+        format_append(texts[1].text, sizeof texts[1].text, "\"%s\"", letters);
+    return texts;
+}
+
 void fields_draw_card(const Track *track, Rect card) {
     Painter *painter = track->painter;
     paint_rounded(painter, card, px(painter, 10), COLOUR_CARD, COLOUR_LINE);
@@ -127,9 +162,20 @@ void fields_draw_card(const Track *track, Rect card) {
                 (const char *[]){*name ? named.text : "", plain.text}, 2);
     HeaderFields fields = read_fields(track, track->shown->heap, span);
     int pitch = MIN(area.height / 2, px(painter, 72)), space = px(painter, 5);
+    const MemoryFault *fault = find_damage(track, span);
+    const HeaderDamage *damage = fault ? &fault->header : NULL;
+    uint64_t size_address =
+        span->address + (*fields.next.text ? track->timeline->config.target->word_bytes : 0);
+    bool spoils_link = fault && damage_has_reached(track, fault, span->address) &&
+                       (!damage->link_known || damage->new_link != damage->old_link);
+    bool spoils_size = fault && damage_has_reached(track, fault, size_address) &&
+                       (!damage->size_known || damage->new_size != damage->old_size);
+    Figure texts[2];
     if (*fields.next.text)
-        draw_field(track, rect_inset(rect_cut_top(&area, pitch), 0, space), "next",
-                   fields.next.text, NULL);
+        draw_field(
+            track, rect_inset(rect_cut_top(&area, pitch), 0, space), "next", fields.next.text,
+            spoils_link ? spell_field(track, damage->new_link, damage->link_known, texts) : NULL);
     draw_field(track, rect_inset(rect_cut_top(&area, pitch), 0, space), "size", fields.size.text,
-               NULL);
+               spoils_size ? spell_field(track, damage->new_size, damage->size_known, texts)
+                           : NULL);
 }

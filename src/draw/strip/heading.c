@@ -145,6 +145,11 @@ static Commentary on_call(const Track *track) {
         explain_call(track->timeline, scene->call, &track->after, track->painter->language);
     switch (track->outcome) {
     case OUTCOME_ALLOCATED:
+        /* Where pointers are drawn, a leak is told when its arrow goes. */
+        if (scene->story->shows_pointers && strstr(explanation.headline.text, " · ")) {
+            *strstr(explanation.headline.text, " · ") = '\0';
+            explanation.tone = TONE_SUCCESS;
+        }
         return on_allocation(track, explanation);
     case OUTCOME_FAILED:
         return on_failure(track, explanation);
@@ -155,6 +160,47 @@ static Commentary on_call(const Track *track) {
     }
 }
 
+static Phrase pointer_name(const Track *track, const PointerMove *move) {
+    const Script *script = track->scene->script;
+    const char *name = script_text(script, move->name);
+    return move->holder == NO_CALL
+               ? format_phrase("%s", name)
+               : format_phrase(scene_words(track->scene, "%s, inside %s,"), name,
+                               script_text(script, script->calls[move->holder].name));
+}
+
+static Commentary on_pointers(const Track *track) {
+    const Scene *scene = track->scene;
+    const PointerMove *told = NULL;
+    for_each (move, scene->script->moves)
+        if (move->panel == track->panel && move->action >= track->actions.first &&
+            move->action < track->actions.end &&
+            (move->loses_block || (!told && move->kind == MOVE_SET && scene->moment.beat)))
+            told = move;
+    const PointerMove *old = told ? track->pointers_before[told->pointer] : NULL;
+    if (!told || track->pointed < 0.9F)
+        return (Commentary){0};
+    Phrase name = pointer_name(track, told);
+    if (told->loses_block && old && old->target != NO_CALL && !(scene->hidden & PART_LEAKS)) {
+        Figure size = format_bytes(
+            track->timeline->blocks[track->timeline->results[old->target].block].place.size_bytes);
+        return (Commentary){
+            TONE_FAILURE,
+            format_phrase(
+                scene_words(scene, "The last pointer to a block is gone: %s can never be freed"),
+                size.text),
+            format_phrase(scene_words(scene, "%s leaks"), size.text)};
+    }
+    if (!told->address)
+        return plainly(TONE_NEUTRAL,
+                       format_phrase(scene_words(scene, "%s now points at nothing"), name.text));
+    return plainly(TONE_NEUTRAL,
+                   format_phrase(told->copied_from == NO_POINTER
+                                     ? scene_words(scene, "%s now holds %s")
+                                     : scene_words(scene, "%s gets a copy of the address %s"),
+                                 name.text, format_address(told->address).text));
+}
+
 static Commentary comment(const Track *track) {
     const Scene *scene = track->scene;
     if (scene->view->bare || scene->moment.asks)
@@ -162,12 +208,19 @@ static Commentary comment(const Track *track) {
     if (scene->call == NO_CALL && scene->script->kind == SCRIPT_DUMP)
         return from_explanation(
             explain_start(track->timeline, &track->after, track->painter->language));
-    return scene->call == NO_CALL ? (Commentary){0} : on_call(track);
+    const MemoryFault *fault = track->ending            ? track->ending
+                               : track->pointed >= 0.9F ? track->fault
+                                                        : NULL;
+    if (fault)
+        return (Commentary){TONE_FAILURE};
+    Commentary words = scene->story->shows_pointers ? on_pointers(track) : (Commentary){0};
+    return *words.full.text || scene->moment.beat || scene->call == NO_CALL ? words
+                                                                            : on_call(track);
 }
 
 static void draw_figures(const Track *track, Rect *row, Align align) {
     const Snapshot *counted =
-        track->at.act == ACT_SETTLED || track->at.act == ACT_COPY ? &track->after : &track->before;
+        track->at.act >= ACT_POINT || track->at.act == ACT_COPY ? &track->after : &track->before;
     if (track->scene->hidden & PART_FIGURES || !track_knows_free(track, counted))
         return;
     HeapFigures figures = timeline_figures(track->timeline, counted->position);

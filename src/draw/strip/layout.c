@@ -1,6 +1,8 @@
 #include "draw/strip/layout.h"
 
 #include "base/arrays.h"
+#include "draw/caption.h"
+#include "draw/strip/listing.h"
 
 #include <math.h>
 
@@ -31,7 +33,7 @@ static const int lane_units[][LANE_COUNT] = {
     {36, 56, 34, 44, 84, 140, 84, 34, 44},
 };
 // clang-format on
-enum { ROOMY_ROW = 5, SPACE_UNITS = 11, MOST_CAPTION_LINES = 3 };
+enum { ROOMY_ROW = 5, SPACE_UNITS = 11 };
 
 float layout_scale(int width, int height, bool bare) {
     float across = (float)width, down = (float)height;
@@ -90,33 +92,33 @@ static Lanes cut_lanes(const Scene *scene, Rect card) {
     return lanes;
 }
 
-static int caption_lines(const Scene *scene, int size, int width) {
-    enum { MEASURED = 300 }; /* Enough to see the kinds of caption that a long run repeats. */
-    const Cue *cues = scene->script->cues;
-    int lines = 0;
-    for (size_t i = 0; i < MIN(arrlenu(cues), MEASURED); i++)
-        if (cues[i].kind == CUE_SAY || cues[i].kind == CUE_ASK)
-            lines = MAX(lines, text_line_count(scene->painter, (TextStyle){FACE_PROSE_BOLD, size},
-                                               width, script_text(scene->script, cues[i].text)));
-    return lines;
-}
-
-/* As high as the run's longest caption needs. The type shrinks only to save a third line. */
 static void cut_caption(const Scene *scene, PageLayout *page, Rect *area, bool is_low) {
-    Painter *painter = scene->painter;
-    int size = is_low ? 20 : 26, width = area->width - px(painter, 32);
-    while (size > 18 && caption_lines(scene, size, width) > 2)
-        size -= 2;
-    int lines = MIN(caption_lines(scene, size, width), MOST_CAPTION_LINES);
-    int margin = px(painter, !lines ? 14 : is_low ? 12 : lines > 1 ? 18 : 39);
-    page->caption_size = size;
-    page->caption = rect_cut_bottom(
-        area, lines * text_line_height(painter, (TextStyle){.size = size}) + margin);
+    CaptionPlan plan = caption_plan(scene, area->width, is_low);
+    bool wraps = plan.height > text_line_height(scene->painter, (TextStyle){.size = plan.size});
+    page->caption_size = plan.size;
+    page->caption = rect_cut_bottom(area, plan.height + px(scene->painter, !plan.height ? 14
+                                                                           : is_low     ? 12
+                                                                           : wraps      ? 18
+                                                                                        : 39));
 }
 
+/* The listing takes only what roomy panels leave, and the magnifier what the listing leaves. */
 static void cut_code(const Scene *scene, PageLayout *page, Rect *area, bool is_low) {
-    int space = px(scene->painter, SPACE_UNITS);
-    page->bar = rect_cut_top(area, px(scene->painter, is_low ? 36 : 54));
+    enum { LEAST_MAGNIFIER_UNITS = 470, MOST_MAGNIFIER_UNITS = 544 };
+    Painter *painter = scene->painter;
+    int space = px(painter, SPACE_UNITS), count = (int)scene->reel->panel_count;
+    int room = area->height -
+               count * (px(painter, (float)row_units(scene->story, ROOMY_ROW + 1) + 1) + space);
+    page->listing = rect_cut_top(area, listing_height(scene, area->width, room));
+    int spare = page->listing.height ? area->width - listing_width(scene) - space : 0;
+    if (!page->listing.height)
+        page->bar = rect_cut_top(area, px(painter, is_low ? 36 : 54));
+    if (count == 1 && scene->reel->panels[0]->heap->header_bytes &&
+        spare >= px(painter, LEAST_MAGNIFIER_UNITS)) {
+        page->magnifier =
+            rect_cut_right(&page->listing, MIN(spare, px(painter, MOST_MAGNIFIER_UNITS)));
+        rect_cut_right(&page->listing, space);
+    }
     rect_cut_top(area, is_low ? space / 2 : space);
 }
 

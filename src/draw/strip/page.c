@@ -1,7 +1,9 @@
 #include "draw/strip/page.h"
 
 #include "base/arrays.h"
+#include "draw/caption.h"
 #include "draw/headings.h"
+#include "draw/strip/listing.h"
 
 enum { LEAST_TYPE = 16, MOST_DOTS = 24 };
 
@@ -62,33 +64,20 @@ static void draw_bar(const Scene *scene, Rect bar) {
     if (text_width(painter, (TextStyle){FACE_CODE_BOLD, LEAST_TYPE}, code.text) <
         row.width * 2 / 3 - px(painter, 16))
         draw_progress(scene, &row);
-    text_draw(painter, fitted(painter, style, row, code.text), row, code.text);
-}
-
-static void draw_caption(const Scene *scene, Rect box, int size) {
-    Painter *painter = scene->painter;
-    const char *text = script_text(scene->script, scene->moment.caption);
-    TextStyle style = {FACE_PROSE_BOLD, size, scene->moment.asks ? COLOUR_CAUTION : COLOUR_TEXT,
-                       ALIGN_CENTRE};
-    box = rect_inset(box, px(painter, 16), 0);
-    int line_height = text_line_height(painter, style);
-    int lines = MIN(text_line_count(painter, style, box.width, text), box.height / line_height);
-    Rect words = {box.x, box.y + (box.height - lines * line_height) / 2, box.width,
-                  lines * line_height};
-    if (scene->moment.asks) {
-        int width = MIN(text_width(painter, style, text), box.width);
-        Rect plate = rect_inset(words, (box.width - width) / 2 - px(painter, 16),
-                                -MIN(px(painter, 7), (words.y - box.y) / 2));
-        paint_rounded(painter, plate, px(painter, 10), COLOUR_CAUTION_TINT, COLOUR_CAUTION);
-    }
-    text_draw_wrapped(painter, style, words, text);
+    rect_cut_left(&row, text_draw(painter, fitted(painter, style, row, code.text), row, code.text) +
+                            px(painter, 28));
+    quiet.colour = COLOUR_QUESTION;
+    if (text_fits(painter, quiet, row, headings_values(scene)))
+        text_draw(painter, quiet, row, headings_values(scene));
 }
 
 void page_draw(const Scene *scene, const PageLayout *page) {
     if (page->title.height)
         draw_title(scene, page->title);
+    if (page->listing.height)
+        listing_draw(scene, page->listing);
     if (page->bar.height)
         draw_bar(scene, page->bar);
     if (page->caption.height && scene->moment.caption)
-        draw_caption(scene, page->caption, page->caption_size);
+        caption_draw(scene, page->caption, page->caption_size);
 }

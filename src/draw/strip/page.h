@@ -3,5 +3,6 @@
 
 #include "draw/strip/layout.h"
 
-/* The title, the statement's bar and the caption, each if the layout has room for it. */
+/* The title, the statement's bar or the listing, and the caption, each if the layout has room for
+ * it. */
 void page_draw(const Scene *scene, const PageLayout *page);

@@ -109,7 +109,12 @@ static Rect beside(const Track *track, Rect piece, bool on_right) {
 static bool label_beside(const Track *track, Rect piece, bool on_right, TextStyle style,
                          const char *text) {
     style.align = on_right ? ALIGN_LEFT : ALIGN_RIGHT;
-    return track_label(track, style, beside(track, piece, on_right), &text, 1);
+    Rect box = beside(track, piece, on_right), behind = box;
+    int width = text_width(track->painter, style, text);
+    if (width <= box.width)
+        track_clear_behind(track, on_right ? rect_cut_left(&behind, width)
+                                           : rect_cut_right(&behind, width));
+    return track_label(track, style, box, &text, 1);
 }
 
 /* Where the piece's own label may go. */

@@ -45,12 +45,13 @@ int strip_bare_height(const Story *story, int width) {
     return (int)ceilf((float)layout_bare_units(story) * layout_scale(width, 0, true)) + MAX_PANELS;
 }
 
-static void lay_out(Strip *strip, const Scene *scene, Rect area) {
+/* False if the last layout still holds. */
+static bool lay_out(Strip *strip, const Scene *scene, Rect area) {
     const View *view = scene->view;
     LayoutKey key = {view->from_address,      view->to_address, scene->story->revision,
                      scene->reel->generation, area.width,       area.height};
     if (memcmp(&key, &strip->key, sizeof key) == 0)
-        return;
+        return false;
     if (key.reel_generation != strip->key.reel_generation)
         forget_tracks(strip);
     strip->key = key;
@@ -64,14 +65,17 @@ static void lay_out(Strip *strip, const Scene *scene, Rect area) {
                        width);
     else
         axis_fit_run(&strip->axis, scene->story, width, scene->painter->scale);
+    return true;
 }
 
 static void draw_track(const Track *track) {
     paint_rounded(track->painter, track->lanes.card, px(track->painter, 10), COLOUR_CARD,
-                  COLOUR_LINE);
+                  track->ending ? COLOUR_FAILURE : COLOUR_LINE);
     heading_draw(track);
     arcs_draw(track);
     bytes_draw(track);
+    chips_draw(track);
+    damage_draw(track);
     sums_draw(track);
     piece_draw(track);
     if (track->panel + 1 == track->scene->reel->panel_count)
@@ -83,15 +87,19 @@ void strip_draw_page(Strip *strip, const Scene *scene, int footer_height) {
     Rect area = {0, 0, painter->surface.width, MAX(painter->surface.height - footer_height, 0)};
     float outer_scale = painter->scale;
     painter->scale = layout_scale(area.width, painter->surface.height, scene->view->bare);
-    lay_out(strip, scene, area);
+    bool is_new = lay_out(strip, scene, area);
     page_draw(scene, &strip->page);
     for (size_t i = 0; i < strip->track_count; i++) {
         Track *track = &strip->tracks[i];
         track->axis = &strip->axis;
         track->lanes = strip->page.lanes[i];
         track_seek(track, scene, i);
+        if (is_new)
+            chips_lay_out(track);
         draw_track(track);
     }
+    if (strip->page.magnifier.width)
+        fields_draw_card(&strip->tracks[0], strip->page.magnifier);
     painter->scale = outer_scale;
 }
 

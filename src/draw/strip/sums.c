@@ -144,6 +144,8 @@ static void draw_merge_sum(const Track *track) {
     /* They leave the strip before they close up, so that they pass over no other label. */
     float risen = ease_between(share, 0, 0.35F), closed = ease_between(share, 0.3F, 0.65F);
     Rect rest = centred_over(row, track_rect(track, hole.address, hole.size_bytes), width);
+    if (closed >= 1)
+        track_clear_behind(track, rest);
     TextStyle late = style;
     late.colour = track_fade(track, COLOUR_CARD, COLOUR_SUCCESS, ease_between(share, 0.65F, 0.9F));
     for (int i = 0; i < count; i++) {
@@ -189,7 +191,8 @@ void sums_draw(const Track *track) {
     const Block *source = track_copy_source(track);
     if (source && track->at.act >= ACT_COPY)
         draw_copy(track, &source->place);
-    else if (!source && track->outcome == OUTCOME_ALLOCATED && track->at.act >= ACT_CUT)
+    else if (!source && !track->lanes.chips.height && track->outcome == OUTCOME_ALLOCATED &&
+             track->at.act >= ACT_CUT)
         draw_block_sum(track);
     else if (track->at.act >= ACT_LINK && track_merges(track))
         draw_merge_sum(track);

@@ -48,7 +48,18 @@ bool track_is_listed(const Snapshot *snapshot, uint64_t address) {
 
 float track_lost(const Track *track, uint32_t block) {
     uint32_t lost_by = track->timeline->blocks[block].lost_by;
-    if (track->scene->hidden & PART_LEAKS || lost_by >= track->after.position)
+    if (track->scene->hidden & PART_LEAKS || lost_by == NO_CALL)
+        return 0;
+    if (track->scene->story->shows_pointers) { /* It leaks as its last arrow goes. */
+        uint32_t call = track->timeline->blocks[block].call;
+        if (pointers_reach(track->pointers_after, call))
+            return 0;
+        bool is_new = call == track->scene->call && !track->scene->moment.beat;
+        return is_new || pointers_reach(track->pointers_before, call)
+                   ? ease_between(track->pointed, 0.5F, 1)
+                   : 1;
+    }
+    if (lost_by >= track->after.position)
         return 0;
     return lost_by < track->before.position
                ? 1
@@ -157,10 +168,32 @@ static void seek_snapshots(Track *track, uint32_t position) {
     snapshot_seek(&track->before, track->timeline, position - (position > 0));
 }
 
+static void follow_pointers(Track *track) {
+    const Story *story = track->scene->story;
+    track->actions = pointers_actions(story, track->scene->moment);
+    track->pointed = track_progress(track, ACT_POINT);
+    pointers_list(story, track->panel, track->actions.first, &track->pointers_before);
+    pointers_list(story, track->panel, track->actions.end, &track->pointers_after);
+    track->fault = pointers_fault(story, track->panel, track->actions);
+    const MemoryFault *last = pointers_fault(
+        story, track->panel,
+        (ActionRange){0, track->pointed >= 0.5F ? track->actions.end : track->actions.first});
+    track->ending = last && fault_ends_panel(last) ? last : NULL;
+}
+
 void track_seek(Track *track, const Scene *scene, size_t panel) {
-    *track =
-        (Track){scene,        scene->painter, panel,        scene->reel->panels[panel], track->axis,
-                track->lanes, track->before,  track->after, .block = NO_BLOCK};
+    *track = (Track){scene,
+                     scene->painter,
+                     panel,
+                     scene->reel->panels[panel],
+                     track->axis,
+                     track->lanes,
+                     track->before,
+                     track->after,
+                     track->chip_places,
+                     track->pointers_before,
+                     track->pointers_after,
+                     .block = NO_BLOCK};
     seek_snapshots(track, reel_position(scene->reel, scene->moment.step));
     track->at = acts_locate(scene->story, scene->moment);
     track->eased = ease(track->at.share);
@@ -178,11 +211,15 @@ void track_seek(Track *track, const Scene *scene, size_t panel) {
         track->request = plan_request(track);
     if (track->request.size_bytes)
         follow_search(track);
+    follow_pointers(track);
 }
 
 void track_destroy(Track *track) {
     snapshot_destroy(&track->before);
     snapshot_destroy(&track->after);
+    arrfree(track->chip_places);
+    arrfree(track->pointers_before);
+    arrfree(track->pointers_after);
     *track = (Track){0};
 }
 
@@ -247,6 +284,11 @@ Rect track_clear_of_folds(const Track *track, Rect rect) {
 
 Colour track_fade(const Track *track, Colour from, Colour to, float share) {
     return painter_blend(track->painter, from, to)[lroundf(CLAMP(share, 0, 1) * BLEND_STEPS)];
+}
+
+void track_clear_behind(const Track *track, Rect box) {
+    if (track->lanes.chips.height)
+        paint_fill(track->painter, box, COLOUR_CARD);
 }
 
 int track_type(const Track *track, int roomy, int tight) {

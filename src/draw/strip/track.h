@@ -3,6 +3,7 @@
 
 #include "draw/story/acts.h"
 #include "draw/story/axis.h"
+#include "draw/story/pointers.h"
 #include "draw/strip/layout.h"
 
 /* How far the search for a hole has come. */
@@ -16,7 +17,12 @@ typedef struct {
     Tone tone;
 } HoleSearch;
 
-/* Start from {0}; it keeps its snapshots from frame to frame. */
+typedef struct {
+    TextId name;
+    Rect rect;
+} ChipPlace;
+
+/* Start from {0}; it keeps its snapshots and arrays from frame to frame. */
 typedef struct {
     const Scene *scene;
     Painter *painter;
@@ -25,6 +31,8 @@ typedef struct {
     const StripAxis *axis;
     Lanes lanes;
     Snapshot before, after;
+    ChipPlace *chip_places; /* stb_ds, as are the next two; see pointers_list. */
+    const PointerMove **pointers_before, **pointers_after;
     const Snapshot *shown; /* Whose spans are drawn. */
 
     ActPoint at;
@@ -34,6 +42,11 @@ typedef struct {
     Placement request; /* The piece; its size is 0 if there is none. */
     HoleSearch search;
     Hole result; /* The hole that a split leaves, or that a free ends in. */
+
+    ActionRange actions;
+    float pointed;             /* How far they have come, eased. */
+    const MemoryFault *fault;  /* Among them, or NULL. */
+    const MemoryFault *ending; /* The fault that has ended the panel, or NULL. */
 } Track;
 
 /* Brings all but the lanes and the axis to the scene's moment. */
@@ -71,6 +84,9 @@ int track_type(const Track *track, int roomy, int tight);
 bool track_label(const Track *track, TextStyle style, Rect box, const char *const *texts,
                  int count);
 
+/* Clears the room for a text in the request's lane, where arrows may cross it. */
+void track_clear_behind(const Track *track, Rect box);
+
 enum { LEAST_TYPE = 16 };
 
 /* bytes.c: blocks and holes. */
@@ -90,6 +106,14 @@ void sums_draw(const Track *track);
 /* fields.c: a header's fields. The first is false if the header is too small for them. */
 bool fields_label(const Track *track, const Span *span, Rect header, Colour ink);
 void fields_draw_card(const Track *track, Rect card);
+
+/* chips.c: pointers. Lay them out whenever the lanes or the axis change. */
+void chips_lay_out(Track *track);
+void chips_draw(const Track *track);
+
+/* damage.c: faults. */
+void damage_draw(const Track *track);
+bool damage_has_reached(const Track *track, const MemoryFault *fault, uint64_t address);
 
 /* arcs.c: the free list. */
 void arcs_draw(const Track *track);
