@@ -1,5 +1,6 @@
 # Turns `heapreel log --csv` into a log with the addresses that heap_4 gives:
 # awk -F, -v kind=KIND -f reword.awk, where KIND is firmware, trace, mtrace, ltrace or rep.
+# The kind scattered is firmware with each address moved to its own place in 16 MB.
 BEGIN {
     task_count = split("sensor,mqtt,filter,net mgr,http1,http2", tasks, ",")
     if (kind == "rep")
@@ -21,7 +22,18 @@ NR == 1 {
         id[address] = ids++
 }
 
-kind == "firmware" {
+kind == "scattered" {
+    if (size != "") {
+        do
+            slot = (seed = (seed + 1) * 48271 % 2147483647) % 32768
+        while (slot in taken)
+        taken[moved[address] = slot]
+    } else {
+        delete taken[moved[address]]
+    }
+    address = sprintf("0x%x", 536870920 + 512 * moved[address])
+}
+kind == "firmware" || kind == "scattered" {
     printf "[%6d] <%s> %s addr=%s%s\r\n", tick, task, $column["call"], address, size == "" ? "" : " size=" size
     if (NR % 20 == 0)
         printf "node %d joined, %d channels\r\n", NR % 31, NR % 3

@@ -1,7 +1,8 @@
-/* scrub.c: drags the window's timeline to seeded random places, and times each frame from the
- * pointer's move until it is on the display.
+/* frames.c: times the window's frames until each is on the display, while its timeline is dragged
+ * to seeded random places, or while it plays.
  *
- * Usage: heapreel_scrub INPUT [SETTING=VALUE...]     prints "median 2.1 ms, p99 3.4 ms" */
+ * Usage: heapreel_frames scrub|play INPUT [SETTING=VALUE...]   prints "median 2.1 ms, p99 3.4 ms"
+ */
 #include "base/arrays.h"
 #include "window/controls/compose.h"
 #include "window/controls/pointer.h"
@@ -30,17 +31,29 @@ static int compare_times(const void *a, const void *b) {
     return COMPARE(*(const double *)a, *(const double *)b);
 }
 
-static bool scrub(Viewer *viewer, Screen *screen, Error *error) {
+/* To the next frame that differs, round and round. */
+static void play_on(Viewer *viewer) {
+    if (!viewer->player.playing || player_is_at_end(&viewer->player))
+        player_play_from(&viewer->player, 0);
+    while (!viewer->needs_drawing && !player_is_at_end(&viewer->player))
+        viewer_advance(viewer, 1.0 / 60);
+}
+
+static bool time_frames(Viewer *viewer, Screen *screen, bool plays, Error *error) {
     if (!show(viewer, screen, error))
         return false;
     Rect timeline = viewer->controls.timeline;
     pointer_move(viewer, timeline.x, timeline.y);
-    pointer_press(viewer);
+    if (!plays)
+        pointer_press(viewer);
     double times_ms[FRAME_COUNT];
     unsigned seed = 1;
     for (size_t i = 0; i < FRAME_COUNT; i++) {
         double start_s = os_clock_s();
-        pointer_move(viewer, timeline.x + rand_r(&seed) % timeline.width, timeline.y);
+        if (plays)
+            play_on(viewer);
+        else
+            pointer_move(viewer, timeline.x + rand_r(&seed) % timeline.width, timeline.y);
         if (!show(viewer, screen, error))
             return false;
         times_ms[i] = (os_clock_s() - start_s) * 1000;
@@ -52,14 +65,14 @@ static bool scrub(Viewer *viewer, Screen *screen, Error *error) {
 }
 
 int main(int argc, char **argv) {
-    Error error = {.message = "usage: heapreel_scrub INPUT [SETTING=VALUE...]"};
+    Error error = {.message = "usage: heapreel_frames scrub|play INPUT [SETTING=VALUE...]"};
     Settings settings;
     settings_init(&settings);
-    bool ok = argc > 1 && parse_settings(argv + 2, &settings, &error) && screen_connect(&error);
-    Viewer *viewer = ok ? viewer_create(argv[1], &settings, true, &error) : NULL;
+    bool ok = argc > 2 && parse_settings(argv + 3, &settings, &error) && screen_connect(&error);
+    Viewer *viewer = ok ? viewer_create(argv[2], &settings, true, &error) : NULL;
     const uint64_t *size = settings.of[SETTING_SIZE].values;
     Screen *screen = viewer ? screen_open("heapreel", (int)size[0], (int)size[1], &error) : NULL;
-    ok = screen && scrub(viewer, screen, &error);
+    ok = screen && time_frames(viewer, screen, strcmp(argv[1], "play") == 0, &error);
     if (!ok)
         error_print(&error, stderr);
     screen_close(screen);
