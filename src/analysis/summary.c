@@ -105,5 +105,5 @@ void summary_destroy(Summary *summary) {
 
 bool summary_has_trouble(const Summary *summary) {
     return summary->timeline->first_failure != NO_CALL || summary->fault_count ||
-           summary->timeline->corrupt_header || summary->leaks;
+           dump_has_trouble(summary->timeline) || summary->leaks;
 }

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/print/chip_story.h"
 #include "cli/print/log_row.h"
+#include "cli/report/dump.h"
 
 enum { FLAG_CSV };
 
@@ -180,18 +181,19 @@ static void print_text(const CallTable *log, TableLines *lines) {
 }
 
 static bool has_calls(const Script *script, Error *error) {
-    if (script->kind != SCRIPT_MAP && script->kind != SCRIPT_DUMP)
+    if (script->kind != SCRIPT_MAP)
         return true;
-    bool map = script->kind == SCRIPT_MAP;
-    error_set(error, "a %s has no calls to list", map ? "map" : "dump");
-    error_hint(error, "heapreel %s tells what is in it", map ? "map" : "report");
+    error_set(error, "a map has no calls to list");
+    error_hint(error, "heapreel map tells what is in it");
     return error_place(error, script->file, 0);
 }
 
 static Status run(const Arguments *arguments, Error *error) {
     Loaded loaded;
     bool ok = command_load(arguments, &loaded, error) && has_calls(loaded.script, error);
-    if (ok && !arguments->flags[FLAG_CSV] && chip_is_described(loaded.script)) {
+    if (ok && loaded.script->kind == SCRIPT_DUMP) {
+        dump_print_blocks(loaded.reel->panels[0], arguments->flags[FLAG_CSV]);
+    } else if (ok && !arguments->flags[FLAG_CSV] && chip_is_described(loaded.script)) {
         chip_story_print_steps(loaded.reel);
     } else if (ok) {
         CallTable log = {loaded.reel};
@@ -208,7 +210,7 @@ static Status run(const Arguments *arguments, Error *error) {
 const Command log_command = {
     .name = "log",
     .operand = "INPUT",
-    .summary = "List every call with its address and the heap's counters",
+    .summary = "List every call with its address and the heap's counters, or a dump's blocks",
     .examples = "  heapreel log heap_2_vs_heap_4\n"
                 "  heapreel log my.heap --scheme heap_2 --kernel 10.3.1 --csv > calls.csv\n"
                 "  heapreel log uart.log --heap 20K\n",

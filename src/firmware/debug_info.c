@@ -171,7 +171,7 @@ Phrase debug_info_variable_at(DebugInfo *info, uint64_t address) {
         return harmless(spelling.text, strlen(spelling.text));
     if (is_nameless(object) || (object->size_is_bound && offset))
         return object->file[0] ? format_phrase("a variable of %s", object->file) : spelling;
-    spelling = harmless(object->name, stem_length(object->name));
+    spelling = format_phrase("%s", object->name);
     if (offset)
         format_append(spelling.text, sizeof spelling.text, "+%llu", (unsigned long long)offset);
     return spelling;

@@ -206,7 +206,10 @@ static bool check_head(Input *input, Error *error) {
     Slice bytes = {input->head, arrlenu(input->head)};
     Slice head = {bytes.start, MIN(bytes.length, HEAD_BYTES)};
     bool ok = true;
-    if (input->votes && head_is_elf(head)) {
+    if (input->votes && dump_recognises(bytes)) {
+        close_the_vote(input);
+        ok = choose_reader(input, &dump_reader, error);
+    } else if (input->votes && head_is_elf(head)) {
         close_the_vote(input);
         ok = choose_reader(input, &image_reader, error);
     } else if (!input->reader || !input->reader->binary) {

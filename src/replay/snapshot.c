@@ -130,7 +130,9 @@ static void tile(Snapshot *snapshot, const Timeline *timeline) {
         uint64_t at = region.address, end = region.address + region.size_bytes;
         for (; next < arrlenu(snapshot->pieces) && snapshot->pieces[next].address < end; next++) {
             Span piece = snapshot->pieces[next];
-            add_span(snapshot, at, piece.address - at, NO_BLOCK, SPAN_UNUSABLE);
+            bool unread = timeline->corrupt_header && timeline->corrupt_header <= at;
+            add_span(snapshot, at, piece.address - at, NO_BLOCK,
+                     unread ? SPAN_UNKNOWN : SPAN_UNUSABLE);
             piece.kind = holes_are_real ? SPAN_FREE : SPAN_UNKNOWN;
             if (piece.block == NO_BLOCK)
                 add_hole(snapshot, piece, doubtful);

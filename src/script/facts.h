@@ -4,6 +4,7 @@
  * to them. Each setting's value and source are in the Script's Settings. */
 #pragma once
 
+#include "script/dump/contents.h"
 #include "script/settings.h"
 
 /* The allocator that wrote a log, as far as the addresses show it. */
@@ -27,6 +28,7 @@ typedef struct {
     uint32_t first_gap;   /* The first call that shows a lost line or a late start, or NO_CALL. */
     uint32_t known_until; /* The last position before a line may have been lost; 0: none is sure. */
     struct Timeline **dumped; /* stb_ds: a dump's blocks, for each panel. */
+    DumpContents contents;
 
     /* A log with addresses, with each block where it says. Else NULL, and the rest is unused. */
     struct Timeline *recorded;

@@ -59,6 +59,7 @@ void script_restart(Script *script) {
     for_each (timeline, script->facts.dumped)
         timeline_destroy(*timeline);
     arrfree(script->facts.dumped);
+    dump_contents_destroy(&script->facts.contents);
     script->facts = (Facts){.first_gap = NO_CALL, .known_until = UINT32_MAX};
     script->log.first_gap = NO_CALL;
     script->generation++;

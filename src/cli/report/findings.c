@@ -2,6 +2,7 @@
 #include "analysis/explain/explain.h"
 #include "cli/print/not_seen.h"
 #include "cli/print/say.h"
+#include "cli/report/dump.h"
 #include "cli/report/report.h"
 
 enum { LISTED_FAULTS = 5, LISTED_RUNS = 3 };
@@ -24,19 +25,6 @@ static void print_faults(const Summary *summary) {
     snapshot_destroy(&after);
 }
 
-static void print_corruption(const Timeline *timeline) {
-    const Block *suspect = report_suspect_block(timeline);
-    say("\nCorrupt header at %s\n", ADDRESS(timeline->corrupt_header));
-    if (suspect)
-        say("  The suspect is the block before it: %s at %s, whose owner was given the pointer "
-            "%s.\n",
-            BYTES(suspect->place.size_bytes), ADDRESS(suspect->place.address),
-            ADDRESS(placement_pointer(&suspect->place)));
-    else
-        say("  The block before it is free: suspect a write through a pointer that was freed.\n");
-    say("  The rest of the heap cannot be read.\n");
-}
-
 void report_print_trouble(const Summary *summary) {
     const Timeline *timeline = summary->timeline;
     if (summary->leaks)
@@ -45,8 +33,8 @@ void report_print_trouble(const Summary *summary) {
         report_print_failure(summary);
     if (summary->fault_count)
         print_faults(summary);
-    if (timeline->corrupt_header)
-        print_corruption(timeline);
+    if (timeline->script->kind == SCRIPT_DUMP)
+        dump_print_findings(timeline);
 }
 
 static bool print_overflows(const Script *script) {
@@ -87,9 +75,7 @@ static bool print_min_free(const Timeline *timeline, uint64_t wanted_bytes) {
 }
 
 static void print_no_trouble(const Report *report, const Script *script) {
-    if (script->kind == SCRIPT_DUMP)
-        say("\nEvery header is sound.\n");
-    else if (!script_allocates(script))
+    if (!script_allocates(script))
         say("\n%s\n",
             script->kind == SCRIPT_LOG && !script->account.from_image
                 ? "Cannot tell whether a request failed or anything leaks: no allocation was read."
@@ -109,7 +95,7 @@ void report_print_findings(const Report *report, size_t panel) {
     const Script *script = summary->timeline->script;
     bool trouble = summary_has_trouble(summary),
          totals_fall = report_totals_fall(summary->timeline);
-    trouble |= print_overflows(script);
+    trouble |= script->kind != SCRIPT_DUMP && print_overflows(script);
     report_print_trouble(summary);
     if (totals_fall)
         report_print_totals(script);
@@ -125,7 +111,7 @@ void report_print_findings(const Report *report, size_t panel) {
                 ? "\nRun %u, shown below, has no failure and no leak.\n"
                 : "\nThis heap has no failure and no leak, but see the C library's, below.\n",
             script->log.run);
-    else if (!trouble)
+    else if (!trouble && script->kind != SCRIPT_DUMP)
         print_no_trouble(report, script);
     if (report->not_seen) {
         say("%s", trouble || elsewhere ? "\nNot every call was seen:\n" : "");

@@ -4,6 +4,7 @@
 #include "base/arrays.h"
 #include "cli/print/chip_story.h"
 #include "cli/print/not_seen.h"
+#include "cli/report/dump.h"
 #include "cli/report/report.h"
 
 #include <math.h>
@@ -160,31 +161,21 @@ static void put_faults(json_object *heap, const Summary *summary) {
     const Script *script = timeline->script;
     json_object *faults = json_put_array(heap, "faults");
     for_each (task, script->account.tasks) {
-        if (!task->overflowed)
+        if (!task->overflowed || script->kind == SCRIPT_DUMP)
             continue;
         json_object *fault = json_append_object(faults);
         json_put_text(fault, "kind", "stack_overflow");
         json_put_address(fault, "address", task->stack_address);
         json_put_text(fault, "task", script_text(script, task->name));
     }
-    json_put_number(heap, "fault_count",
-                    json_object_array_length(faults) + summary->fault_count +
-                        (timeline->corrupt_header != 0));
+    dump_put_faults(faults, timeline);
+    json_put_number(heap, "fault_count", json_object_array_length(faults) + summary->fault_count);
     for_each (call, summary->faults) {
         json_object *fault = json_append_object(faults);
         json_put_text(fault, "kind", outcome_name(timeline->results[*call].outcome));
         json_put_address(fault, "address", timeline_pointer(timeline, *call));
         put_call(fault, timeline, *call);
     }
-    if (!timeline->corrupt_header)
-        return;
-    json_object *fault = json_append_object(faults);
-    json_put_text(fault, "kind", "corrupt_header");
-    json_put_address(fault, "address", timeline->corrupt_header);
-    if (report_suspect_block(timeline))
-        put_block(json_put_object(fault, "suspect"), timeline, report_suspect_block(timeline));
-    else
-        put_null(fault, "suspect");
 }
 
 static void put_settings(json_object *object, const Timeline *timeline) {
@@ -225,6 +216,7 @@ static void put_heap(json_object *heap, const Summary *summary, const char *pane
     json_put_number(heap, "unseen_frees", timeline->outcome_counts[OUTCOME_FREED_UNSEEN]);
     json_object_object_add(heap, "estimate", json_object_new_boolean(known_as_estimate(timeline)));
     put_holders(heap, summary, &summary->shown);
+    dump_put_contents(heap, timeline);
     put_settings(json_put_object(heap, "settings"), timeline);
 }
 

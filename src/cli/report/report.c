@@ -63,12 +63,6 @@ UsedSetting *report_settings(const Timeline *timeline) {
     return used;
 }
 
-const Block *report_suspect_block(const Timeline *timeline) {
-    const Block *last = arrlen(timeline->blocks) ? &arrlast(timeline->blocks) : NULL;
-    return last && last->place.address + last->place.size_bytes == timeline->corrupt_header ? last
-                                                                                            : NULL;
-}
-
 const CallPlace *report_place(const Summary *summary, uint32_t call) {
     const CallSites *sites = &summary->groupings->by_site.sites;
     return call_sites_get(sites, call_sites_place(sites, &summary->timeline->script->calls[call]));
@@ -78,7 +72,8 @@ LowestFree report_lowest_free(const Timeline *timeline) {
     const Script *script = timeline->script;
     uint32_t end = timeline_end(timeline), known = MIN(end, script->facts.known_until);
     if (script->kind == SCRIPT_DUMP) {
-        uint64_t free_bytes = known_heap(timeline, end).free_bytes;
+        uint64_t least_bytes = script->facts.contents.least_free_bytes;
+        uint64_t free_bytes = MIN(least_bytes, known_heap(timeline, end).free_bytes);
         return (LowestFree){free_bytes, free_bytes != UNKNOWN};
     }
     LowestFree lowest = {known_heap(timeline, known).min_free_bytes};
@@ -233,7 +228,7 @@ const Command report_command = {
     .summary = "Explain where the heap went, why a request failed and who leaks",
     .examples = "  heapreel report uart.log\n"
                 "  heapreel report uart.log --heap 20K --scheme recorded,heap_2,heap_4\n"
-                "  heapreel report ucheap.bin --from dump --base 0x20000300\n"
+                "  heapreel report ram.bin --map firmware.elf\n"
                 "  heapreel report uart.log --map firmware.elf --step failure\n"
                 "  heapreel report my.heap --check --min-free 2K\n",
     .groups = GROUP_HEAP | GROUP_READING,

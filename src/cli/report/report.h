@@ -47,8 +47,6 @@ typedef struct {
 
 /* Those that shaped this heap: an stb_ds array, which the caller frees. */
 UsedSetting *report_settings(const Timeline *timeline);
-/* The block before a dump's corrupt header, or NULL if that is a hole. */
-const Block *report_suspect_block(const Timeline *timeline);
 const CallPlace *report_place(const Summary *summary, uint32_t call);
 
 /* text.c */

@@ -2,6 +2,7 @@
 #include "analysis/explain/explain.h"
 #include "cli/print/chip_story.h"
 #include "cli/print/say.h"
+#include "cli/report/dump.h"
 #include "cli/report/report.h"
 
 enum { LISTED_HOLDERS = 8, LISTED_BLOCKS = 20 };
@@ -187,6 +188,8 @@ static void print_panel(const Report *report, size_t panel) {
     if (report->step)
         print_state(summary, true);
     report_print_findings(report, panel);
+    if (panel == 0)
+        dump_print_tables(script);
     if (!report->step && has_blocks)
         print_state(summary, false);
     if (script->kind != SCRIPT_DUMP && has_blocks)

@@ -1,257 +1,223 @@
-#include "firmware/dump/headers.h"
-
+/* headers.c: reads a heap_2, heap_4 or heap_5 from one header to the next. Where one is bad, it
+ * finds the next that the kernel's lists and tasks vouch for, and works out what lies between. */
 #include "base/arrays.h"
 #include "base/bisect.h"
+#include "firmware/dump/dump.h"
 
-#define NO_HEADER SIZE_MAX
+enum { MAX_FAULTS = 64, MAX_HOLES_TRIED = 16 };
 
-static uint64_t word_at(const Heap *heap, const uint8_t *bytes) {
-    uint64_t word = 0;
-    for (uint32_t i = heap->config->target->word_bytes; i-- > 0;)
-        word = word << 8 | bytes[i];
-    return word;
+typedef struct {
+    const Dump *dump;
+    const Heap *empty;
+    Walk *walk;
+    uint64_t *anchors; /* The headers of TCBs and stacks, in order. */
+    uint64_t end;      /* Of the blocks of the region in hand. */
+} Walker;
+
+static bool is_by_address(const Walker *walker) {
+    return walker->empty->scheme->order == ORDER_BY_ADDRESS;
 }
 
-/* `room_bytes` are left before the end of the region's blocks. NULL if the header is sound. */
-static const char *read_header(const Heap *heap, const uint8_t *bytes, uint64_t room_bytes,
-                               Header *header) {
-    const Target *target = heap->config->target;
-    if (room_bytes < heap->header_bytes)
-        return "there is no room for it before the end of the heap";
-    uint64_t size_bytes = word_at(heap, bytes + target->word_bytes),
-             top_bit = target->size_max / 2 + 1;
-    header->link = word_at(heap, bytes);
-    header->used = heap->rules->marks_use && size_bytes & top_bit;
-    size_bytes -= header->used ? top_bit : 0;
-    header->size_bytes = (uint32_t)size_bytes;
-    if (size_bytes < heap->header_bytes)
-        return "its size is smaller than a header";
-    if (size_bytes > room_bytes)
-        return "its size reaches past the end of the heap";
-    if (size_bytes % heap->config->align_bytes && size_bytes != room_bytes)
-        return "its size is not a multiple of the alignment";
-    if (heap->rules->marks_use && !header->used && !header->link)
-        return "it has neither the mark of a block in use nor a link to a free one";
-    return NULL;
+static size_t anchor_from(const Walker *walker, uint64_t address) {
+    size_t at = 0;
+    LOWER_BOUND(at, arrlenu(walker->anchors), walker->anchors[at] < address);
+    return at;
 }
 
-static void stop_at(Walk *walk, size_t index, const char *fault) {
-    walk->bad_address = walk->headers[index].address;
-    walk->fault = fault;
-    arrsetlen(walk->headers, index);
+static bool is_anchor(const Walker *walker, uint64_t address) {
+    size_t at = anchor_from(walker, address);
+    return at < arrlenu(walker->anchors) && walker->anchors[at] == address;
 }
 
-/* Returns the address after its last block, where heap_4 and heap_5 have their end marker. */
-static uint64_t walk_region(const Heap *heap, Region region, const uint8_t *bytes, Hole whole,
-                            Walk *walk) {
-    uint64_t end = whole.address + whole.size_bytes;
-    for (uint64_t at = whole.address; at < end && !walk->fault;) {
-        Header header = {at};
-        const char *fault = read_header(heap, bytes + (at - region.address), end - at, &header);
-        arrput(walk->headers, header);
-        if (fault)
-            stop_at(walk, arrlenu(walk->headers) - 1, fault);
-        at += header.size_bytes;
-    }
-    if (!walk->fault && heap->scheme->order == ORDER_BY_ADDRESS &&
-        word_at(heap, bytes + (end - region.address) + heap->config->target->word_bytes)) {
-        walk->bad_address = end;
-        walk->fault = "it should be the end marker, whose size is 0";
-    }
-    return end;
+/* Judges its size alone. */
+static Header read_header(const Walker *walker, uint64_t address) {
+    const Heap *empty = walker->empty;
+    const Ram *ram = &walker->dump->ram;
+    uint64_t size_bytes = ram_word(ram, address, 1), room_bytes = walker->end - address,
+             in_use = empty->config->target->size_max / 2 + 1;
+    bool is_marked = empty->rules->marks_use && size_bytes & in_use;
+    size_bytes -= is_marked ? in_use : 0;
+    Header header = {address, ram_word(ram, address, 0), (uint32_t)size_bytes,
+                     (uint16_t)empty->header_bytes,
+                     is_marked || !empty->rules->marks_use ? HEADER_USED : HEADER_FREE};
+    if (size_bytes < empty->header_bytes)
+        header.fault = "its size is smaller than a header";
+    else if (size_bytes > room_bytes)
+        header.fault = "its size reaches past the end of the heap";
+    else if (size_bytes % empty->config->align_bytes && size_bytes != room_bytes)
+        header.fault = "its size is not a multiple of the alignment";
+    else if (size_bytes < room_bytes && room_bytes - size_bytes < empty->header_bytes)
+        header.fault = "its size leaves no room for the next header";
+    return header;
 }
 
-static size_t header_at(const Walk *walk, uint64_t address) {
-    size_t index = 0, count = arrlenu(walk->headers);
-    LOWER_BOUND(index, count, walk->headers[index].address < address);
-    return index < count && walk->headers[index].address == address ? index : NO_HEADER;
-}
-
-/* In a list by address each hole links to the next, or to a marker on the way there. */
-static bool links_onward(const Walk *walk, size_t index, uint64_t link, const uint64_t *markers) {
-    size_t next = index + 1;
-    while (next < arrlenu(walk->headers) && walk->headers[next].used)
-        next++;
-    bool is_last = next == arrlenu(walk->headers);
-    if (is_last && walk->fault)
-        return link >= walk->bad_address;
-    for (const uint64_t *marker = markers; *marker; marker++)
-        if (link == *marker && link > walk->headers[index].address &&
-            (is_last || link < walk->headers[next].address))
+/* Whether so many headers in a row are sound, as far as the end or a task's block. */
+static bool leads_on(const Walker *walker, uint64_t address, int count) {
+    for (bool is_first = true; count-- && address < walker->end; is_first = false) {
+        Header header = read_header(walker, address);
+        if (!is_first && is_anchor(walker, address))
             return true;
-    return !is_last && link == walk->headers[next].address;
-}
-
-/* The first hole whose link is wrong, once `shift` is taken off it and `key` is XORed out. */
-static size_t first_stray_link(const Walk *walk, const uint64_t *markers, uint64_t shift,
-                               uint64_t key) {
-    for (size_t i = 0; i < arrlenu(walk->headers); i++)
-        if (!walk->headers[i].used &&
-            !links_onward(walk, i, (walk->headers[i].link ^ key) - shift, markers))
-            return i;
-    return NO_HEADER;
-}
-
-/* Links that are all off by the same amount mean a wrong base; all XORed with the same word, the
- * heap protector. The last hole's link, which should be the last marker, tells by what. */
-static void check_links_by_address(const Heap *heap, Walk *walk, const uint64_t *markers,
-                                   uint64_t last_marker, uint64_t *key) {
-    size_t stray = first_stray_link(walk, markers, 0, 0), last = arrlenu(walk->headers);
-    if (stray == NO_HEADER)
-        return;
-    while (walk->headers[--last].used)
-        ;
-    uint64_t link = walk->headers[last].link, shift = link - last_marker;
-    if (walk->fault) { /* The last link leads into the unread part, so the first must tell. */
-        size_t next = stray + 1;
-        while (next <= last && walk->headers[next].used)
-            next++;
-        *key = next <= last ? walk->headers[stray].link ^ walk->headers[next].address : 0;
-    } else if (shift % heap->config->align_bytes == 0 &&
-               first_stray_link(walk, markers, shift, 0) == NO_HEADER) {
-        walk->shift = shift;
-        return;
-    } else {
-        *key = link ^ last_marker;
+        if (header.fault)
+            return false;
+        address += header.size_bytes;
     }
-    bool may_be_protected = heap->config->kernel >= KERNEL(11, 0, 0) && stray < last;
-    if (!may_be_protected || first_stray_link(walk, markers, 0, *key) != NO_HEADER) {
-        *key = 0;
-        stop_at(walk, stray, "its link does not lead to the next free block");
-    }
+    return true;
 }
 
-enum { SAMPLED_LINKS = 32 };
+/* Where the list leads from the holes so far; UNKNOWN if the dump does not tell. */
+static uint64_t expected_hole(const Walker *walker, uint64_t key) {
+    const Header *headers = walker->walk->headers;
+    for (size_t i = arrlenu(headers); i--;)
+        if (headers[i].state == HEADER_FREE || headers[i].state == HEADER_UNREAD)
+            return headers[i].fault ? UNKNOWN : headers[i].link ^ key;
+    uint64_t head = dump_value(walker->dump, "xStart");
+    return head == UNKNOWN ? UNKNOWN : head ^ key;
+}
 
-/* Links that differ from one another, in rising order. */
-static size_t sample_links(const Walk *walk, uint64_t links[SAMPLED_LINKS]) {
-    size_t count = 0;
-    for_each (header, walk->headers) {
-        size_t at = 0;
-        LOWER_BOUND(at, count, links[at] < header->link);
-        if (header->used || count == SAMPLED_LINKS || (at < count && links[at] == header->link))
+/* Whether a variable holds this link, as the head of the free list does. */
+static bool is_list_head(const Walker *walker, uint64_t link) {
+    const Ram *ram = &walker->dump->ram;
+    for (uint64_t at = 0; (at = ram_find_word(ram, link, at)) != UNKNOWN; at++)
+        if (!walk_covers(walker->walk, at) && !ram_word(ram, at, 1))
+            return true;
+    return false;
+}
+
+/* Blocks still hold the headers of holes that were merged long ago, which must not pass. */
+static bool is_listed_hole(const Walker *walker, Header hole, uint64_t key) {
+    uint64_t next = hole.address + hole.size_bytes;
+    for (Header header; next < walker->end && !(header = read_header(walker, next)).fault &&
+                        header.state == HEADER_USED;)
+        next += header.size_bytes;
+    return (next == walker->end ? (hole.link ^ key) >= next : (hole.link ^ key) == next) &&
+           (!dump_has_variables(walker->dump) || is_list_head(walker, hole.address ^ key));
+}
+
+/* The first header after a bad one that can be trusted, or the end. */
+static uint64_t find_next(const Walker *walker, uint64_t bad, uint64_t key) {
+    const Heap *empty = walker->empty;
+    uint64_t hole = is_by_address(walker) ? expected_hole(walker, key) : UNKNOWN;
+    size_t anchor = anchor_from(walker, bad + empty->header_bytes), holes_tried = 0;
+    uint64_t limit =
+        MIN(walker->end, anchor < arrlenu(walker->anchors) ? walker->anchors[anchor] : UNKNOWN);
+    for (uint64_t at = bad + empty->header_bytes; at + empty->header_bytes <= limit;
+         at += empty->config->align_bytes) {
+        if (at == hole)
+            return at;
+        Header header = read_header(walker, at);
+        if (header.fault || !leads_on(walker, at, 3))
             continue;
-        memmove(links + at + 1, links + at, (count++ - at) * sizeof *links);
-        links[at] = header->link;
+        bool is_marked = empty->rules->marks_use && header.state == HEADER_USED;
+        if (is_marked               ? !header.link || header.link == key
+            : is_by_address(walker) ? hole == UNKNOWN && holes_tried++ < MAX_HOLES_TRIED &&
+                                          is_listed_hole(walker, header, key)
+                                    : header.link)
+            return at;
     }
-    return count;
+    return limit;
 }
 
-/* Whether all but a few links lead to a header, once `shift` is taken off them. */
-static bool links_land(const Walk *walk, const uint64_t *links, size_t count, uint64_t shift,
-                       size_t most_misses) {
-    size_t misses = 0;
-    for (size_t i = 0; i < count && misses <= most_misses; i++)
-        misses += header_at(walk, links[i] - shift) == NO_HEADER;
-    return misses <= most_misses;
+/* In heap_2, links.c finds the free ones later. */
+static HeaderState judge_state(const Walker *walker, const Header *bad, uint64_t key) {
+    if (is_anchor(walker, bad->address) || !is_by_address(walker))
+        return HEADER_USED;
+    uint64_t hole = expected_hole(walker, key);
+    const Header *before = arrlen(walker->walk->headers) ? &arrlast(walker->walk->headers) : NULL;
+    if (hole != UNKNOWN)
+        return hole == bad->address ? HEADER_FREE : HEADER_USED;
+    if (bad->state == HEADER_USED || (before && before->state == HEADER_FREE))
+        return HEADER_USED;
+    if (!dump_has_variables(walker->dump))
+        return HEADER_UNREAD;
+    return is_list_head(walker, bad->address ^ key) ? HEADER_FREE : HEADER_USED;
 }
 
-/* heap_2's list ends outside the heap, so the link of middle value leads to some header. */
-static void find_shift_by_size(Walk *walk) {
-    uint64_t links[SAMPLED_LINKS];
-    size_t count = sample_links(walk, links);
-    if (links_land(walk, links, count, 0, MAX(count / 8, 2)))
+static void recover(const Walker *walker, Header *bad, uint64_t key) {
+    const Ram *ram = &walker->dump->ram;
+    bool gives_up = walker->walk->fault_count >= MAX_FAULTS;
+    uint64_t next = gives_up ? walker->end : find_next(walker, bad->address, key);
+    bad->size_bytes = (uint32_t)(next - bad->address);
+    bad->state = gives_up ? HEADER_UNREAD : judge_state(walker, bad, key);
+    uint64_t in_use = bad->state == HEADER_USED && walker->empty->rules->marks_use
+                          ? walker->empty->config->target->size_max / 2 + 1
+                          : 0;
+    bad->damaged_bytes = ram->word_bytes;
+    for (uint64_t wrong = ram_word(ram, bad->address, 1) ^ (bad->size_bytes | in_use); wrong;
+         wrong >>= 8)
+        bad->damaged_bytes++;
+}
+
+/* A size that was written over may still look sound, and shows only by leading nowhere. It is
+ * doubted if the link was written over too, or if zeros, which leave the link as it was, have
+ * wiped the size's low byte and nothing points at a block where it now leads. */
+static bool hides_bad_size(const Walker *walker, const Header *header, uint64_t key) {
+    uint64_t next = header->address + header->size_bytes;
+    if (next == walker->end || is_anchor(walker, next) || !read_header(walker, next).fault)
+        return false;
+    if (!walker->empty->rules->marks_use)
+        return !header->link;
+    if (header->state == HEADER_FREE)
+        return !header->link ||
+               (is_by_address(walker) &&
+                ((header->link ^ key) <= next || !walk_covers(walker->walk, header->link ^ key)));
+    if (header->link)
+        return header->link != key;
+    return header->size_bytes % 256 == 0 && expected_hole(walker, key) != next &&
+           find_next(walker, header->address, key) - next < 256 &&
+           ram_find_word(&walker->dump->ram, next + header->pointer_offset, 0) == UNKNOWN;
+}
+
+static Header read_or_recover(const Walker *walker, uint64_t address) {
+    Header header = read_header(walker, address);
+    if (!header.fault && header.state == HEADER_FREE && is_anchor(walker, address))
+        header.fault = "it has lost the mark of a block in use";
+    if (!header.fault && leads_on(walker, address, 2))
+        return header;
+    uint64_t key = links_key(walker->dump, walker->walk);
+    if (!header.fault && hides_bad_size(walker, &header, key))
+        header.fault = "its size does not lead to the next header";
+    if (header.fault)
+        recover(walker, &header, key);
+    return header;
+}
+
+static void walk_region(Walker *walker, Hole whole) {
+    Walk *walk = walker->walk;
+    walker->end = whole.address + whole.size_bytes;
+    for (uint64_t at = whole.address; at < walker->end; at += arrlast(walk->headers).size_bytes) {
+        Header header = read_or_recover(walker, at);
+        walk->fault_count += header.fault != NULL;
+        arrput(walk->headers, header);
+    }
+    if (!is_by_address(walker))
         return;
-    for_each (header, walk->headers) {
-        uint64_t shift = links[count / 2] - header->address;
-        if (!walk->shift && links_land(walk, links, count, shift, 1))
-            walk->shift = shift;
+    const Ram *ram = &walker->dump->ram;
+    Header marker = {walker->end, ram_word(ram, walker->end, 0), .state = HEADER_MARKER};
+    if (ram_word(ram, walker->end, 1)) {
+        marker.fault = "it should be the end marker, whose size is 0";
+        marker.damaged_bytes = ram->word_bytes + 1;
+        walk->fault_count++;
     }
+    arrput(walk->headers, marker);
 }
 
-/* The length of the chain from a block, through ever larger ones, out of the heap; 0 if its links
- * lead nowhere, and so are stale. */
-static uint32_t *chain_lengths(const Walk *walk) {
-    enum { UNVISITED = 0, DEAD = 1, ENDS = 2 }; /* Lengths are stored from ENDS up. */
-    const Header *headers = walk->headers;
-    size_t count = arrlenu(headers), *path = NULL;
-    uint32_t *lengths = memory_zeroed(count, sizeof *lengths);
-    for (size_t start = 0; start < count; start++) {
-        size_t at = start;
-        uint32_t length = DEAD;
-        for (; at != NO_HEADER && lengths[at] == UNVISITED;
-             at = header_at(walk, headers[at].link)) {
-            lengths[at] = DEAD;
-            arrput(path, at);
-        }
-        for (; arrlen(path); at = arrpop(path)) {
-            const Header *header = &headers[arrlast(path)];
-            bool leaves = header->link &&
-                          (header->link < headers->address ||
-                           header->link >= arrlast(headers).address + arrlast(headers).size_bytes);
-            bool goes_on = at != NO_HEADER && lengths[at] > DEAD &&
-                           headers[at].size_bytes >= header->size_bytes;
-            length = leaves ? ENDS : goes_on ? lengths[at] + 1 : DEAD;
-            lengths[arrlast(path)] = length;
-        }
+static int compare_addresses(const void *left, const void *right) {
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+void headers_walk(const Dump *dump, const Heap *empty, Walk *walk) {
+    Walker walker = {dump, empty, walk};
+    for_each (task, dump->tasks) {
+        uint64_t pointers[] = {task->address, task->stack};
+        for (size_t i = 0; i < COUNT_OF(pointers); i++)
+            if (pointers[i] % empty->config->align_bytes == 0)
+                arrput(walker.anchors, pointers[i] - empty->header_bytes);
     }
-    arrfree(path);
-    return lengths;
-}
-
-/* xStart, the head of the list, lies next to xEnd, its tail; a dump of the whole RAM has both. */
-static size_t head_from_memory(const Heap *heap, const Walk *walk, const HeapImage *image,
-                               uint64_t tail) {
-    uint64_t word_bytes = heap->config->target->word_bytes;
-    for (int side = -1; side <= 1 && image->memory; side += 2) {
-        uint64_t offset = tail + side * 2 * word_bytes - image->memory_region.address;
-        if (offset < image->memory_region.size_bytes &&
-            image->memory_region.size_bytes - offset >= 2 * word_bytes &&
-            word_at(heap, image->memory + offset + word_bytes) == 0 &&
-            header_at(walk, word_at(heap, image->memory + offset)) != NO_HEADER)
-            return header_at(walk, word_at(heap, image->memory + offset));
-    }
-    return NO_HEADER;
-}
-
-/* Old heap_2 marks nothing, and a block in use keeps the link that it had when it was free. The
- * free list is the longest chain that is sorted by size. */
-static void find_free_chain(const Heap *heap, const HeapImage *image, Walk *walk) {
-    uint32_t *lengths = chain_lengths(walk);
-    size_t head = 0, tail = 0, count = arrlenu(walk->headers);
-    for (size_t i = 0; i < count; i++) {
-        walk->headers[i].used = true;
-        head = lengths[i] >= lengths[head] ? i : head;
-    }
-    head = lengths[head] > 1 ? head : NO_HEADER;
-    for (size_t at = head; at != NO_HEADER; at = header_at(walk, walk->headers[at].link))
-        tail = at;
-    size_t sure = head_from_memory(heap, walk, image, walk->headers[tail].link);
-    walk->guessed = sure == NO_HEADER || lengths[sure] <= 1;
-    for (size_t at = walk->guessed ? head : sure; at != NO_HEADER;
-         at = header_at(walk, walk->headers[at].link))
-        walk->headers[at].used = false;
-    free(lengths);
-}
-
-static void check_used_links(Walk *walk, uint64_t key) {
-    for (size_t i = 0; i < arrlenu(walk->headers); i++)
-        if (walk->headers[i].used && walk->headers[i].link && walk->headers[i].link != key)
-            stop_at(walk, i, "its block is in use, but its link is not 0");
-}
-
-Walk headers_walk(const Heap *empty, const HeapImage *image) {
-    Walk walk = {0};
-    uint64_t markers[MAX_REGIONS + 1] = {0}, key = 0;
-    size_t count = 0;
+    arrsort(walker.anchors, compare_addresses);
     HoleCursor cursor;
     for (bool more = holes_seek_fit(&empty->holes, 0, &cursor); more;
-         more = holes_next(&empty->holes, &cursor), count++)
-        markers[count] = walk_region(empty, empty->config->regions[count], image->regions[count],
-                                     holes_get(&empty->holes, &cursor), &walk);
-    if (!arrlen(walk.headers))
-        return walk;
-    if (empty->scheme->order == ORDER_BY_ADDRESS)
-        check_links_by_address(empty, &walk, markers, markers[count - 1], &key);
-    else if (!walk.fault)
-        find_shift_by_size(&walk);
-    if (empty->rules->marks_use)
-        check_used_links(&walk, key);
-    else
-        find_free_chain(empty, image, &walk);
-    return walk;
-}
-
-void headers_destroy(Walk *walk) {
-    arrfree(walk->headers);
+         more = holes_next(&empty->holes, &cursor))
+        walk_region(&walker, holes_get(&empty->holes, &cursor));
+    arrfree(walker.anchors);
+    links_check(dump, empty, walk);
 }

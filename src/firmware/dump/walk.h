@@ -1,9 +1,13 @@
-/* walk.h: finds the blocks of a dump, as a Timeline with no calls, in Facts.dumped. */
+/* walk.h: reads a dump, raw or a core file: its blocks as a Timeline with no calls, and what they
+ * hold, into the Facts. */
 #pragma once
 
+#include "base/text/regex.h"
 #include "script/script.h"
 
-/* Unless a size is given, the heap is as large as the dump. A corrupt header ends the walk, and is
- * a result. False if the settings do not suit the dump; the error then names some that do, if any.
- */
+/* Whether the start of a file is that of a core file, or holds the kernel's own records. */
+bool dump_recognises(Slice start);
+
+/* Damage is a result. False if no heap can be read; the error then names settings that would do,
+ * if there are any. */
 bool dump_walk(Script *script, Error *error);

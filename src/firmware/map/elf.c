@@ -74,7 +74,9 @@ static bool add_symbols(Linked *linked, Elf *elf, Elf_Scn *table, size_t names, 
             file = name;
         else if (symbol.st_shndx != SHN_UNDEF)
             linked_note_symbol(linked, word_of(name), symbol.st_value);
-        if (symbol.st_shndx == SHN_UNDEF || (type != STT_OBJECT && type != STT_FUNC))
+        /* Some tools give a variable no type, or that of a common one. */
+        if (symbol.st_shndx == SHN_UNDEF || type == STT_SECTION || type == STT_FILE ||
+            type == STT_TLS)
             continue;
         uint64_t thumb_bit = has_thumb && type == STT_FUNC;
         linked_add_object(linked, word_of(name),

@@ -1,4 +1,4 @@
-/* Dumps of a model heap, written by the test. */
+/* Dumps of a model heap, written by the test: headers alone, with no kernel objects to go by. */
 #include "base/arrays.h"
 #include "support/check.h"
 #include "support/firmware.h"
@@ -105,9 +105,8 @@ static void the_whole_ram_tells_where_old_heap_2_s_list_starts(void **state) {
     const HoleList *holes = &firmware.heap->holes;
     HoleCursor second;
     assert_true(holes_seek_fit(holes, 0, &second) && holes_next(holes, &second));
-    uint32_t list_start[] = {(uint32_t)holes_get(holes, &second).address, 0};
-    patch(0x400 - LIST_END_DISTANCE_BYTES - sizeof list_start, (char *)list_start,
-          sizeof list_start);
+    uint32_t start_and_end[] = {(uint32_t)holes_get(holes, &second).address, 0, 0, 0x2000 - 8};
+    patch(0x400 - LIST_END_DISTANCE_BYTES - 8, (char *)start_and_end, sizeof start_and_end);
     write_map();
     assert_string_equal(
         report_of("heap.bin --from dump --map app.map --scheme heap_2 --kernel 10.3.1",
@@ -121,42 +120,60 @@ static void assert_dump_refused(const char *flags, int status, const char *messa
     assert_int_equal(run.status, status);
 }
 
-static void a_missing_or_wrong_base_is_answered_with_the_right_one(void **state) {
+static void a_missing_base_is_found_and_a_wrong_one_refused(void **state) {
     (void)state;
     HeapConfig config = firmware_config(8000);
     config.regions[0].address = 0x20000404;
-    dump_after_traffic(SCHEME_HEAP_4, config, (Region){0});
-    assert_dump_refused("", 2, "parses with --base 0x20000404");
-    assert_dump_refused("--base 0x20000408", 1, "parses with --base 0x20000404");
-    assert_dump_refused("--base 0x20000004", 1, "parses with --base 0x20000404");
+    Phrase truth = dump_after_traffic(SCHEME_HEAP_4, config, (Region){0});
+    assert_string_equal(report_of("heap.bin --from dump", FIGURES), truth.text);
+    assert_string_equal(report_of("heap.bin --from dump", ".settings.base.value"), "0x20000404");
+    assert_dump_refused("--base 0x20000408", 1, "--base 0x20000404");
+    assert_dump_refused("--base 0x20000004", 1, "--base 0x20000404");
 }
 
-static void a_bad_first_header_names_the_scheme_and_kernel_that_parse(void **state) {
+static void the_scheme_is_found_unless_it_is_given(void **state) {
     (void)state;
     HeapConfig config = firmware_config(8000);
-    config.kernel = KERNEL(10, 4, 3);
-    dump_after_traffic(SCHEME_HEAP_2, config, (Region){0});
-    assert_dump_refused("--base 0x20000400", 1, "parses with --scheme heap_2 --kernel 10.4.3\n");
+    config.kernel = KERNEL(10, 3, 1);
+    Phrase truth = dump_after_traffic(SCHEME_HEAP_2, config, (Region){0});
+    assert_string_equal(report_of("heap.bin --from dump --base 0x20000400", FIGURES), truth.text);
+    assert_dump_refused("--base 0x20000400 --scheme heap_4", 1,
+                        "parses with --scheme heap_2 --kernel 10.3.1\n");
 }
 
-static void a_first_header_that_nothing_parses_is_corrupt(void **state) {
+static void a_heap_is_found_within_the_ram(void **state) {
+    (void)state;
+    for (int i = 0; i < 2; i++) {
+        Phrase truth = dump_after_traffic(i ? SCHEME_HEAP_5 : SCHEME_HEAP_4, firmware_config(8000),
+                                          (Region){0x20000000, 0x5000});
+        assert_string_equal(report_of("heap.bin --from dump --base 0x20000000", FIGURES),
+                            truth.text);
+    }
+}
+
+static void a_bad_first_header_blames_no_block(void **state) {
     (void)state;
     dump_after_traffic(SCHEME_HEAP_4, firmware_config(8000), (Region){0});
     patch(0, "overrun!", 8);
-    assert_dump_refused("--base 0x20000400", 1, "the first header, at 0x20000400, is corrupt");
+    assert_string_equal(
+        report_of("heap.bin --from dump --base 0x20000400", "[.faults[] | .address, .suspect]"),
+        "[\"0x20000400\",null]");
 }
 
 /* The first two blocks are 128 + 8 and 84 + 8 + 4 bytes, so the third header is at offset 232. */
-static void a_corrupt_header_blames_the_block_before_it(void **state) {
+static void a_corrupt_header_blames_the_block_before_it_and_the_walk_goes_on(void **state) {
     (void)state;
     for (size_t overrun = 1; overrun <= 8; overrun++) {
-        dump_after_traffic(SCHEME_HEAP_4, firmware_config(8000), (Region){0});
+        Phrase truth = dump_after_traffic(SCHEME_HEAP_4, firmware_config(0x2000), (Region){0});
         patch(232, "overrun!", overrun);
-        assert_string_equal(
-            report_of(
-                "heap.bin --from dump --base 0x20000400",
-                "[.faults[0].address, .faults[0].suspect.address, .free, .live_blocks, .unknown]"),
-            "[\"0x200004e8\",\"0x20000490\",null,2,7768]");
+        const char *flags = "heap.bin --from dump --base 0x20000400";
+        assert_string_equal(report_of(flags, "[.scheme, (.faults[] | .address, .suspect.address)]"),
+                            "[\"heap_4\",\"0x200004e8\",\"0x20000490\"]");
+        /* Once its mark is gone too, the heap alone cannot tell whether that block was free. */
+        if (overrun < 8)
+            assert_string_equal(report_of(flags, FIGURES), truth.text);
+        else
+            assert_string_equal(report_of(flags, ".free"), "null");
     }
     Run run = shell("heapreel report heap.bin --from dump --base 0x20000400 --check");
     assert_int_equal(run.status, 3);
@@ -207,10 +224,11 @@ int main(void) {
         scratch_test(heap_5_s_regions_are_cut_out_of_one_dump),
         scratch_test(a_map_cuts_the_heap_out_of_the_whole_ram),
         scratch_test(the_whole_ram_tells_where_old_heap_2_s_list_starts),
-        scratch_test(a_missing_or_wrong_base_is_answered_with_the_right_one),
-        scratch_test(a_bad_first_header_names_the_scheme_and_kernel_that_parse),
-        scratch_test(a_first_header_that_nothing_parses_is_corrupt),
-        scratch_test(a_corrupt_header_blames_the_block_before_it),
+        scratch_test(a_missing_base_is_found_and_a_wrong_one_refused),
+        scratch_test(the_scheme_is_found_unless_it_is_given),
+        scratch_test(a_heap_is_found_within_the_ram),
+        scratch_test(a_bad_first_header_blames_no_block),
+        scratch_test(a_corrupt_header_blames_the_block_before_it_and_the_walk_goes_on),
         scratch_test(links_under_the_heap_protector_are_no_corruption),
         scratch_test(dumps_that_cannot_be_walked_say_why),
         scratch_test(random_damage_never_breaks_the_walk),

@@ -1,0 +1,235 @@
+/* links.c: what the first word of each header must be. */
+#include "base/arrays.h"
+#include "base/bisect.h"
+#include "firmware/dump/dump.h"
+
+#define NO_HEADER SIZE_MAX
+
+static size_t header_at(const Walk *walk, uint64_t address) {
+    size_t index = 0, count = arrlenu(walk->headers);
+    LOWER_BOUND(index, count, walk->headers[index].address < address);
+    return index < count && walk->headers[index].address == address ? index : NO_HEADER;
+}
+
+/* `expected` is the link that it should have, or UNKNOWN. */
+static void blame(Walk *walk, Header *header, uint64_t expected, const char *fault) {
+    if (header->fault)
+        return;
+    header->fault = fault;
+    header->damaged_bytes = 1;
+    for (uint64_t wrong = expected == UNKNOWN ? 0 : header->link ^ expected; wrong >>= 8;)
+        header->damaged_bytes++;
+    walk->fault_count++;
+}
+
+/* The value that most of a series has, if there is one. */
+typedef struct {
+    uint64_t value;
+    size_t lead, count;
+} Majority;
+
+static void majority_add(Majority *majority, uint64_t value) {
+    if (!majority->lead)
+        majority->value = value;
+    majority->lead += majority->value == value ? 1 : SIZE_MAX;
+    majority->count++;
+}
+
+/* The first hole or marker after a header; NULL if there is none, or an unread stretch is first. */
+static const Header *next_listed(const Walk *walk, const Header *header) {
+    while (++header < walk->headers + arrlen(walk->headers))
+        if (header->state != HEADER_USED)
+            return header->state == HEADER_UNREAD ? NULL : header;
+    return NULL;
+}
+
+static Majority used_links(const Walk *walk) {
+    Majority links = {0};
+    for_each (header, walk->headers)
+        if (header->state == HEADER_USED && !header->fault)
+            majority_add(&links, header->link);
+    return links;
+}
+
+/* What each hole's link differs by from the address that it should hold. */
+static Majority hole_differences(const Walk *walk) {
+    Majority differences = {0};
+    for_each (header, walk->headers) {
+        const Header *next =
+            header->state == HEADER_FREE && !header->fault ? next_listed(walk, header) : NULL;
+        if (next && (next->state == HEADER_FREE || next == &arrlast(walk->headers)))
+            majority_add(&differences, header->link ^ next->address);
+    }
+    return differences;
+}
+
+/* The canary if the map tells it, 0 if there can be none, else UNKNOWN. */
+static uint64_t stated_key(const Dump *dump, const Walk *walk) {
+    bool lacks_canary = debug_info_object_named(dump->info, "pxEnd") &&
+                        !debug_info_object_named(dump->info, "xHeapCanary");
+    return walk->scheme == SCHEME_HEAP_2 || walk->config.kernel < KERNEL(11, 0, 0) || lacks_canary
+               ? 0
+               : dump_value(dump, "xHeapCanary");
+}
+
+/* From 11.2.0 a block in use holds the canary as its link. Before, only holes tell it. */
+uint64_t links_key(const Dump *dump, const Walk *walk) {
+    uint64_t key = stated_key(dump, walk);
+    if (key != UNKNOWN)
+        return key;
+    Majority used = used_links(walk), holes = hole_differences(walk);
+    if (used.lead && used.value && (used.lead > 1 || used.count == 1 || used.value == holes.value))
+        return used.value;
+    if (!holes.lead || holes.count > 1)
+        return holes.lead > 1 || (holes.lead && holes.count > 2) ? holes.value : 0;
+    /* One hole may as well be damaged. An overrun seldom reaches the top byte and stops there. */
+    bool reaches_top = holes.value >> 8 * (dump->ram.word_bytes - 1);
+    uint64_t at = 0;
+    while (dump_has_variables(dump) &&
+           (at = ram_find_word(&dump->ram, holes.value, at)) != UNKNOWN && walk_covers(walk, at))
+        at++;
+    return reaches_top && at != UNKNOWN ? holes.value : 0;
+}
+
+/* Each hole links to the next, or to a marker on the way there. */
+static void check_by_address(const Dump *dump, Walk *walk, uint64_t key) {
+    for_each (header, walk->headers) {
+        const Header *next = header->state == HEADER_FREE ? next_listed(walk, header) : NULL;
+        while (next && next->state == HEADER_MARKER && next != &arrlast(walk->headers) &&
+               next->address != (header->link ^ key))
+            next = next_listed(walk, next);
+        if (next && next->address != (header->link ^ key))
+            blame(walk, header, next->address ^ key,
+                  "its link does not lead to the next free block");
+    }
+    Header *marker = &arrlast(walk->headers);
+    if (marker->link && marker->link != key)
+        blame(walk, marker, key, "it is the end marker, but its link is not 0");
+    if (key && stated_key(dump, walk) == UNKNOWN && !dump_has_variables(dump) &&
+        used_links(walk).value != key && hole_differences(walk).count == 1) {
+        walk->doubt_count++;
+        walk->remark = "the one free block's link is taken to be hidden by the heap protector; a "
+                       "dump of the whole RAM would tell that from damage";
+    }
+}
+
+/* heap_2's list ends at xEnd, a variable, to which the largest hole links. */
+static uint64_t find_tail(const Dump *dump, Walk *walk, bool marks_use) {
+    const Object *named = debug_info_object_named(dump->info, "xEnd");
+    if (named)
+        return named->address & walk->config.target->size_max;
+    Majority outside = {0};
+    uint64_t end = arrlast(walk->headers).address + arrlast(walk->headers).size_bytes;
+    for_each (header, walk->headers)
+        if (!header->fault && (!marks_use || header->state == HEADER_FREE) && header->link &&
+            !walk_covers(walk, header->link))
+            majority_add(&outside, header->link);
+    /* heap_4's last link would be `end`, so this may be one whose low byte was written over. */
+    walk->doubt_count += outside.count == 1 && (outside.value ^ end) < 256;
+    uint64_t size_bytes = ram_word(&dump->ram, outside.value, 1);
+    return size_bytes && size_bytes != end - walk->headers->address ? UNKNOWN : outside.value;
+}
+
+/* For each block, the length of the chain from it through ever larger ones to the tail; 0 if its
+ * links lead nowhere, and so are stale. */
+static uint32_t *chain_lengths(const Walk *walk, uint64_t tail) {
+    enum { UNVISITED = 0, DEAD = 1, ENDS = 2 }; /* Lengths are stored from ENDS up. */
+    const Header *headers = walk->headers;
+    size_t count = arrlenu(headers), *path = NULL;
+    uint32_t *lengths = memory_zeroed(count, sizeof *lengths);
+    for (size_t start = 0; start < count; start++) {
+        size_t at = start;
+        for (; at != NO_HEADER && lengths[at] == UNVISITED;
+             at = header_at(walk, headers[at].link)) {
+            lengths[at] = DEAD;
+            arrput(path, at);
+        }
+        for (; arrlen(path); at = arrpop(path)) {
+            const Header *header = &headers[arrlast(path)];
+            bool goes_on = at != NO_HEADER && lengths[at] > DEAD &&
+                           headers[at].size_bytes >= header->size_bytes;
+            lengths[arrlast(path)] = header->link == tail ? ENDS : goes_on ? lengths[at] + 1 : DEAD;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        lengths[i]--;
+    arrfree(path);
+    return lengths;
+}
+
+/* The link in xStart, which lies next to xEnd; UNKNOWN if the dump lacks it. */
+static uint64_t find_head(const Dump *dump, const Walk *walk, uint64_t tail) {
+    uint64_t head = dump_value(dump, "xStart");
+    for (int side = -2; side <= 2 && head == UNKNOWN; side += 4) {
+        uint64_t link = ram_word(&dump->ram, tail, side);
+        if (link && !ram_word(&dump->ram, tail, side + 1) &&
+            (link == tail || header_at(walk, link) != NO_HEADER))
+            head = link;
+    }
+    return head;
+}
+
+/* Old heap_2 marks nothing, and a block in use keeps the link that it had when it was free. Without
+ * the list's head, the list is taken to be the longest chain that is sorted by size. */
+static void find_free_chain(const Dump *dump, Walk *walk, uint64_t tail) {
+    uint64_t head = find_head(dump, walk, tail);
+    size_t at = header_at(walk, head);
+    if (head == UNKNOWN) {
+        uint32_t *lengths = chain_lengths(walk, tail), longest = 1;
+        for (size_t i = 0; i < arrlenu(walk->headers); i++)
+            if (lengths[i] >= longest)
+                longest = lengths[at = i];
+        free(lengths);
+        walk->remark = "heap_2 before 10.5.0 does not mark blocks in use, so the free ones were "
+                       "found by their links; the smallest of them may really be in use";
+        walk->free_is_unsure = walk->fault_count;
+    }
+    for (; at != NO_HEADER && walk->headers[at].state == HEADER_USED;
+         at = header_at(walk, walk->headers[at].link)) {
+        walk->headers[at].state = HEADER_FREE;
+        if (walk->headers[at].fault) {
+            walk->free_is_unsure = true;
+            break;
+        }
+    }
+}
+
+static void check_by_size(const Dump *dump, Walk *walk, bool marks_use) {
+    uint64_t tail = find_tail(dump, walk, marks_use), head = find_head(dump, walk, tail);
+    uint32_t largest_bytes = 0;
+    for_each (header, walk->headers)
+        if (header->state == HEADER_FREE)
+            largest_bytes = MAX(largest_bytes, header->size_bytes);
+    for_each (header, walk->headers) {
+        size_t next = header_at(walk, header->link);
+        Header *linked = next == NO_HEADER ? NULL : &walk->headers[next];
+        bool is_free = header->state == HEADER_FREE;
+        if (marks_use && header->fault && header->address == head)
+            header->state = HEADER_FREE;
+        if (header->fault || (marks_use && !is_free))
+            continue;
+        if (is_free && linked && linked->fault && linked->damaged_bytes > dump->ram.word_bytes)
+            linked->state = HEADER_FREE;
+        bool is_in_order = !is_free || (linked ? linked->state == HEADER_FREE &&
+                                                     linked->size_bytes >= header->size_bytes
+                                               : header->size_bytes == largest_bytes);
+        if (!is_in_order || (!linked && header->link != tail))
+            blame(walk, header, UNKNOWN, "its link does not lead to the next free block");
+    }
+    if (!marks_use)
+        find_free_chain(dump, walk, tail);
+}
+
+void links_check(const Dump *dump, const Heap *empty, Walk *walk) {
+    if (!arrlen(walk->headers))
+        return;
+    uint64_t key = links_key(dump, walk), usual_link = used_links(walk).value;
+    if (empty->scheme->order == ORDER_BY_ADDRESS)
+        check_by_address(dump, walk, key);
+    else
+        check_by_size(dump, walk, empty->rules->marks_use);
+    for_each (header, walk->headers)
+        if (empty->rules->marks_use && header->state == HEADER_USED && header->link &&
+            header->link != key)
+            blame(walk, header, usual_link, "its block is in use, but its link is not 0");
+}

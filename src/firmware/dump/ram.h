@@ -1,0 +1,52 @@
+/* ram.h: a dump's bytes at the chip's addresses. Words are little-endian. */
+#pragma once
+
+#include "chip/chip.h"
+
+typedef struct {
+    Region region;
+    const uint8_t *bytes;
+} RamPiece;
+
+/* The pointers are stb_ds arrays. */
+typedef struct {
+    RamPiece *pieces; /* In address order; they do not overlap. */
+    uint32_t word_bytes;
+    /* A core file has these too. */
+    uint8_t *copied_bytes;
+    uint64_t *registers;
+    uint64_t stack_pointer; /* 0 if unknown. */
+} Ram;
+
+void ram_destroy(Ram *ram);
+
+/* NULL unless all of them are in the dump. */
+const uint8_t *ram_bytes(const Ram *ram, uint64_t address, uint64_t size_bytes);
+static inline bool ram_has(const Ram *ram, uint64_t address) {
+    return ram_bytes(ram, address, ram->word_bytes);
+}
+/* The word `index` words from an address; 0 if it is not in the dump. */
+uint64_t ram_word(const Ram *ram, uint64_t address, int index);
+/* The address of the first aligned word from `from` on that has this value, or UNKNOWN. */
+uint64_t ram_find_word(const Ram *ram, uint64_t value, uint64_t from);
+
+static inline uint64_t little_endian(const uint8_t *bytes, uint32_t count) {
+    uint64_t low = bytes[0] | (uint64_t)bytes[1] << 8;
+    for (uint32_t i = 2; i < count; i += 2)
+        low |= (bytes[i] | (uint64_t)bytes[i + 1] << 8) << 8 * i;
+    return low;
+}
+
+/* Whether the first bytes of a file are those of an ELF core file. */
+bool ram_is_core(const uint8_t *bytes, size_t length);
+/* Reads one. It does not borrow the bytes. */
+bool ram_read_core(Ram *ram, uint8_t *bytes, size_t length, Error *error);
+
+typedef struct {
+    uint64_t address; /* Of the dump's first byte. */
+    uint32_t word_bytes;
+    size_t votes; /* How many places in the dump bear it out; 0 if none tells. */
+} RamOrigin;
+
+/* Where a raw dump was taken, as its own pointers tell. */
+RamOrigin ram_find_origin(const uint8_t *bytes, size_t length);

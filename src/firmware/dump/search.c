@@ -1,0 +1,207 @@
+/* search.c: finds a heap in a larger dump, by its runs of headers that each lead to the next. A run
+ * starts at a block in use, since the marks of those are rare in other data. */
+#include "base/arrays.h"
+#include "firmware/dump/dump.h"
+
+enum { MAX_WEAK_RUNS_TRIED = 32 };
+
+typedef struct {
+    const Dump *dump;
+    const Ram *ram;
+    Walk *walk;
+    uint64_t header_bytes, align_bytes, in_use;
+    bool by_address, marks_use, skips_aligned_start;
+} HeapSearch;
+
+typedef struct {
+    uint64_t start, end;
+    size_t count, used_count;
+    uint64_t used_link;
+    uint64_t first_hole, last_hole; /* 0 if it has none. */
+    uint64_t key;                   /* By its first link. */
+} HeaderRun;
+
+static bool is_used(const HeapSearch *search, uint64_t address) {
+    return search->marks_use && ram_word(search->ram, address, 1) & search->in_use;
+}
+
+/* 0 unless a header may lie there. */
+static uint64_t block_bytes_at(const HeapSearch *search, uint64_t address) {
+    uint64_t size_bytes =
+        ram_word(search->ram, address, 1) & ~(search->marks_use ? search->in_use : 0);
+    if (size_bytes < search->header_bytes || !ram_bytes(search->ram, address, size_bytes))
+        return 0;
+    /* heap_2's last block takes whatever is left. */
+    bool is_whole =
+        size_bytes % search->align_bytes == 0 || (!search->by_address && !is_used(search, address));
+    return is_whole && (is_used(search, address) || ram_word(search->ram, address, 0)) ? size_bytes
+                                                                                       : 0;
+}
+
+static bool is_marker(const HeapSearch *search, uint64_t address) {
+    return ram_bytes(search->ram, address, search->header_bytes) &&
+           !ram_word(search->ram, address, 1);
+}
+
+static HeaderRun follow_run(const HeapSearch *search, uint64_t start) {
+    HeaderRun run = {start, start};
+    run.used_link = is_used(search, start) ? ram_word(search->ram, start, 0) : 0;
+    for (uint64_t size_bytes;
+         run.end % search->align_bytes == 0 && (size_bytes = block_bytes_at(search, run.end));
+         run.end += size_bytes, run.count++) {
+        uint64_t link = ram_word(search->ram, run.end, 0);
+        if (!search->marks_use && !ram_has(search->ram, link))
+            break;
+        if (!search->marks_use || is_used(search, run.end)) {
+            run.used_count += !search->marks_use || link == run.used_link;
+            continue;
+        }
+        if (run.last_hole && run.last_hole == run.first_hole)
+            run.key = ram_word(search->ram, run.first_hole, 0) ^ run.end;
+        run.first_hole = run.first_hole ? run.first_hole : run.end;
+        run.last_hole = run.end;
+    }
+    if (run.last_hole && run.last_hole == run.first_hole)
+        run.key = ram_word(search->ram, run.first_hole, 0) ^ run.end;
+    return run;
+}
+
+/* The next run from an address on that is too long for chance or, if `weak_ones_too`, one whose
+ * first block somebody holds. Its count is 0 if there is none. */
+static HeaderRun next_run(const HeapSearch *search, uint64_t from, bool weak_ones_too) {
+    size_t weak_count = weak_ones_too && search->marks_use ? 0 : MAX_WEAK_RUNS_TRIED;
+    uint32_t word_bytes = search->ram->word_bytes;
+    uint64_t budget =
+        0; /* Keeps crafted runs that just fail from being followed again and again. */
+    for_each (piece, search->ram->pieces) {
+        Region region = piece->region;
+        budget += region.size_bytes;
+        for (uint64_t at = align_up(MAX(from, region.address), search->align_bytes);
+             at + search->header_bytes <= region_end(region); at += search->align_bytes) {
+            const uint8_t *size = piece->bytes + (at - region.address) + word_bytes;
+            if (search->marks_use ? size[word_bytes - 1] >> 6 != 2 : !(size[0] | size[1]))
+                continue;
+            HeaderRun run = follow_run(search, at);
+            if (run.used_count >= (search->marks_use ? 2 : 4) && run.count > 2)
+                return run;
+            if (run.count && weak_count++ < MAX_WEAK_RUNS_TRIED &&
+                (!run.used_link || run.used_link == run.key) &&
+                ram_find_word(search->ram, at + search->header_bytes, 0) != UNKNOWN)
+                return run;
+            if (run.count > budget)
+                return (HeaderRun){0};
+            budget -= run.count;
+        }
+    }
+    return (HeaderRun){0};
+}
+
+/* Where a region starts if a hole lies ahead of its first block in use. */
+static uint64_t start_with_hole(const HeapSearch *search, const HeaderRun *run, uint64_t from) {
+    uint64_t next = run->first_hole ? run->first_hole : run->end;
+    for_each (piece, search->ram->pieces)
+        if (region_holds(piece->region, run->start))
+            from = MAX(from, piece->region.address);
+    for (uint64_t at = align_up(from, search->align_bytes); at < run->start;
+         at += search->align_bytes) {
+        uint64_t link = ram_word(search->ram, at, 0), key = link ^ next;
+        if (ram_word(search->ram, at, 1) == run->start - at && link &&
+            (!key || key == run->used_link || key == run->key ||
+             (!run->first_hole && ram_has(search->ram, link))))
+            return at;
+    }
+    return run->start;
+}
+
+static void add_region(const HeapSearch *search, uint64_t start, uint64_t marker) {
+    HeapConfig *config = &search->walk->config;
+    config->regions[config->region_count++] =
+        (Region){start, marker + search->header_bytes - start};
+}
+
+/* The run that a region's marker links to, if that region has no block in use. */
+static HeaderRun untouched_region(const HeapSearch *search, const HeaderRun *run) {
+    uint64_t link = ram_word(search->ram, run->end, 0);
+    const uint64_t keys[] = {0, run->used_link, run->key};
+    for (size_t i = 0; i < COUNT_OF(keys) && link; i++) {
+        uint64_t start = link ^ keys[i];
+        if (start > run->end && start % search->align_bytes == 0 && !is_used(search, start) &&
+            block_bytes_at(search, start) &&
+            is_marker(search, start + block_bytes_at(search, start)))
+            return follow_run(search, start);
+    }
+    return (HeaderRun){0};
+}
+
+/* A run ends at a region's marker or at damage. Only the last marker has no link. */
+static bool search_by_address(const HeapSearch *search) {
+    HeapConfig *config = &search->walk->config;
+    HeaderRun run = next_run(search, 0, true);
+    uint64_t start = run.count ? start_with_hole(search, &run, 0) : 0;
+    while (run.count && config->region_count < MAX_REGIONS) {
+        uint64_t link = ram_word(search->ram, run.end, 0), after = run.end + search->header_bytes;
+        bool ends_well = is_marker(search, run.end),
+             goes_on = ends_well && link && link != run.used_link &&
+                       search->walk->scheme == SCHEME_HEAP_5;
+        HeaderRun next = next_run(search, after, goes_on || !ends_well),
+                  untouched = goes_on ? untouched_region(search, &run) : (HeaderRun){0};
+        if (untouched.count && (!next.count || untouched.start < next.start))
+            next = untouched;
+        if (!ram_bytes(search->ram, run.end, search->header_bytes))
+            return false;
+        if (next.count && !goes_on && ram_bytes(search->ram, start, next.start - start)) {
+            run = next;
+            continue;
+        }
+        add_region(search, start, run.end);
+        search->walk->free_is_unsure = !ends_well;
+        run = goes_on ? next : (HeaderRun){0};
+        start = run.count ? start_with_hole(search, &run, after) : 0;
+    }
+    return config->region_count;
+}
+
+/* heap_2 has no marker, but its list's tail, a variable, holds the size of the heap. */
+static bool search_by_size(const HeapSearch *search) {
+    HeaderRun run = next_run(search, 0, true);
+    uint64_t total_bytes = 0, start = run.start;
+    for (HeaderRun part = run; part.count && !total_bytes;
+         part = total_bytes ? part : next_run(search, part.end + 1, false))
+        for (uint64_t at = part.start; at < part.end && !total_bytes;
+             at += block_bytes_at(search, at)) {
+            uint64_t link = ram_word(search->ram, at, 0), end = at + block_bytes_at(search, at);
+            uint64_t size_bytes = ram_word(search->ram, link, 1);
+            if (!link || ram_word(search->ram, link, 0) || size_bytes < end - at ||
+                size_bytes >= search->in_use || link - run.start < part.end - run.start)
+                continue;
+            total_bytes = size_bytes;
+            uint64_t first = part.end - total_bytes;
+            if (total_bytes <= part.end && first % search->align_bytes == 0 &&
+                block_bytes_at(search, first))
+                start = first;
+        }
+    uint64_t lead_bytes = search->skips_aligned_start ? search->align_bytes : 0;
+    HeapConfig *config = &search->walk->config;
+    config->regions[config->region_count++] =
+        (Region){start - lead_bytes, total_bytes + search->align_bytes};
+    return total_bytes && ram_bytes(search->ram, start, total_bytes);
+}
+
+bool search_regions(const Dump *dump, Walk *walk) {
+    HeapConfig *config = &walk->config;
+    const Scheme *scheme = schemes[walk->scheme];
+    const Rules *rules = scheme->rules;
+    while (rules->since > config->kernel)
+        rules++;
+    HeapSearch search = {dump,
+                         &dump->ram,
+                         walk,
+                         align_up(2ULL * config->target->word_bytes, config->align_bytes),
+                         config->align_bytes,
+                         config->target->size_max / 2 + 1,
+                         scheme->order == ORDER_BY_ADDRESS,
+                         rules->marks_use,
+                         rules->skips_aligned_start};
+    config->region_count = 0;
+    return search.by_address ? search_by_address(&search) : search_by_size(&search);
+}

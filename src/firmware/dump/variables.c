@@ -1,0 +1,69 @@
+/* variables.c: small questions about a dump, which every step asks. */
+#include "base/arrays.h"
+#include "base/bisect.h"
+#include "firmware/dump/dump.h"
+
+#include <string.h>
+
+uint64_t dump_variable(const Dump *dump, const char *name) {
+    const Object *object = debug_info_object_named(dump->info, name);
+    return object && ram_has(&dump->ram, object->address) ? object->address : 0;
+}
+
+uint64_t dump_value(const Dump *dump, const char *name) {
+    uint64_t address = dump_variable(dump, name);
+    return address ? ram_word(&dump->ram, address, 0) : UNKNOWN;
+}
+
+bool dump_has_variables(const Dump *dump) {
+    for_each (task, dump->tasks)
+        if (ram_has(&dump->ram, task->state_list))
+            return true;
+    return dump_variable(dump, "xStart");
+}
+
+TextId dump_text(const Dump *dump, Phrase text) {
+    return script_intern(dump->script, text.text, strlen(text.text));
+}
+
+TextId dump_string(const Dump *dump, uint64_t address, size_t most_bytes) {
+    size_t length = 0;
+    const uint8_t *bytes = debug_info_constant_at(dump->info, address, &length);
+    if (!bytes) {
+        while (length < most_bytes && ram_bytes(&dump->ram, address, length + 1))
+            length++;
+        bytes = ram_bytes(&dump->ram, address, length);
+    }
+    for (size_t i = 0; address && i < MIN(length, most_bytes); i++)
+        if (bytes[i] < ' ')
+            return bytes[i] ? 0 : script_intern(dump->script, (const char *)bytes, i);
+    return 0;
+}
+
+uint32_t dump_block_at(const Dump *dump, uint64_t address) {
+    const Block *blocks = dump->timeline->blocks;
+    size_t after = 0;
+    if (!blocks || address - blocks->place.address > arrlast(blocks).place.address +
+                                                         arrlast(blocks).place.size_bytes -
+                                                         blocks->place.address)
+        return NO_BLOCK;
+    LOWER_BOUND(after, arrlenu(blocks), placement_pointer(&blocks[after].place) <= address);
+    const Placement *place = after ? &blocks[after - 1].place : NULL;
+    return place && address - placement_pointer(place) < MAX(place->data_bytes, 1U)
+               ? (uint32_t)after - 1
+               : NO_BLOCK;
+}
+
+uint32_t dump_block_of(const Dump *dump, uint64_t pointer) {
+    uint32_t block = dump_block_at(dump, pointer);
+    return block != NO_BLOCK && placement_pointer(&dump->timeline->blocks[block].place) == pointer
+               ? block
+               : NO_BLOCK;
+}
+
+bool walk_covers(const Walk *walk, uint64_t address) {
+    for (size_t i = 0; i < walk->config.region_count; i++)
+        if (region_holds(walk->config.regions[i], address))
+            return true;
+    return false;
+}

@@ -1,0 +1,125 @@
+/* Dumps of the real kernel on a Cortex-M3, with the truth that the firmware itself reported. */
+#include "base/arrays.h"
+#include "support/check.h"
+#include "support/reports.h"
+#include "support/shell.h"
+
+#define DUMPS "\"$SOURCE\"/tests/data/dumps"
+
+enum { RAM = 0x20000000 };
+
+/* Copies a dump to ram.bin, and its map to app.map. */
+static void take(const char *name) {
+    shell_ok("cp " DUMPS "/%s.ram ram.bin && cp " DUMPS "/%s.map app.map", name, name);
+}
+
+static void fill(long address, int byte, size_t count) {
+    FILE *file = fopen("ram.bin", "r+b");
+    fseek(file, address - RAM, SEEK_SET);
+    while (count--)
+        fputc(byte, file);
+    fclose(file);
+}
+
+static void every_dump_is_right_with_a_map_and_without(void **state) {
+    (void)state;
+    assert_contains(shell_ok("HEAPREEL=heapreel \"$SOURCE\"/tests/drivers/dumps " DUMPS),
+                    "15 of 15");
+}
+
+static void the_report_leads_with_the_finding(void **state) {
+    (void)state;
+    Run run = shell("heapreel report " DUMPS "/leaks-h4.core --map " DUMPS "/leaks-h4.map --check");
+    assert_int_equal(run.status, 3);
+    assert_contains(run.out, "==\n\n9 blocks leak: nothing in RAM points into their 664 B.\n");
+    assert_contains(run.out, "  sensor       640        136         504  ");
+    assert_contains(run.out, "queue          samples      3 of 16 items of 4 B\n");
+    take("stack-overflow");
+    assert_contains(shell_ok("heapreel report ram.bin --map app.map"),
+                    "==\n\nStack overflow in task parser\n");
+    take("overrun-free");
+    assert_contains(shell_ok("heapreel report ram.bin --map app.map"),
+                    "topic (640 B at 0x20003708), was overrun by at least 1 B.");
+}
+
+static void log_lists_the_blocks(void **state) {
+    (void)state;
+    take("overrun-free");
+    const char *csv = shell_ok("heapreel log ram.bin --map app.map --csv");
+    assert_contains(csv, "address,bytes,kind,label,remark\n0x20000400,152,queue,samples,\n");
+    assert_contains(csv, "\n0x20003708,648,data,topic,overrun\n");
+    assert_string_equal(shell_ok("heapreel log ram.bin | wc -l"), "40\n");
+}
+
+/* Its ucHeap is 20,480 B at 0x200003ec. */
+static void the_heap_alone_gives_tasks_and_says_that_leaks_need_more(void **state) {
+    (void)state;
+    take("stack-overflow");
+    shell_ok("tail -c +%d ram.bin | head -c 20480 >heap.bin", 0x3ec + 1);
+    static const char *const flags[] = {"heap.bin", "heap.bin --base 0x200003ec",
+                                        "heap.bin --map app.map"};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        assert_string_equal(
+            report_of(flags[i], "[.free, (.tasks | length), .faults[].task, .unreachable]"),
+            "[8256,8,\"parser\",null]");
+    assert_contains(shell_ok("heapreel report heap.bin"),
+                    "holds only the heap; that needs the whole RAM");
+}
+
+static void base_may_be_that_of_the_ram_or_of_the_heap(void **state) {
+    (void)state;
+    take("stack-overflow");
+    static const char *const flags[] = {
+        "ram.bin --base 0x20000000", "ram.bin --base 0x200003ec --heap 20480",
+        "ram.bin --base 0x20000000 --heap 20480", "ram.bin --base 0x20000000 --map app.map"};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        assert_string_equal(report_of(flags[i], "[.free, .live_blocks]"), "[8256,40]");
+    assert_contains(shell("heapreel report ram.bin --base 0x10000000").err, "--base 0x20000000");
+}
+
+/* rx_window, 256 B at 0x200015e8, lies just below the stack of parser, which has 240 B unused. */
+static void a_buffer_that_runs_into_a_stack_is_no_overflow(void **state) {
+    (void)state;
+    static const int lengths[] = {1, 4, 5, 8, 40};
+    for (size_t i = 0; i < 2 * COUNT_OF(lengths); i++) {
+        take("regions-h5");
+        fill(0x200015e8, i % 2 ? 'A' : 0xff, 256 + (size_t)lengths[i / 2]);
+        assert_string_equal(report_of("ram.bin --map app.map",
+                                      "[.free, (.faults[] | .kind, .suspect.label), (.tasks[] | "
+                                      "select(.name == \"parser\") | .stack_unused_bytes)]"),
+                            "[8704,\"corrupt_header\",\"rx_window\",240]");
+    }
+}
+
+/* The stack of telemetry starts at 0x20000908, above the 96 B of sensor's TCB. */
+static void an_overflow_into_a_tcb_is_laid_at_the_stack(void **state) {
+    (void)state;
+    for (long depth = 4; depth <= 124; depth += 24) {
+        take("regions-h5");
+        fill(0x20000908 - depth, 0x11, (size_t)depth + 1568);
+        assert_string_equal(
+            report_of("ram.bin --map app.map", "[.free, .live_blocks, (.faults[] | .kind, .task)]"),
+            "[8704,45,\"stack_overflow\",\"telemetry\"]");
+    }
+}
+
+static void a_core_that_is_cut_off_is_refused(void **state) {
+    (void)state;
+    Run run = shell("head -c 9000 " DUMPS "/leaks-h4.core >core; heapreel report core");
+    assert_int_equal(run.status, 1);
+    assert_contains(run.err, "core: error: the core file is cut off");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(every_dump_is_right_with_a_map_and_without),
+        scratch_test(the_report_leads_with_the_finding),
+        scratch_test(log_lists_the_blocks),
+        scratch_test(the_heap_alone_gives_tasks_and_says_that_leaks_need_more),
+        scratch_test(base_may_be_that_of_the_ram_or_of_the_heap),
+        scratch_test(a_buffer_that_runs_into_a_stack_is_no_overflow),
+        scratch_test(an_overflow_into_a_tcb_is_laid_at_the_stack),
+        scratch_test(a_core_that_is_cut_off_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
