@@ -58,6 +58,15 @@ static bool take_option(int option, const char *value, Arguments *arguments, Err
     return true;
 }
 
+static bool is_c_source(const char *path) {
+    static const char *const endings[] = {".c", ".h", ".cc", ".cpp", ".ino", ".heap"};
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
+        if (strcasecmp(ending, endings[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool take_operand(const Command *command, poptContext context, Arguments *arguments,
                          Error *error) {
     const char *operand = poptGetArg(context);
@@ -65,8 +74,17 @@ static bool take_operand(const Command *command, poptContext context, Arguments 
         arguments->operand = copy_of(operand);
     else if (command->operand[0] != '[')
         return error_usage(error, "%s needs %s", command->name, command->operand);
-    const char *extra = poptGetArg(context);
-    return !extra || error_usage(error, "\"%s\" is one argument too many", extra);
+    for (const char *extra; (extra = poptGetArg(context));) {
+        if (!strstr(command->operand, "INPUT"))
+            return error_usage(error, "\"%s\" is one argument too many", extra);
+        if (command != &watch_command && !is_c_source(extra)) {
+            error_usage(error, "\"%s\" is one argument too many", extra);
+            return error_hint(error, "several inputs must be the C files of one program");
+        }
+        if (!settings_parse(&arguments->settings, SETTING_MORE_INPUTS, extra, ORIGIN_FLAG, error))
+            return false;
+    }
+    return true;
 }
 
 bool options_parse(const Command *command, int argc, const char **argv, Arguments *arguments,

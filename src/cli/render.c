@@ -146,12 +146,19 @@ static bool render_story(const Arguments *arguments, const Story *story, ExportK
     const char *output = arguments->flags[FLAG_OUTPUT];
     Export export = export_from_settings(story, kind, output ? output : fallback.text);
 
-    const char *config = settings_text(&script->settings, SETTING_CONFIG);
-    const char *map = settings_text(&script->settings, SETTING_MAP);
-    const char *const inputs[] = {arguments->operand, config ? config : "", map, NULL};
+    static const SettingId files[] = {SETTING_CONFIG, SETTING_MAP, SETTING_MORE_INPUTS,
+                                      SETTING_HEADERS};
+    const char **inputs = NULL;
+    arrput(inputs, arguments->operand);
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        for_each (path, script->settings.of[files[i]].texts)
+            arrput(inputs, *path);
+    arrput(inputs, NULL);
     export.inputs = inputs;
-    return (!export_is_one_picture(kind) || choose_moment(arguments, &export, error)) &&
-           run_export(export, error);
+    bool ok = (!export_is_one_picture(kind) || choose_moment(arguments, &export, error)) &&
+              run_export(export, error);
+    arrfree(inputs);
+    return ok;
 }
 
 static Status run(const Arguments *arguments, Error *error) {

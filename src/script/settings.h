@@ -23,6 +23,10 @@ typedef enum {
     SETTING_SEED,
     SETTING_DEFINE,   /* Texts: NAME=VALUE or NAME. */
     SETTING_UNDEFINE, /* Texts. */
+    SETTING_INCLUDE,  /* Texts: folders. */
+    /* No flag sets these two. Texts: the operands after the first; the headers that were read. */
+    SETTING_MORE_INPUTS,
+    SETTING_HEADERS,
     SETTING_TCB_SIZE,
     SETTING_QUEUE_SIZE,
     SETTING_TIMER_SIZE,
