@@ -55,5 +55,6 @@ const Translation strip_words[] = {
     {"%s now points at nothing", "%s 现在不指向任何东西"},
     {"%s now holds %s", "%s 现在的值是 %s"},
     {"%s gets a copy of the address %s", "%s 得到地址 %s 的副本"},
+    {"end marker", "结束标记"},
     {0}};
 // clang-format on

@@ -35,9 +35,12 @@ static bool draw_label(const Track *track, Rect box, TextStyle top, const char *
 }
 
 static void label_header(const Track *track, Rect rect) {
-    track_label(track, (TextStyle){FACE_CODE_BOLD, LEAST_TYPE, COLOUR_CARD, ALIGN_CENTRE},
-                rect_inset(rect, 1, 0), (const char *[]){scene_words(track->scene, "header"), "H"},
-                2);
+    /* By the scale, since rounding would label only some of them. */
+    double width = track->shown->heap->header_bytes * track->axis->per_byte;
+    const char *word = width >= px(track->painter, 70) ? scene_words(track->scene, "header") : "";
+    if (width >= px(track->painter, 13))
+        track_label(track, (TextStyle){FACE_CODE_BOLD, LEAST_TYPE, COLOUR_CARD, ALIGN_CENTRE}, rect,
+                    (const char *[]){word, "H"}, 2);
 }
 
 static void paint_part(const Track *track, Rect rect, SpanKind kind, Colour colour) {
@@ -316,6 +319,14 @@ void bytes_draw(const Track *track) {
     outline_block(track, live_block_of(track, track->scene->view->lit), COLOUR_TEXT, 1);
 }
 
+/* Whether the bytes that are never usable are all end markers. */
+static bool has_only_markers(const Track *track) {
+    const Heap *heap = track->shown->heap;
+    return track->scene->reel->panel_count == 1 && heap->scheme->links_in_header &&
+           heap->scheme->order == ORDER_BY_ADDRESS &&
+           track->shown->totals[SPAN_UNUSABLE] == heap->header_bytes * heap->config->region_count;
+}
+
 void bytes_draw_legend(const Track *track) {
     static const SpanKind order[] = {SPAN_HEADER, SPAN_DATA,     SPAN_GAP,    SPAN_SPARE,
                                      SPAN_FREE,   SPAN_UNUSABLE, SPAN_UNKNOWN};
@@ -323,7 +334,9 @@ void bytes_draw_legend(const Track *track) {
     Rect row = track->lanes.legend;
     TextStyle style = {FACE_PROSE, 18, COLOUR_QUIET};
     for (size_t i = 0; row.height && i < COUNT_OF(order); i++) {
-        const char *name = widget_bytes_name(painter, order[i]);
+        const char *name = order[i] == SPAN_UNUSABLE && has_only_markers(track)
+                               ? scene_words(track->scene, "end marker")
+                               : widget_bytes_name(painter, order[i]);
         if (!track->scene->story->has_kind[order[i]] ||
             text_width(painter, style, name) + px(painter, 34) > row.width)
             continue;

@@ -281,9 +281,11 @@ static void draw_name(const Track *track, Rect *row) {
 void heading_draw(const Track *track) {
     Painter *painter = track->painter;
     Rect row = track->lanes.heading, foot = track->lanes.foot;
-    /* Words on pointers are long, and a lone panel's scheme is named beside the title anyway. */
+    /* A lone panel's scheme is named beside the title. That will do where words on pointers need
+     * the room, or where the free list is hidden and so the scheme is not the point. */
     bool is_named = track->scene->reel->panel_count > 1 || !foot.height ||
-                    !track->lanes.chips.height || track->scene->view->bare;
+                    (track->lanes.arcs.height && !track->lanes.chips.height) ||
+                    track->scene->view->bare;
     if (is_named)
         draw_name(track, &row);
     Commentary words = comment(track);

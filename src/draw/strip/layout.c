@@ -30,10 +30,10 @@ static const int lane_units[][LANE_COUNT] = {
     { 8, 27, 20, 28, 32,  46, 24, 22,  0},
     {16, 38, 24, 34, 56,  70, 44, 26,  0},
     {20, 42, 26, 38, 58,  96, 44, 28, 30},
-    {36, 56, 34, 44, 84, 140, 84, 34, 44},
+    {40, 60, 34, 44, 96, 160, 96, 38, 48},
 };
 // clang-format on
-enum { ROOMY_ROW = 5, SPACE_UNITS = 11 };
+enum { ARCS_ROW = 4, ROOMY_ROW = 5, SPACE_UNITS = 11 };
 
 float layout_scale(int width, int height, bool bare) {
     float across = (float)width, down = (float)height;
@@ -80,6 +80,8 @@ static Lanes cut_lanes(const Scene *scene, Rect card) {
 
     Lanes lanes = {card};
     Rect margin, area = rect_inset(card, px(scene->painter, card.width < 700 * scale ? 10 : 20), 0);
+    if (row == last) /* The rest stays blank. */
+        rect_cut_top(&area, (card.height - px(scene->painter, (float)row_units(story, last))) / 2);
     Rect *const rects[LANE_COUNT] = {&margin,      &lanes.heading, &lanes.regions,
                                      &lanes.chips, &lanes.request, &lanes.bytes,
                                      &lanes.arcs,  &lanes.foot,    &lanes.legend};
@@ -103,7 +105,7 @@ static void cut_caption(const Scene *scene, PageLayout *page, Rect *area, bool i
 }
 
 /* The listing takes only what roomy panels leave, and the magnifier what the listing leaves. */
-static void cut_code(const Scene *scene, PageLayout *page, Rect *area, bool is_low) {
+static void cut_code(const Scene *scene, PageLayout *page, Rect *area, bool is_tight) {
     enum { LEAST_MAGNIFIER_UNITS = 470, MOST_MAGNIFIER_UNITS = 544 };
     Painter *painter = scene->painter;
     int space = px(painter, SPACE_UNITS), count = (int)scene->reel->panel_count;
@@ -112,37 +114,44 @@ static void cut_code(const Scene *scene, PageLayout *page, Rect *area, bool is_l
     page->listing = rect_cut_top(area, listing_height(scene, area->width, room));
     int spare = page->listing.height ? area->width - listing_width(scene) - space : 0;
     if (!page->listing.height)
-        page->bar = rect_cut_top(area, px(painter, is_low ? 36 : 54));
+        page->bar = rect_cut_top(area, px(painter, is_tight ? 38 : 54));
     if (count == 1 && scene->reel->panels[0]->heap->header_bytes &&
         spare >= px(painter, LEAST_MAGNIFIER_UNITS)) {
         page->magnifier =
             rect_cut_right(&page->listing, MIN(spare, px(painter, MOST_MAGNIFIER_UNITS)));
         rect_cut_right(&page->listing, space);
     }
-    rect_cut_top(area, is_low ? space / 2 : space);
+    rect_cut_top(area, is_tight ? space / 2 : space);
 }
 
-PageLayout layout_page(const Scene *scene, Rect area) {
+/* Takes the title, the code and the caption off *area. */
+static PageLayout cut_surroundings(const Scene *scene, Rect *area, bool is_tight, bool is_low) {
     Painter *painter = scene->painter;
     PageLayout page = {0};
-    int count = (int)scene->reel->panel_count;
-    bool is_low = area.height < px(painter, (float)(410 + 65 * count));
-    int space = px(painter, is_low || count > 3 ? SPACE_UNITS / 2.0F : SPACE_UNITS);
-    if (scene->view->bare) {
-        area = rect_inset(area, space, space);
-    } else {
-        area = rect_inset(area, px(painter, is_low ? 10 : 24), 0);
-        rect_cut_top(&area, px(painter, is_low ? 2 : 8));
-        page.title =
-            rect_inset(rect_cut_top(&area, px(painter, is_low ? 38 : 62)), px(painter, 8), 0);
-        cut_caption(scene, &page, &area, is_low);
-        cut_code(scene, &page, &area, is_low);
+    *area = rect_inset(*area, px(painter, is_low ? 10 : 24), 0);
+    rect_cut_top(area, px(painter, is_tight ? 2 : 8));
+    page.title = rect_inset(rect_cut_top(area, px(painter, is_tight ? 42 : 62)), px(painter, 8), 0);
+    cut_caption(scene, &page, area, is_low);
+    cut_code(scene, &page, area, is_tight);
+    return page;
+}
+
+PageLayout layout_page(const Scene *scene, Rect whole) {
+    Painter *painter = scene->painter;
+    int count = (int)scene->reel->panel_count, space = px(painter, SPACE_UNITS);
+    bool is_low = whole.height < px(painter, (float)(410 + 65 * count));
+    Rect area = rect_inset(whole, space, space);
+    PageLayout page = {0};
+    /* The surroundings shrink before a panel loses its arcs. */
+    for (int is_tight = is_low; !scene->view->bare && is_tight <= 1; is_tight++) {
+        area = whole;
+        page = cut_surroundings(scene, &area, is_tight, is_low);
+        space = px(painter, is_tight ? SPACE_UNITS / 2.0F : SPACE_UNITS);
+        if ((area.height + space) / count - space >
+            px(painter, (float)row_units(scene->story, ARCS_ROW)))
+            break;
     }
-    int most = px(painter, (float)row_units(scene->story, COUNT_OF(lane_units) - 1));
-    int height = CLAMP((area.height + space) / count - space, 0, most);
-    int unused = area.height + space - count * (height + space);
-    /* The caption stays with the panels that it speaks of. */
-    page.caption.y -= unused;
+    int height = MAX((area.height + space) / count - space, 0);
     for (int i = 0; i < count; i++) {
         page.lanes[i] = cut_lanes(scene, rect_cut_top(&area, height));
         rect_cut_top(&area, space);

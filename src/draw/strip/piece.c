@@ -98,30 +98,26 @@ static Rect paint_assembly(const Track *track, Rect rect, Colour colour) {
     return data;
 }
 
-/* The free part of the row on one side of the piece. */
-static Rect beside(const Track *track, Rect piece, bool on_right) {
-    Rect row = piece_row(track);
-    int space = px(track->painter, 10);
-    return on_right ? rect_cut_right(&row, rect_right(row) - rect_right(piece) - space)
-                    : rect_cut_left(&row, piece.x - row.x - space);
-}
-
-static bool label_beside(const Track *track, Rect piece, bool on_right, TextStyle style,
-                         const char *text) {
-    style.align = on_right ? ALIGN_LEFT : ALIGN_RIGHT;
-    Rect box = beside(track, piece, on_right), behind = box;
-    int width = text_width(track->painter, style, text);
-    if (width <= box.width)
-        track_clear_behind(track, on_right ? rect_cut_left(&behind, width)
-                                           : rect_cut_right(&behind, width));
-    return track_label(track, style, box, &text, 1);
-}
-
-/* Where the piece's own label may go. */
+/* Where the piece's labels may go. */
 typedef struct {
     Rect data;
-    bool left_is_free, right_is_free;
+    Rect taken; /* Of the row: by the piece, and by the labels beside it. */
 } LabelRoom;
+
+static bool label_beside(const Track *track, LabelRoom *room, bool on_right, TextStyle style,
+                         const char *text) {
+    Painter *painter = track->painter;
+    Rect row = piece_row(track), box = room->taken;
+    box.width = text_width(painter, style, text);
+    box.x =
+        on_right ? rect_right(room->taken) + px(painter, 10) : box.x - box.width - px(painter, 10);
+    if (box.x < row.x || rect_right(box) > rect_right(row) || !text_fits(painter, style, box, text))
+        return false;
+    track_clear_behind(track, box);
+    text_draw(painter, style, box, text);
+    room->taken = rect_union(room->taken, box);
+    return true;
+}
 
 /* Hatches what does not fit, and says how much that is wherever there is room. */
 static void draw_overhang(const Track *track, Rect piece, LabelRoom *room) {
@@ -156,11 +152,8 @@ static void draw_overhang(const Track *track, Rect piece, LabelRoom *room) {
     if (track_label(track, style, rect_inset(track_clear_of_folds(track, over), px(painter, 4), 0),
                     texts, 1))
         return;
-    if (label_beside(track, piece, on_right, style, text.text)) {
-        *(on_right ? &room->right_is_free : &room->left_is_free) = false;
-    } else if (label_beside(track, piece, !on_right, style, text.text)) {
-        room->left_is_free = room->right_is_free = false;
-    } else {
+    if (!label_beside(track, room, on_right, style, text.text) &&
+        !label_beside(track, room, !on_right, style, text.text)) {
         *data = track_clear_of_folds(track, *data);
         style = (TextStyle){style.face, style.size, COLOUR_BLOCK_TEXT, ALIGN_RIGHT};
         track_label(track, style,
@@ -181,7 +174,7 @@ static void draw_guides(const Track *track, Rect piece) {
     paint_fill(painter, guide, ink);
 }
 
-static void label_piece(const Track *track, Rect piece, LabelRoom room, Colour colour) {
+static void label_piece(const Track *track, LabelRoom room, Colour colour) {
     bool is_whole = track->at.act != ACT_ASSEMBLE || track->at.share >= 0.95F;
     Figure size = format_bytes(is_whole ? track->request.size_bytes : track->request.data_bytes);
     Phrase needs = is_whole ? format_phrase(scene_words(track->scene, "needs %s"), size.text)
@@ -198,8 +191,8 @@ static void label_piece(const Track *track, Rect piece, LabelRoom room, Colour c
     TextStyle outside = {style.face, style.size,
                          track_fade(track, COLOUR_CARD, COLOUR_TEXT, shown)};
     if (!track_label(track, style, box, (const char *[]){needs.text}, 1) &&
-        !(room.right_is_free && label_beside(track, piece, true, outside, needs.text)) &&
-        !(room.left_is_free && label_beside(track, piece, false, outside, needs.text)))
+        !label_beside(track, &room, true, outside, needs.text) &&
+        !label_beside(track, &room, false, outside, needs.text))
         track_label(track, style, box, (const char *[]){size.text}, 1);
 }
 
@@ -216,7 +209,7 @@ void piece_draw(const Track *track) {
                                  : &track->request;
     Rect data = track->at.act == ACT_ASSEMBLE ? paint_assembly(track, piece, colour)
                                               : bytes_paint_block(track, piece, place, colour);
-    LabelRoom room = {data, true, true};
+    LabelRoom room = {data, piece};
     if (is_held && track->request.size_bytes > search->to.size_bytes)
         draw_overhang(track, piece, &room);
     if (is_held && search->to.size_bytes)
@@ -225,5 +218,5 @@ void piece_draw(const Track *track) {
         track_paint_folds(track, piece);
         room.data = track_clear_of_folds(track, room.data);
     }
-    label_piece(track, piece, room, colour);
+    label_piece(track, room, colour);
 }
