@@ -148,6 +148,17 @@ static void enter_moment(Picture *picture, const View *view, Moment moment) {
     }
 }
 
+static void draw_bare_rows(const Scene *scene, Rect area) {
+    Painter *painter = scene->painter;
+    for (size_t i = 0, count = scene->reel->panel_count; i < count; i++) {
+        Rect card = rect_cut_top(&area, area.height / (int)(count - i));
+        Rect inside = widget_card(painter, rect_inset(card, 0, px(painter, 4)));
+        if (count > 1)
+            widget_heading(painter, &inside, reel_panel_name(scene->reel, i).text);
+        panel_draw_map(scene, i, inside);
+    }
+}
+
 void picture_draw(Picture *picture, const View *view, Moment moment, Surface surface) {
     Painter *painter = picture->painter;
     const Scene *scene = &picture->scene;
@@ -178,14 +189,9 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Surface sur
     if (scene->script->chip && !view->bare)
         chip_memory_bar_draw(&picture->chip, scene, &area);
     chrome_draw_legend(scene, &area);
-    int count = (int)scene->reel->panel_count;
-    for (int i = 0; view->bare && i < count; i++)
-        panel_draw_map(
-            scene, (size_t)i,
-            widget_card(painter, rect_inset(rect_cut_top(&area, area.height / (count - i)), 0,
-                                            px(painter, 4))));
-    if (!view->bare)
-        (overview_suits(scene, area) ? overview_draw : grid_draw)(scene, area);
+    (view->bare                    ? draw_bare_rows
+     : overview_suits(scene, area) ? overview_draw
+                                   : grid_draw)(scene, area);
 }
 
 void picture_describe(const Picture *picture, Moment moment, char **text) {

@@ -139,7 +139,7 @@ static Commentary on_call(const Track *track) {
         return on_search(track);
     bool is_done = track->outcome == OUTCOME_FREED ? track_progress(track, ACT_LINK) > 0.85F
                                                    : act > ACT_DROP && act != ACT_DRAIN;
-    if (!is_done)
+    if (!is_done || scene->script->calls[scene->call].kind == CALL_STAGE)
         return (Commentary){0};
     Explanation explanation =
         explain_call(track->timeline, scene->call, &track->after, track->painter->language);

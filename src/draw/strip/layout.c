@@ -113,7 +113,7 @@ static void cut_code(const Scene *scene, PageLayout *page, Rect *area, bool is_t
                count * (px(painter, (float)row_units(scene->story, ROOMY_ROW + 1) + 1) + space);
     page->listing = rect_cut_top(area, listing_height(scene, area->width, room));
     int spare = page->listing.height ? area->width - listing_width(scene) - space : 0;
-    if (!page->listing.height)
+    if (!page->listing.height && scene->script->kind != SCRIPT_DUMP)
         page->bar = rect_cut_top(area, px(painter, is_tight ? 38 : 54));
     if (count == 1 && scene->reel->panels[0]->heap->header_bytes &&
         spare >= px(painter, LEAST_MAGNIFIER_UNITS)) {
