@@ -118,5 +118,12 @@ bool damage_has_reached(const Track *track, const MemoryFault *fault, uint64_t a
 /* arcs.c: the free list. */
 void arcs_draw(const Track *track);
 
-/* heading.c: the panel's name, what is happening in words, and the two figures. */
+/* commentary.c: what is happening. */
+typedef struct {
+    Tone tone;
+    Phrase full, brief; /* The second is for where the first has no room. */
+} Commentary;
+Commentary commentary_make(const Track *track);
+
+/* heading.c: the panel's name, the commentary, and the two figures. */
 void heading_draw(const Track *track);
