@@ -5,6 +5,8 @@
 
 const char *explain_block_name(const Timeline *timeline, uint32_t block) {
     uint32_t index = timeline->blocks[block].call;
+    if (timeline->script->kind == SCRIPT_DUMP)
+        return script_text(timeline->script, timeline->script->facts.contents.blocks[block].label);
     if (index == NO_CALL)
         return "";
     const Call *call = &timeline->script->calls[index];

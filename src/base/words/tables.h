@@ -11,4 +11,5 @@ extern const Translation calls_words[];
 extern const Translation chip_words[];
 extern const Translation picture_words[];
 extern const Translation strip_words[];
+extern const Translation tasks_words[];
 extern const Translation window_words[];
