@@ -42,6 +42,12 @@ static bool is_wrapper_name(const char *function) {
                                          "heapreel_",
                                          "xtaskcreate",
                                          "prvcreatetask",
+                                         "prvallocatetcb",
+                                         "xtaskgenericcreate",
+                                         "sys_thread_new",
+                                         "sys_mbox_new",
+                                         "sys_sem_new",
+                                         "sys_mutex_new",
                                          "xqueuegeneric",
                                          "xqueuecreate",
                                          "xtimercreate",
@@ -122,7 +128,7 @@ static CallPlace choose_place(CallSites *sites, const Script *script, const Site
         CodePlace code[MAX_CODE_PLACES] = {0};
         size_t count = debug_info_call_places(debug_info_of(script), site->frames[i], code);
         for (const CodePlace *at = code; at < code + MAX(count, 1U); at++) {
-            place = (CallPlace){site->frames[i], at->function, at->file, at->line};
+            place = (CallPlace){site->frames[i], at->function, at->file, at->line, at->or_after};
             place.is_wrapper = (at->function && is_wrapper_name(at->function)) ||
                                (count < 2 && acts_as_wrapper(sites, place.address));
             if (!place.is_wrapper)
@@ -170,7 +176,8 @@ const CallPlace *call_sites_get(const CallSites *sites, uint32_t place) {
 }
 
 Phrase call_place_name(const CallPlace *place) {
-    Phrase name = format_phrase("%.150s", place->function ? place->function : "");
+    Phrase name = format_phrase("%.130s%s", place->function ? place->function : "",
+                                place->or_after ? " or a static function after it" : "");
     if (place->file)
         format_append(name.text, sizeof name, "%s%.120s", *name.text ? ", " : "", place->file);
     if (place->line)

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t address;            /* The return address, as logged; 0 if unknown. */
     const char *function, *file; /* NULL if unknown. They live as long as the Script. */
     uint32_t line;               /* 0 if unknown. */
+    bool or_after;               /* See CodePlace. */
     bool is_wrapper;             /* And the stack does not show who called it. */
 } CallPlace;
 

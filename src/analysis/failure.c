@@ -61,8 +61,10 @@ Failure failure_explain(const Timeline *timeline, uint32_t call) {
         return failure;
     }
     failure.needed_bytes = needed_bytes;
+    if (printed && !arrlen(timeline->blocks)) /* Nothing shows what this allocator adds. */
+        failure.needed_bytes = request_bytes;
     if (printed)
-        heed_firmware(printed, needed_bytes, &failure);
+        heed_firmware(printed, failure.needed_bytes, &failure);
     if (printed || failure.free_bytes == UNKNOWN)
         return failure;
     uint64_t hole_bytes = hole_needed(timeline->heap, needed_bytes);

@@ -1,10 +1,12 @@
 #include "analysis/log_notes.h"
 
+#include "base/arrays.h"
 #include "script/known.h"
 
 static void note_sizes(const Script *script, char ***notes) {
     const Allocator *allocator = &script->facts.allocator;
-    if (settings_given(&script->settings, SETTING_SIZES) || !script->log.from_freertos)
+    if (settings_given(&script->settings, SETTING_SIZES) || !script->log.from_freertos ||
+        !arrlen(script->facts.recorded->blocks))
         return;
     if (allocator->sizes_shown)
         notes_add(notes, "the addresses show that the log's sizes are %s",
@@ -47,7 +49,7 @@ static void note_panel(const Timeline *panel, char ***notes) {
                   "so as recorded their overhead and the free bytes are unknown");
     const Allocator *allocator = &script->facts.allocator;
     if (panel->recorded && known_free(panel, timeline_end(panel)) && !allocator->scheme_shown &&
-        panel->outcome_counts[OUTCOME_FREED])
+        !script->account.from_image && panel->outcome_counts[OUTCOME_FREED])
         notes_add(notes,
                   "the addresses do not show which scheme wrote the log, so its holes are "
                   "counted as %s would; --scheme names another",

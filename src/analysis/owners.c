@@ -12,6 +12,12 @@ struct OwnerGroup {
     TextId value; /* The only member so far; 0 once there are several. */
 };
 
+/* A wrapper serves everybody, so each owner has a group of its own there. */
+struct WrapperGroup {
+    uint64_t key; /* The place and the owner. */
+    uint32_t value;
+};
+
 static size_t stem_length(const char *name) {
     size_t whole = strlen(name), length = strcspn(name, "[");
     while (length && isdigit((unsigned char)name[length - 1]))
@@ -38,32 +44,46 @@ static uint32_t *slot_of(uint32_t **groups, uint32_t index) {
     return &(*groups)[index];
 }
 
-/* The place that a call is grouped by, or 0. An owner says more than a wrapper does. */
+/* The place that a call is grouped by, or 0. */
 static uint32_t deciding_place(const Owners *owners, const Call *call) {
-    if (!call->site || owners->ignores_sites || owners->script->kind != SCRIPT_LOG)
-        return 0;
-    uint32_t place = call_sites_place(&owners->sites, call);
-    return call_sites_get(&owners->sites, place)->is_wrapper && owners_text(call) ? 0 : place;
+    return owners->ignores_sites || owners->script->kind != SCRIPT_LOG
+               ? 0
+               : call_sites_place(&owners->sites, call);
+}
+
+/* 0 unless the call has an owner, and its place is in a wrapper. */
+static uint64_t wrapper_key(const Owners *owners, uint32_t place, const Call *call) {
+    return call->owner && call_sites_get(&owners->sites, place)->is_wrapper
+               ? (uint64_t)place << 32 | call->owner
+               : 0;
+}
+
+static uint32_t join_site(Owners *owners, uint32_t place, TextId owner) {
+    const CallPlace *site = call_sites_get(&owners->sites, place);
+    Phrase name = call_place_name(site);
+    if (owner)
+        format_append(name.text, sizeof name, " (%s)", script_text(owners->script, owner));
+    else if (shgeti(owners->groups, name.text) >= 0 &&
+             site->address) /* Two calls in one function. */
+        format_append(name.text, sizeof name, " (%s)", format_address(site->address).text);
+    return join_group(owners, name.text, strlen(name.text), 0);
 }
 
 static void meet(Owners *owners, const Call *call) {
     uint32_t place = deciding_place(owners, call);
+    uint64_t key = place ? wrapper_key(owners, place, call) : 0;
     TextId text = owners_text(call);
     uint32_t *group =
         place ? slot_of(&owners->group_of_place, place) : slot_of(&owners->group_of_text, text);
-    if (*group != UNGROUPED)
-        return;
-    if (place) {
-        /* Two calls in one function are told apart by their addresses. */
-        const CallPlace *site = call_sites_get(&owners->sites, place);
-        Phrase name = call_place_name(site);
-        if (shgeti(owners->groups, name.text) >= 0 && site->address)
-            format_append(name.text, sizeof name, " (%s)", format_address(site->address).text);
-        *group = join_group(owners, name.text, strlen(name.text), 0);
-        return;
+    if (key && hmgeti(owners->group_in_wrapper, key) < 0) {
+        uint32_t joined = join_site(owners, place, call->owner);
+        hmput(owners->group_in_wrapper, key, joined);
     }
+    if (key || *group != UNGROUPED)
+        return;
     const char *name = script_text(owners->script, text);
-    *group = join_group(owners, name, call->owner ? strlen(name) : stem_length(name), text);
+    *group = place ? join_site(owners, place, 0)
+                   : join_group(owners, name, call->owner ? strlen(name) : stem_length(name), text);
 }
 
 void owners_update(Owners *owners, const Script *script) {
@@ -85,6 +105,7 @@ void owners_update(Owners *owners, const Script *script) {
 void owners_destroy(Owners *owners) {
     arrfree(owners->group_of_text);
     arrfree(owners->group_of_place);
+    hmfree(owners->group_in_wrapper);
     shfree(owners->groups);
     call_sites_destroy(&owners->sites);
     owners->script = NULL;
@@ -96,6 +117,12 @@ uint32_t owners_group(const Owners *owners, uint32_t index) {
         return GROUP_NOBODY;
     const Call *call = &owners->script->calls[index];
     uint32_t place = deciding_place(owners, call);
+    uint64_t key = place ? wrapper_key(owners, place, call) : 0;
+    if (key) {
+        struct WrapperGroup *map = owners->group_in_wrapper;
+        ptrdiff_t slot = 0;
+        return hmget_ts(map, key, slot);
+    }
     return place ? owners->group_of_place[place] : owners->group_of_text[owners_text(call)];
 }
 

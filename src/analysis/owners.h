@@ -1,7 +1,7 @@
-/* owners.h: who holds the heap. A block belongs to the call site that a log gives for it; else to
- * the owner on the call that allocated it; else to its own name. Names of blocks that differ only
- * in trailing digits or in an index are one group: buf1 and buf2, rx[0] and rx[1]. Names of owners
- * are never merged. */
+/* owners.h: who holds the heap. A block belongs to the call site that a log gives for it
+ * (inside a wrapper, with its owner); else to the owner on the call that allocated it; else to its
+ * own name. Names of blocks that differ only in trailing digits or in an index are one group: buf1
+ * and buf2, rx[0] and rx[1]. Names of owners are never merged. */
 #pragma once
 
 #include "analysis/call_sites.h"
@@ -18,6 +18,7 @@ typedef struct {
     uint32_t calls_done;
     CallSites sites;
     uint32_t *group_of_text, *group_of_place; /* stb_ds */
+    struct WrapperGroup *group_in_wrapper;
     struct OwnerGroup *groups;
 } Owners;
 

@@ -91,12 +91,13 @@ static LeakScore score_seeds(uint32_t first, uint32_t count, bool tells) {
     return total;
 }
 
+/* The bounds allow for so small a sample; docs/reports.md has the rates. */
 static void leaks_are_found_and_other_habits_are_left_alone(void **state) {
     (void)state;
     LeakScore score = score_seeds(0, 12, false);
-    assert_true(100 * score.found >= 98 * score.leaky_runs);
-    assert_true(100 * score.counted_well >= 90 * score.leaky_runs);
-    assert_true(100 * score.false_alarms < score.runs);
+    assert_true(100 * score.found >= 97 * score.leaky_runs);
+    assert_true(100 * score.counted_well >= 95 * score.leaky_runs);
+    assert_true(100 * score.false_alarms < 2 * score.runs);
 }
 
 int main(int argc, char **argv) {

@@ -264,6 +264,82 @@ static void tasks_that_come_and_go(Habit *habit) {
     }
 }
 
+static void settings_that_are_replaced(Habit *habit) {
+    vary(habit);
+    for (int i = count_between(habit, 5, 20); i > 0; i--) {
+        for (double born = 0, dies; born < 1; born = dies)
+            give(habit, born, dies = born + wait_about(habit, 1));
+    }
+}
+
+static void ring_that_has_just_filled(Habit *habit) {
+    int count = count_between(habit, 10, 60), more = count_between(habit, 2, 8);
+    for (int i = 0; i < count + more; i++)
+        give(habit, (i + 0.5) / (count + more), (i + count + 0.5) / (count + more) - 1e-9);
+}
+
+static void least_recently_used(Habit *habit) {
+    enum { KEYS = 100, USES = 600 };
+    size_t blocks[KEYS];
+    int used[KEYS] = {0}, held = 0, room = count_between(habit, 10, 40);
+    for (int use = 1; use < USES; use++) {
+        int key = (int)pow(KEYS, between(habit, 0, 1)) - 1, oldest = -1;
+        for (int i = 0; i < KEYS && !used[key] && held == room; i++)
+            oldest = used[i] && (oldest < 0 || used[i] < used[oldest]) ? i : oldest;
+        if (oldest >= 0) {
+            habit->plan->blocks[blocks[oldest]].dies = (double)use / USES;
+            used[oldest] = 0;
+            held--;
+        }
+        if (!used[key]) {
+            blocks[key] = give(habit, (double)use / USES, NEVER);
+            held++;
+        }
+        used[key] = use;
+    }
+}
+
+static void load_that_comes_in_waves(Habit *habit) {
+    double waves = between(habit, 1.5, 5), life = between(habit, 0.03, 0.1);
+    for (int i = 0; i < 600; i++) {
+        double born = between(habit, 0, 1);
+        if (between(habit, -1, 1) < sin(born * waves * 6.283))
+            give(habit, born, born + life * between(habit, 0.5, 1.5));
+    }
+}
+
+static void mode_that_is_entered_again(Habit *habit) {
+    double first = between(habit, 0.05, 0.2), length = between(habit, 0.15, 0.3);
+    for (int i = count_between(habit, 8, 40); i > 0; i--) {
+        give(habit, first + between(habit, 0, length), first + length + 0.02);
+        give(habit, 1 - between(habit, 0, length), NEVER);
+    }
+}
+
+static void busy_queue(Habit *habit) {
+    double load = between(habit, 0.7, 0.93), served = 0;
+    for (double born = 0; born < 1; born += wait_about(habit, 1.0 / 400)) {
+        served = fmax(served, born) + wait_about(habit, load / 400);
+        give(habit, born, served);
+    }
+}
+
+static void table_that_is_not_full_yet(Habit *habit) {
+    double mean = 1 / between(habit, 2, 3.5);
+    for (int i = count_between(habit, 32, 64); i > 0; i--)
+        give(habit, wait_about(habit, mean), NEVER);
+}
+
+static void table_of_a_late_module(Habit *habit) {
+    double start = between(habit, 0.1, 0.5);
+    for (int i = count_between(habit, 16, 64); i > 0; i--)
+        give(habit, start + wait_about(habit, (1 - start) / 5), NEVER);
+}
+
+static void connections_that_stay(Habit *habit) {
+    scatter(habit, count_between(habit, 3, 8), 0, between(habit, 0.1, 0.4));
+}
+
 /* Leaks. */
 
 static void own_site(Habit *habit) {
@@ -439,6 +515,67 @@ static void doubling_buffer(Habit *habit) {
     habit->plan->blocks[form].is_lost = true;
 }
 
+static void every_other_one(Habit *habit) {
+    short_lives(habit, 60, 0, 1);
+    scatter(habit, 60, 0, 1);
+}
+
+static void pair_on_each_reconnect(Habit *habit) {
+    Habit buffer = *habit;
+    buffer.site += 16;
+    buffer.size = 512;
+    for (int i = 0, count = count_between(habit, 6, 14); i < count; i++) {
+        double time = (i + between(habit, 0.1, 0.9)) / count;
+        give(habit, time, NEVER);
+        give(&buffer, time, NEVER);
+    }
+}
+
+static void like_start_up_blocks(Habit *habit) {
+    habit->size = 84;
+    for (int i = 0; i < 8; i++)
+        give(habit, 0, NEVER - 1);
+    spread_evenly(habit, count_between(habit, 8, 40), 0.01, 1);
+}
+
+static void only_by_day(Habit *habit) {
+    double days = between(habit, 2, 6), phase = between(habit, 0, 1);
+    for (int i = count_between(habit, 40, 160); i > 0; i--) {
+        double born = between(habit, 0, 1);
+        if (fmod(born * days + phase, 1) < 0.5)
+            give(habit, born, NEVER);
+    }
+}
+
+static void table_until_the_end(Habit *habit) {
+    for (int i = 0; i < 20; i++)
+        give(habit, between(habit, 0, 0.3), 1);
+}
+
+static void before_a_tear_down(Habit *habit) {
+    beside(habit, table_until_the_end);
+    error_path(habit);
+}
+
+static void beside_batches(Habit *habit) {
+    beside(habit, uneven_batches);
+    spread_evenly(habit, count_between(habit, 20, 60), 0, 1);
+}
+
+static void ever_larger(Habit *habit) {
+    for (int i = 0, count = count_between(habit, 12, 60); i < count; i++, habit->size += 8)
+        give(habit, (i + between(habit, 0, 1)) / count, NEVER);
+}
+
+static void very_rare(Habit *habit) {
+    traffic(habit);
+    spread_evenly(habit, 5, 0, 1);
+}
+
+static void at_random_times_and_few(Habit *habit) {
+    scatter(habit, count_between(habit, 10, 20), 0, 1);
+}
+
 #define NO_LEAK(name)                                                                              \
     { #name, false, name }
 #define LEAK(name)                                                                                 \
@@ -460,6 +597,13 @@ const HabitKind habit_kinds[] = {
     LEAK(late_and_fills_the_heap), LEAK(beside_a_cache_of_its_size), LEAK(beside_a_table),
     LEAK(of_long_lived_blocks), LEAK(ever_faster), LEAK(whole_trees), LEAK(one_in_each_task),
     LEAK(backlog), LEAK(growing_buffer), LEAK(doubling_buffer),
+    NO_LEAK(settings_that_are_replaced), NO_LEAK(ring_that_has_just_filled),
+    NO_LEAK(least_recently_used), NO_LEAK(load_that_comes_in_waves),
+    NO_LEAK(mode_that_is_entered_again), NO_LEAK(busy_queue), NO_LEAK(table_that_is_not_full_yet),
+    NO_LEAK(table_of_a_late_module), NO_LEAK(connections_that_stay),
+    LEAK(every_other_one), LEAK(pair_on_each_reconnect), LEAK(like_start_up_blocks),
+    LEAK(only_by_day), LEAK(before_a_tear_down), LEAK(beside_batches), LEAK(ever_larger),
+    LEAK(very_rare), LEAK(at_random_times_and_few),
 };
 /* clang-format on */
 const size_t habit_kind_count = COUNT_OF(habit_kinds);

@@ -60,7 +60,7 @@ static bool starts_late(const LeakEvidence *evidence) {
 }
 
 static double start_of(const Arrivals *arrivals) {
-    return fmax(arrivals->first - 2 * mean_gap(arrivals), 0);
+    return arrivals->first > 3 * mean_gap(arrivals) ? arrivals->first - mean_gap(arrivals) / 2 : 0;
 }
 
 /* Whether the events up to `end` lean to its start by more than chance would have it: by
@@ -81,8 +81,9 @@ static bool has_stopped(const Arrivals *arrivals) {
 
 static bool is_filling(const LeakEvidence *evidence) {
     const Arrivals *all = &evidence->all;
-    return has_stopped(all) || (evidence->is_usually_freed ? slows_down(all, 1, 3.3, 0)
-                                                           : slows_down(all, 1, 2.6, 0.35));
+    if (evidence->is_usually_freed)
+        return (has_stopped(all) && all->last < 0.75) || slows_down(all, 1, 3.3, 0);
+    return has_stopped(all) || slows_down(all, 1, 2.3, 0.35);
 }
 
 enum { MANY_EVENTS = 12 };
@@ -126,18 +127,21 @@ static bool come_in_bursts(const LeakEvidence *evidence) {
 /* Blocks of a kind that is nearly always freed need no pattern, unless they are a first fill. */
 static bool stray_from_their_kind(const LeakEvidence *evidence) {
     const Arrivals *all = &evidence->all;
-    return evidence->is_like_the_freed && starts_late(evidence) &&
-           (evidence->same_size || evidence->facts.has_site || span(all) >= START_UP) &&
+    bool tails_off = 3 * all->longest_gap < span(all) && slows_down(all, all->last, 2.6, 0);
+    return evidence->is_like_the_freed && starts_late(evidence) && !tails_off &&
+           ((evidence->is_usually_freed && (evidence->same_size || evidence->facts.has_site)) ||
+            span(all) >= START_UP) &&
            all->events >= evidence->least_events && all->blocks >= 2 * evidence->least_events &&
            all->blocks > 2 * evidence->most_held && all->first < 1 - 1.0 / 14;
 }
 
+/* At an even pace: the table of a module that starts late tails off. */
 static bool come_for_a_while(const LeakEvidence *evidence) {
     const Arrivals *all = &evidence->all;
     return (evidence->same_size || evidence->facts.has_site) && starts_late(evidence) &&
            all->events >= MANY_EVENTS && span(all) >= 1.0 / 14 &&
-           all->blocks > 2 * evidence->most_held &&
-           !slows_down(all, all->last + mean_gap(all), 1.6, 0.4);
+           all->blocks > 2 * evidence->most_held && all->first > 2 * START_UP &&
+           all->centre > all->first + 0.44 * span(all);
 }
 
 static bool come_steadily_after_a_fill(const LeakEvidence *evidence) {
@@ -184,6 +188,8 @@ static uint32_t least_events(const LeakEvidence *evidence) {
 /* In a run where little is ever freed, only one kind's endless repetition is no start-up. */
 static bool may_be_start_up(const LeakEvidence *evidence) {
     uint32_t count = evidence->blocks.count;
+    if (evidence->same_size && starts_late(evidence) && count >= MANY_EVENTS)
+        return false;
     if (evidence->same_size || evidence->facts.has_site)
         return 3 * count <= 2 * evidence->facts.staying && count < 2 * MANY_EVENTS;
     return evidence->facts.staying && !evidence->is_usually_freed && count < 8 * MANY_EVENTS;

@@ -22,15 +22,14 @@ static Phrase sizes_of(const Leak *leak) {
                          format_bytes(leak->most_bytes).text);
 }
 
-Phrase leak_name(const Leak *leak) {
+Phrase leak_origin(const Leak *leak) {
     Phrase site = call_place_name(&leak->site);
-    if (*site.text && !(leak->site.is_wrapper && *leak->owner))
-        return site;
-    return *leak->owner ? format_phrase("%.120s", leak->owner)
-                        : format_phrase("blocks of %s", sizes_of(leak).text);
+    return *site.text && !(leak->site.is_wrapper && *leak->owner)
+               ? site
+               : format_phrase("%.120s", leak->owner);
 }
 
-/* " from parse_frame, gateway.c:80, in cmd" */
+/* " from parse_frame, gateway.c:80 (cmd)" */
 static Phrase origin_of(const Leak *leak) {
     Phrase site = call_place_name(&leak->site);
     if (*site.text && *leak->owner)
@@ -57,8 +56,9 @@ Phrase leak_describe(const Leak *leak) {
                        : leak->pattern == PATTERN_GOES_ON ? "leak"
                                                           : "leaked";
     if (leak->pattern == PATTERN_CERTAIN)
-        return format_phrase("%s block%s of %s%s %s.", blocks.text, one ? "" : "s",
-                             sizes_of(leak).text, origin_of(leak).text, verb);
+        return format_phrase("%s block%s of %s%s %s: %s in all.", blocks.text, one ? "" : "s",
+                             sizes_of(leak).text, origin_of(leak).text, verb,
+                             format_bytes(leak->leaked_bytes).text);
     return format_phrase("%s%s blocks of %s %s%s.", leak->is_about ? "About " : "", blocks.text,
                          sizes_of(leak).text, verb, origin_of(leak).text);
 }

@@ -70,10 +70,10 @@ typedef struct {
 } LeakForecast;
 LeakForecast leaks_forecast(const Leak *leaks, const Timeline *timeline);
 
-/* "9 blocks of 52 B leak from parse_frame, gateway.c:80, in task cmd." */
+/* "9 blocks of 52 B leak from parse_frame, gateway.c:80 (cmd)." */
 Phrase leak_describe(const Leak *leak);
-/* The site, else the owner, else "blocks of 44 B". */
-Phrase leak_name(const Leak *leak);
+/* The site, else the owner; empty if the input tells neither. */
+Phrase leak_origin(const Leak *leak);
 const char *leak_unit_name(RateUnit unit); /* "tick" */
 /* To two digits, since a rate is no exact figure. */
 uint64_t leak_roughly(double value);

@@ -13,7 +13,7 @@ typedef struct {
 
 /* What a program frees as it ends says nothing about how long its blocks live. */
 static bool tells_lifetime(const Life *life) {
-    return !life_goes_on(life) && !(life->born == 0 && life->age >= 1);
+    return !life_goes_on(life) && life->born + life->age < 1 - 1.0F / 256;
 }
 
 static LongestLives find_longest(Lives kind) {
@@ -58,7 +58,8 @@ static uint32_t count_outliers(Lives kind, const LongestLives *longest, const Ru
     for (uint32_t count = 1; count <= MOST_OUTLIERS && count < longest->count; count++) {
         const Life *last = longest->of[count - 1];
         float age = overdue_age(longest, count, clock);
-        first_end = fminf(first_end, last->born + last->age);
+        if (last->age >= longest->of[0]->age / 2)
+            first_end = fminf(first_end, last->born + last->age);
         if (age < last->age && count_live(kind, 0, age) >= OVERDUE_PER_OUTLIER * count &&
             ((count == 1 && longest->freed >= MANY_FREES) ||
              count_live(kind, first_end, age) >= BIRTHS_PER_OUTLIER * count))
@@ -123,15 +124,19 @@ static void drop_waiting(Lives kind, Overdue *overdue) {
 
 /* A full cache only replaces blocks, though its favourites stay for ever. */
 static bool has_levelled_off(Lives kind, const Overdue *overdue) {
-    uint32_t first_end = NO_CALL, count = (uint32_t)arrlenu(overdue->blocks);
-    for_lives (life, kind)
-        first_end = is_long_lived(life, overdue) ? MIN(first_end, life->end) : first_end;
-    int64_t growth = 0;
+    enum { SLICES = 64 };
+    int changes[SLICES + 1] = {0}, first_end = SLICES, growth = 0, since = 0;
     for_lives (life, kind) {
-        growth += life_goes_on(life) && life->call > first_end;
-        growth -= life->call < first_end && life->end >= first_end && !life_goes_on(life);
+        int end = (int)((life->born + life->age) * SLICES);
+        changes[(int)(life->born * SLICES)]++;
+        changes[MIN(end, SLICES)] -= !life_goes_on(life);
+        first_end = is_long_lived(life, overdue) ? MIN(first_end, end) : first_end;
     }
-    return overdue->longest_life > START_UP && 2 * growth < count;
+    for (int slice = SLICES; slice > first_end; slice--) {
+        since += changes[slice];
+        growth = MAX(growth, since);
+    }
+    return overdue->longest_life > START_UP && 2 * growth < arrlen(overdue->blocks);
 }
 
 static uint32_t count_twins(Lives kind, Lives overdue) {

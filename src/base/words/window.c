@@ -61,6 +61,7 @@ const Translation window_words[] = {
     {"gap", "填充"},
     {"in all", "合计"},
     {"made", "分配于"},
+    {"One buffer grows without end, to %s.", "一个缓冲区不断增大，已达 %s。"},
     {"freed", "释放于"},
     {"step %s", "第 %s 步"},
     {"step %s, line %s", "第 %s 步，第 %s 行"},

@@ -23,9 +23,11 @@ static Phrase name_leaks(const Summary *summary) {
             count++;
         }
     }
-    return count > 1 ? format_phrase("the leaks")
-                     : format_phrase("the leak %s %s", only->by_size ? "of" : "from",
-                                     leak_name(only).text);
+    Phrase origin = leak_origin(only);
+    return format_phrase(count > 1      ? "the leaks"
+                         : *origin.text ? "the leak from %s"
+                                        : "the leak",
+                         origin.text);
 }
 
 /* What follows "A request failed". */

@@ -93,7 +93,7 @@ void report_put_log(json_object *object, const Script *script) {
     json_put_text(object, "format", log->format);
     json_put_number(object, "lines", log->line_count);
     json_put_number(object, "call_lines", log->call_line_count);
-    json_put_number(object, "puzzling_lines", log->puzzling_line_count);
+    json_put_number(object, "puzzling_lines", script->account.line_counts[LINE_UNREAD]);
     json_put_number(object, "run", log->run);
     json_put_number(object, "runs", log->run_count);
     json_put_text(object, "sizes",

@@ -14,12 +14,12 @@ static Colour next_colour(Colours *colours) {
     return (Colour)(COLOUR_BLOCK + best);
 }
 
-static Colour owner_colour(Colours *colours, TextId owner) {
-    while (arrlenu(colours->of_owner) <= owner)
-        arrput(colours->of_owner, 0);
-    if (!colours->of_owner[owner])
-        colours->of_owner[owner] = next_colour(colours);
-    return colours->of_owner[owner];
+static Colour shared_colour(Colours *colours, Colour **by_id, uint32_t id) {
+    while (arrlenu(*by_id) <= id)
+        arrput(*by_id, 0);
+    if (!(*by_id)[id])
+        (*by_id)[id] = next_colour(colours);
+    return (*by_id)[id];
 }
 
 /* The elements of an array go by the first of them that was seen. */
@@ -37,7 +37,10 @@ static TextId first_element(Colours *colours, const Script *script, TextId owner
 static Colour colour_call(Colours *colours, const Script *script, const Call *call) {
     if (call->kind == CALL_ALLOCATE) {
         TextId owner = first_element(colours, script, owners_text(call));
-        Colour colour = owner ? owner_colour(colours, owner) : next_colour(colours);
+        Colour colour = owner ? shared_colour(colours, &colours->of_owner, owner)
+                        : call->site && script->kind == SCRIPT_LOG
+                            ? shared_colour(colours, &colours->of_site, call->site)
+                            : next_colour(colours);
         colours->live_counts[colour - COLOUR_BLOCK]++;
         return colour;
     }
@@ -158,6 +161,7 @@ void colours_update_by_owner(Colours *colours, const Reel *reel, const Owners *o
 void colours_destroy(Colours *colours) {
     arrfree(colours->of_call);
     arrfree(colours->of_owner);
+    arrfree(colours->of_site);
     arrfree(colours->groups);
     arrfree(colours->arrays);
     *colours = (Colours){0};

@@ -1,7 +1,7 @@
 /* colours.h: which colour each block has. It keeps it in every panel and frame.
  *
  * In a short run blocks take the colours in turn, and those of one name, array or task share one.
- * In a long one a colour stands for an owner or, where the input names none, for a size. */
+ * In a long one a colour stands for a call site, else for an owner, else for a size. */
 #pragma once
 
 #include "analysis/leaks/leaks.h"
@@ -12,6 +12,7 @@
 typedef struct {
     Colour *of_call;
     Colour *of_owner; /* By TextId in a short run, by group in a long one; 0 until it has one. */
+    Colour *of_site;  /* In a short log, by SiteId, for calls that have no owner. */
     uint32_t *groups; /* Those that have a colour, the weightiest first. */
     TextId *arrays;   /* One element of each array. */
     uint32_t live_counts[BLOCK_COLOUR_COUNT];

@@ -129,15 +129,20 @@ static void draw_suspect(const Scene *scene, const Leak *leak, Rect box) {
     if (scene->moment.step < reel_step_count(scene->reel) / 2) /* Nothing bears it out yet. */
         return;
     Figure size = format_bytes(leak->typical_bytes);
-    Phrase who = *leak->owner ? format_phrase("%s", leak->owner)
-                              : format_phrase(scene_words(scene, "blocks of %s"), size.text);
+    Phrase who = leak_origin(leak);
+    if (!*who.text)
+        who = format_phrase(scene_words(scene, "blocks of %s"), size.text);
     const char *format =
         leak->kind == LEAK_GROWS
             ? scene_words(scene, "It holds more and more blocks: %s at the end, mostly of %s.")
             : scene_words(scene, "Blocks that lose their last name in this run: %s, mostly of %s.");
-    widget_note(scene->painter, box, TONE_CAUTION, FACE_PROSE_BOLD,
-                format_phrase(scene_words(scene, "Leak suspect: %s"), who.text).text,
-                format_phrase(format, format_count(leak->blocks).text, size.text).text);
+    widget_note(
+        scene->painter, box, TONE_CAUTION, FACE_PROSE_BOLD,
+        format_phrase(scene_words(scene, "Leak suspect: %s"), who.text).text,
+        leak->pattern == PATTERN_BUFFER
+            ? format_phrase(scene_words(scene, "One buffer grows without end, to %s."), size.text)
+                  .text
+            : format_phrase(format, format_count(leak->leaked_blocks).text, size.text).text);
 }
 
 static void draw_figures(const Scene *scene, const Motion *motion, Rect *area) {
