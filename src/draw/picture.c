@@ -9,6 +9,7 @@
 #include "draw/rows/charts/overview.h"
 #include "draw/rows/grid.h"
 #include "draw/rows/panel.h"
+#include "draw/rows/tasks.h"
 #include "draw/strip/strip.h"
 #include "draw/zoom.h"
 
@@ -184,6 +185,10 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Surface sur
         chrome_draw_step(scene, &area);
     if (is_chip) {
         chip_picture_draw(&picture->chip, scene, area);
+        return;
+    }
+    if (tasks_suit(scene) && !view->bare) {
+        tasks_draw(scene, area);
         return;
     }
     if (scene->script->chip && !view->bare)

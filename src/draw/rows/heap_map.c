@@ -5,6 +5,7 @@
 #include "draw/rows/dense.h"
 #include "draw/rows/map_labels.h"
 #include "draw/rows/outline.h"
+#include "draw/rows/tasks.h"
 
 enum { DIMMED = 5 };
 
@@ -210,6 +211,7 @@ void heap_map_draw(const HeapMap *map) {
         else if (band->kind == BAND_FOLD)
             paint_fold(map, band);
     }
+    tasks_shade_map(map);
     paint_motion(map);
     paint_slots(map);
     for_each (band, map->rows->bands)

@@ -1,6 +1,7 @@
 #include "draw/story/colours.h"
 
 #include "base/arrays.h"
+#include "draw/story/task_colours.h"
 
 /* In turn, but passing over colours that more live blocks wear. */
 static Colour next_colour(Colours *colours) {
@@ -168,6 +169,8 @@ void colours_destroy(Colours *colours) {
 }
 
 Colour colours_of_block(const Colours *colours, const Timeline *timeline, uint32_t block) {
+    if (task_colours_apply(timeline))
+        return task_colour_of_block(timeline, block);
     uint32_t call = timeline->blocks[block].call;
     return call == NO_CALL ? size_colour(timeline->blocks[block].place.size_bytes)
                            : colours->of_call[call];
