@@ -33,6 +33,13 @@ static void a_group_of_one_keeps_its_whole_name(void **state) {
     assert_holders("uart2 = malloc(8); gone = malloc(8); free(gone);", "uart2:1:16 ");
 }
 
+static void tasks_are_never_merged(void **state) {
+    (void)state;
+    assert_holders("heapreel: malloc addr=0x1008 size=12 owner=uart1\n"
+                   "heapreel: malloc addr=0x1020 size=12 owner=uart2\n",
+                   "uart1:1:24 uart2:1:24 ");
+}
+
 static void numbers_and_callers_addresses_stay_apart(void **state) {
     (void)state;
     assert_holders("heapreel: malloc addr=0x1008 size=12 owner=17\nheapreel: malloc addr=0x1020 "
@@ -46,6 +53,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_that_differ_in_trailing_digits_or_an_index_are_one_group),
         cmocka_unit_test(a_group_of_one_keeps_its_whole_name),
+        cmocka_unit_test(tasks_are_never_merged),
         cmocka_unit_test(numbers_and_callers_addresses_stay_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -68,7 +68,10 @@ static bool sizes_blocks_as_logged(const EndlessRun *run) {
     const Script *script = run->timeline->script;
     const Allocator *logged = &script->facts.allocator;
     const HeapConfig *config = &run->timeline->config;
-    const Scheme *scheme = schemes[logged->scheme];
+    uint64_t named = script->settings.own[SETTING_SCHEME].given
+                         ? script->settings.own[SETTING_SCHEME].value
+                         : SCHEME_RECORDED;
+    const Scheme *scheme = schemes[named == SCHEME_RECORDED ? logged->scheme : named];
     bool names_kernel = script->settings.own[SETTING_KERNEL].given;
     return logged->modelled && run->scheme->allocate == scheme->allocate &&
            config->align_bytes == logged->align_bytes &&

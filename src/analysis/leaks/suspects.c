@@ -140,7 +140,8 @@ static ArrivalPattern judge_overdue(SuspectSearch *search, Lives kind, const Ove
     Suspect suspect = {PATTERN_GOES_ON, .until = timeline_end(search->timeline)};
     if (failure != NO_CALL && progress_at(search, failure) < horizon) {
         ArrivalPattern before = arrivals_judge(overdue, facts, progress_at(search, failure));
-        if (before == ARRIVALS_GO_ON) {
+        if (before == ARRIVALS_GO_ON &&
+            (pattern != before || progress_at(search, failure) < 0.95F * horizon)) {
             pattern = before;
             suspect = (Suspect){PATTERN_FILLED_HEAP, .until = failure};
         }

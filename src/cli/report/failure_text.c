@@ -38,7 +38,9 @@ static Phrase reason(const Summary *summary) {
         return format_phrase(" because it asked for 0 bytes");
     if (failure->cause == CAUSE_TOO_LARGE)
         return format_phrase(" because it is too large even for the empty heap");
-    if (failure->cause == CAUSE_UNKNOWN && leaked_bytes)
+    if (failure->cause == CAUSE_UNKNOWN && leaked_bytes > summary->at_failure.live_bytes / 4 &&
+        (failure->needed_bytes == UNKNOWN ||
+         failure->needed_bytes < summary->at_failure.live_bytes))
         return format_phrase(" when %s had taken %s", name_leaks(summary).text,
                              BYTES(leaked_bytes));
     if (failure->cause == CAUSE_UNKNOWN)
