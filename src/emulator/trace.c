@@ -56,29 +56,40 @@ static void print_release(const TraceSource *source) {
 static void print_header(const TraceSource *source) {
     const KernelLayout *layout = source->layout;
     const RunRecord *run = source->study->run;
-    Region heap = {layout->heap.address, layout->heap.size_bytes},
-           roomy = source->study->roomy_heap;
+    const HeapConfig *roomy = &source->study->roomy_heap;
+    const Region own = {layout->heap.address, layout->heap.size_bytes};
+    const Region *regions = run->region_count ? run->regions : &own;
+    size_t count = run->region_count ? run->region_count : own.address != 0;
     FILE *stream = source->stream;
     fputs("heapreel-trace 1", stream);
     if (layout->has_allocator && layout->scheme != SCHEME_COUNT)
         fprintf(stream, " scheme=%s", schemes[layout->scheme]->name);
     print_release(source);
     fputs(" target=cortex-m", stream);
-    if (run->region_count)
-        heap = (Region){0};
-    for (size_t i = 0; i < run->region_count; i++) {
-        heap.size_bytes += run->regions[i].size_bytes;
-        if (!roomy.size_bytes)
-            fprintf(stream, " region=0x%08" PRIx64 ":%" PRIu64, run->regions[i].address,
-                    run->regions[i].size_bytes);
+    if (roomy->region_count) {
+        uint64_t own_bytes = 0;
+        for (size_t i = 0; i < count; i++)
+            own_bytes += regions[i].size_bytes;
+        fprintf(stream, " firmware-heap=%" PRIu64, own_bytes);
+        regions = roomy->regions;
+        count = roomy->region_count;
     }
-    if (roomy.size_bytes && heap.size_bytes)
-        fprintf(stream, " firmware-heap=%" PRIu64, heap.size_bytes);
-    if (roomy.size_bytes)
-        heap = roomy;
-    if (heap.address)
-        fprintf(stream, " heap=%" PRIu64 " base=0x%08" PRIx64, heap.size_bytes, heap.address);
+    for (const Region *region = regions; region < regions + count; region++)
+        if (run->region_count)
+            fprintf(stream, " region=0x%08" PRIx64 ":%" PRIu64, region->address,
+                    region->size_bytes);
+        else
+            fprintf(stream, " heap=%" PRIu64 " base=0x%08" PRIx64, region->size_bytes,
+                    region->address);
     fputs(" sizes=requested source=image\n", stream);
+}
+
+/* Where a block of the roomy heap would lie if the chip's RAM were that long. */
+static uint32_t shown_address(const TraceSource *source, uint32_t address) {
+    const HeapConfig *roomy = &source->study->roomy_heap;
+    uint32_t unshifted = roomy->region_count ? address - run_model_shift(roomy) : 0;
+    return unshifted && region_holds(roomy->regions[roomy->region_count - 1], unshifted) ? unshifted
+                                                                                         : address;
 }
 
 static void print_label(const TraceSource *source, const SeenCall *call) {
@@ -113,7 +124,7 @@ static void print_call(const TraceSource *source, const SeenCall *call) {
     static const char *const words[] = {"malloc", "free", "realloc"};
     FILE *stream = source->stream;
     fprintf(stream, "heapreel: %s%s addr=0x%" PRIx32, call->c_library ? "libc-" : "",
-            words[call->kind], call->address);
+            words[call->kind], shown_address(source, call->address));
     if (call->kind != SEEN_FREE)
         fprintf(stream, " size=%" PRIu32, call->size_bytes);
     if (call->kind == SEEN_REALLOC)
@@ -142,7 +153,7 @@ static uint32_t unused_bytes(const SeenTask *task) {
 static void print_task(const TraceSource *source, const SeenTask *task) {
     FILE *stream = source->stream;
     fprintf(stream, "heapreel: task stack=0x%" PRIx32 " bytes=%" PRIu32 " unused=%" PRIu32 "%s",
-            task->stack_base, task->stack_bytes, unused_bytes(task),
+            shown_address(source, task->stack_base), task->stack_bytes, unused_bytes(task),
             task->overflowed ? " overflow=1" : "");
     size_t first = own_wait(source, task);
     for (size_t i = first; i < MIN(arrlenu(task->waits), first + MAX_SEEN_CALLERS); i++)

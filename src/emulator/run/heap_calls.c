@@ -151,7 +151,10 @@ static void serve_from_model_heap(Emulator *emulator, uint32_t number) {
     Placement place;
     if (call && call->kind == SEEN_MALLOC) {
         if (heap_allocate(emulator->model_heap, call->size_bytes, (Sink){0}, &place)) {
+            const HeapConfig *config = emulator->model_heap->config;
             address = placement_pointer(&place);
+            if (address >= config->regions[config->region_count - 1].address)
+                address += run_model_shift(config);
             hmput(emulator->model_blocks, address, place);
         }
         note_granted(emulator, number - 1, address);

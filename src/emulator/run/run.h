@@ -149,6 +149,12 @@ static inline bool run_died(const RunRecord *record) {
     return record->end >= END_HANG || !record->scheduler_started;
 }
 
+/* A model heap's last region is longer than the RAM at its address, so the firmware gets its blocks
+ * from an address where chips have nothing. This is added to the model's pointers there. */
+static inline uint32_t run_model_shift(const HeapConfig *config) {
+    return 0x7C000000 - (config->regions[config->region_count - 1].address & ~0xFFFU);
+}
+
 typedef struct Emulator Emulator;
 
 /* Called many times a second with the share of the run that is done. False ends the run. */

@@ -4,7 +4,7 @@
 
 #include <assert.h>
 
-enum { ROOMY_BASE = 0x7C000000, ROOMY_BYTES = 16 << 20, MAX_COMPARED_CALLS = 2000 };
+enum { ROOMY_BYTES = 16 << 20, USUAL_BASE = 0x20000000, MAX_COMPARED_CALLS = 2000 };
 
 /* How many of the run's first calls the model answers as the firmware did. */
 static size_t count_agreements(const Scheme *scheme, const HeapConfig *config,
@@ -55,10 +55,15 @@ Heap *roomy_heap_create(const KernelLayout *layout, const RunRecord *run, HeapCo
                 *config = own;
             most = MAX(most, count);
         }
-    config->region_count = 1;
-    config->regions[0] = (Region){ROOMY_BASE + own.regions[0].address % 32, ROOMY_BYTES};
     Refusal refusal;
-    Heap *heap = heap_create(scheme, config, &refusal);
-    assert(heap && "every scheme accepts the roomy heap");
+    config->regions[config->region_count - 1].size_bytes = ROOMY_BYTES;
+    Heap *heap = config->regions[0].address ? heap_create(scheme, config, &refusal) : NULL;
+    if (heap)
+        return heap;
+    /* heap_3 has no place of its own, and heap_5 may have been given nonsense. */
+    config->region_count = 1;
+    config->regions[0] = (Region){USUAL_BASE, ROOMY_BYTES};
+    heap = heap_create(scheme, config, &refusal);
+    assert(heap && "every scheme accepts the usual place");
     return heap;
 }

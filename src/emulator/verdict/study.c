@@ -236,10 +236,9 @@ bool study_image(const CodeGraph *graph, const KernelLayout *layout, const Study
     if (!studying.emulator)
         return false;
     find_good_run(&studying);
-    HeapConfig roomy_config;
+
     if (options->roomy && study->run->has_failure) {
-        studying.plan.model_heap = roomy_heap_create(layout, study->run, &roomy_config);
-        study->roomy_heap = roomy_config.regions[0];
+        studying.plan.model_heap = roomy_heap_create(layout, study->run, &study->roomy_heap);
         find_good_run(&studying);
     }
     study->findings = findings_of_run(graph, layout, study->run);

@@ -15,8 +15,8 @@ typedef struct {
 
 typedef struct {
     RunRecord *run;
-    RunFinding *findings; /* stb_ds */
-    Region roomy_heap;    /* Empty unless the run used one. */
+    RunFinding *findings;  /* stb_ds */
+    HeapConfig roomy_heap; /* With no regions unless the run used one. */
 } Study;
 
 /* Call study_free whatever it returns. */
