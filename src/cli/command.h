@@ -35,7 +35,7 @@ typedef struct {
 } Command;
 
 extern const Command watch_command, render_command, log_command, report_command, fit_command,
-    map_command, lessons_command;
+    run_command, map_command, lessons_command;
 
 typedef struct {
     Input *input;

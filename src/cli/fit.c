@@ -69,7 +69,7 @@ static void print_line_to_paste(const PanelPlan *plan, uint64_t size_bytes) {
         printf("    #define configTOTAL_HEAP_SIZE ((size_t)%" PRIu64 ")\n", size_bytes);
 }
 
-static void print_answer(const Answer *answer, bool all_seen) {
+static void print_answer(const Answer *answer, bool all_seen, bool is_to_paste) {
     const HeapConfig *config = &answer->plan.config;
     Fit fit = answer->fit;
     printf("%s (kernel %s, %s, align %" PRIu32 ", at %s)\n",
@@ -97,8 +97,9 @@ static void print_answer(const Answer *answer, bool all_seen) {
     else
         printf(", but some larger ones fail. All work from %s.\n",
                format_bytes(total_bytes(config, fit.safe_from_bytes)).text);
-    print_line_to_paste(&answer->plan,
-                        fit.safe_from_bytes != UNKNOWN ? fit.safe_from_bytes : fit.smallest_bytes);
+    if (is_to_paste)
+        print_line_to_paste(&answer->plan, fit.safe_from_bytes != UNKNOWN ? fit.safe_from_bytes
+                                                                          : fit.smallest_bytes);
 }
 
 static void print_assumptions(const Settings *settings) {
@@ -117,16 +118,6 @@ static void print_assumptions(const Settings *settings) {
         puts("An unaligned heap loses its first few bytes: give --base or --map, or add a margin.");
 }
 
-static void print_repeats(const Script *script) {
-    enum { LISTED = 5 };
-    const TracedGap *repeats = script->account.repeats;
-    puts("\nThe figure covers this run only, since a longer one would allocate again:");
-    for (const TracedGap *gap = repeats; gap < repeats + MIN(arrlen(repeats), LISTED); gap++)
-        utf8_print(stdout, "    %s%s%s\n", script_text(script, gap->where), gap->where ? ": " : "",
-                   script_text(script, gap->what));
-    say_more(arrlenu(repeats), LISTED);
-}
-
 static void print_text(const Sizing *sizing, const Script *script) {
     bool has_figure = false;
     if (sizing->leaks) {
@@ -136,10 +127,15 @@ static void print_text(const Sizing *sizing, const Script *script) {
             utf8_print(stdout, "  %s\n", leak->text);
         puts("The sizes below last only as long as this run.");
     }
+    if (script->account.firmware_heap_bytes)
+        say("The firmware's own heap of %s runs out, so it was run on one that does not.\n\n",
+            BYTES(script->account.firmware_heap_bytes));
     for (size_t i = 0; i < sizing->count; i++) {
         if (i > 0 || sizing->leaks)
             putchar('\n');
-        print_answer(&sizing->answers[i], !sizing->not_seen);
+        /* An image's run has no input from devices, so a cycle in it may not be the worst. */
+        print_answer(&sizing->answers[i], !sizing->not_seen,
+                     !(script->account.from_image && script->account.repeats));
         has_figure |= sizing->answers[i].claim != SIZE_NO_FIGURE;
     }
     if (sizing->not_seen) {
@@ -147,7 +143,7 @@ static void print_text(const Sizing *sizing, const Script *script) {
         not_seen_print(sizing->not_seen, script);
     }
     if (script->account.repeats && has_figure)
-        print_repeats(script);
+        not_seen_print_repeats(script, "The figure");
     if (has_figure)
         print_assumptions(&sizing->settings);
 }

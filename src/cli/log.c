@@ -1,4 +1,5 @@
 /* log.c: one line for each call in each panel, as text or as CSV. */
+#include "analysis/call_sites.h"
 #include "analysis/explain/explain.h"
 #include "base/arrays.h"
 #include "chip/chip.h"
@@ -12,6 +13,7 @@ enum { FLAG_CSV };
 typedef struct {
     const Reel *reel;
     PanelName names[MAX_PANELS];
+    CallSites sites;
 } CallTable;
 
 typedef enum {
@@ -31,6 +33,7 @@ typedef enum {
     COLUMN_BLOCK_SIZE,
     COLUMN_RESULT,
     COLUMN_PANEL,
+    COLUMN_SITE,
     COLUMN_COUNT
 } ColumnId;
 
@@ -51,19 +54,21 @@ static const TableColumn columns[COLUMN_COUNT] = {
     {"block_size", "block", CELL_NUMBER},
     {"result", NULL, CELL_TEXT},
     {"panel", "heap", CELL_TEXT},
+    {"site", "called from", CELL_TEXT},
 };
 
 /* People read the columns in another order than scripts were promised. */
 static const ColumnId text_order[] = {
     COLUMN_STEP, COLUMN_PANEL,    COLUMN_LINE,    COLUMN_TIME,       COLUMN_OWNER,
     COLUMN_CALL, COLUMN_NAME,     COLUMN_SIZE,    COLUMN_BLOCK_SIZE, COLUMN_ADDRESS,
-    COLUMN_FREE, COLUMN_MIN_FREE, COLUMN_LARGEST, COLUMN_HOLES,
+    COLUMN_FREE, COLUMN_MIN_FREE, COLUMN_LARGEST, COLUMN_HOLES,      COLUMN_SITE,
 };
 
 typedef struct {
     const Timeline *timeline;
     uint32_t call;
     TableCell cells[COLUMN_COUNT];
+    Phrase site;
 } CallRow;
 
 static void fill_figures(CallRow *row) {
@@ -105,6 +110,10 @@ static void visit_rows(const CallTable *log, RowVisitor *visit, void *context) {
     uint32_t steps[MAX_PANELS] = {0};
     CallRow row = {0};
     for (row.call = 0; row.call < reel->calls_done && !ferror_unlocked(stdout); row.call++) {
+        uint32_t place = call_sites_place(&log->sites, &reel->script->calls[row.call]);
+        if (place)
+            row.site = call_place_name(call_sites_get(&log->sites, place));
+        row.cells[COLUMN_SITE].text = place ? row.site.text : "";
         for (size_t i = 0; i < reel->panel_count; i++) {
             row.timeline = reel->panels[i];
             if (row.timeline->results[row.call].outcome == OUTCOME_SKIPPED)
@@ -119,18 +128,25 @@ static void visit_rows(const CallTable *log, RowVisitor *visit, void *context) {
     }
 }
 
+/* Scripts were promised the columns before it, so only an image's table has a site. */
+static ColumnId csv_column_count(const Script *script) {
+    return script->account.from_image ? COLUMN_COUNT : COLUMN_SITE;
+}
+
 static void print_csv_row(const CallRow *row, void *context) {
     TableLines *lines = context;
-    for (ColumnId id = 0; id < COLUMN_COUNT; id++) {
+    ColumnId count = csv_column_count(row->timeline->script);
+    for (ColumnId id = 0; id < count; id++) {
         lines_put_csv(lines, columns[id].kind, &row->cells[id]);
-        lines_put(lines, id + 1 < COLUMN_COUNT ? "," : "\n");
+        lines_put(lines, id + 1 < count ? "," : "\n");
     }
 }
 
 static void print_csv(const CallTable *log, TableLines *lines) {
-    for (ColumnId id = 0; id < COLUMN_COUNT; id++) {
+    ColumnId count = csv_column_count(log->reel->script);
+    for (ColumnId id = 0; id < count; id++) {
         lines_put(lines, columns[id].key);
-        lines_put(lines, id + 1 < COLUMN_COUNT ? "," : "\n");
+        lines_put(lines, id + 1 < count ? "," : "\n");
     }
     visit_rows(log, print_csv_row, lines);
 }
@@ -173,6 +189,8 @@ static void print_text(const CallTable *log, TableLines *lines) {
     visit_rows(log, measure_row, &table);
     if (log->reel->panel_count < 2)
         table.widths[COLUMN_PANEL] = 0;
+    if (log->reel->script->account.from_image)
+        table.widths[COLUMN_LINE] = 0; /* Of a trace that nobody sees. */
     for (const ColumnId *id = text_order; id < text_order + COUNT_OF(text_order); id++)
         if (table.widths[*id])
             lines_put_title(lines, &columns[*id], &table.widths[*id]);
@@ -199,9 +217,11 @@ static Status run(const Arguments *arguments, Error *error) {
         CallTable log = {loaded.reel};
         for (size_t i = 0; i < loaded.reel->panel_count; i++)
             log.names[i] = reel_panel_name(loaded.reel, i);
+        call_sites_update(&log.sites, loaded.script);
         TableLines lines = {0};
         (arguments->flags[FLAG_CSV] ? print_csv : print_text)(&log, &lines);
         lines_flush(&lines);
+        call_sites_destroy(&log.sites);
     }
     command_unload(&loaded);
     return ok ? STATUS_DONE : STATUS_BAD_INPUT;

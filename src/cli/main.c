@@ -3,7 +3,6 @@
 #include "base/embedded.h"
 #include "base/os/os.h"
 #include "cli/options.h"
-#include "cli/run.h"
 
 #include <errno.h>
 
@@ -32,12 +31,14 @@ static Status carry_out(const Command *command, int argc, const char **argv, Err
     Arguments arguments;
     bool wants_help = false;
     Status status = STATUS_DONE;
-    if (!options_parse(command, argc, argv, &arguments, &wants_help, error))
+    if (!options_parse(command, argc, argv, &arguments, &wants_help, error)) {
         status = STATUS_BAD_INPUT;
-    else if (wants_help)
+    } else if (wants_help) {
         options_print_help(command);
-    else
+    } else {
+        arguments.settings.is_for_picture = command->groups & GROUP_PICTURE;
         status = command->run(&arguments, error);
+    }
     options_destroy(&arguments);
     return status;
 }

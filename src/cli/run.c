@@ -1,6 +1,6 @@
 /* run.c: heapreel run, which prints the trace of a firmware image. */
-#include "cli/run.h"
 #include "base/arrays.h"
+#include "cli/command.h"
 #include "input/image.h"
 #include "script/reading/whole_file.h"
 

@@ -55,7 +55,11 @@ Phrase headings_settings(const Scene *scene) {
             break;
         }
     }
-    if ((modelled || settings_given(settings, SETTING_KERNEL)) &&
+    if (scene->script->account.unseen)
+        add_part(&remark, scene_words(scene, "not every call was seen"));
+    /* An image is of one release, which must not be guessed. */
+    if (((modelled && !scene->script->account.from_image) ||
+         settings_given(settings, SETTING_KERNEL)) &&
         settings->of[SETTING_KERNEL].count < 2)
         add_part(&remark, format_phrase("FreeRTOS %s", kernel_name(config->kernel).text).text);
     if (scene->script->kind == SCRIPT_SCENARIO || settings_given(settings, SETTING_TARGET))
@@ -94,6 +98,8 @@ Phrase headings_statement(const Scene *scene, uint32_t step) {
         return format_phrase("%s", script_text(script, call->statement));
     Phrase text =
         call->owner ? format_phrase("<%.60s> ", script_text(script, call->owner)) : (Phrase){""};
+    if (script->account.from_image && call->kind == CALL_ALLOCATE && call->name)
+        text = format_phrase("%.60s = ", script_text(script, call->name));
     if (call->kind == CALL_FREE && !script->log.has_addresses && !call->name &&
         call->target != NO_CALL)
         format_append(text.text, sizeof text.text, scene_words(scene, "free, the %s from line %s"),
@@ -135,8 +141,12 @@ Phrase headings_whereabouts(const Scene *scene) {
     const Call *call = &scene->script->calls[scene->call];
     if (scene->call == scene->reel->panels[0]->first_failure && scene->moment.progress >= 1)
         add_part(&text, scene_words(scene, "first failure"));
-    add_part(&text,
-             format_phrase(scene_words(scene, "line %s"), format_count(call->line).text).text);
+    const CallPlace *place = story_call_place(scene->story, scene->call);
+    if (place && place->function)
+        add_part(&text, call_place_name(place).text);
+    if (!scene->script->account.from_image)
+        add_part(&text,
+                 format_phrase(scene_words(scene, "line %s"), format_count(call->line).text).text);
     if (isnan(call->time))
         return text;
     add_part(&text, scene->script->log.time_in_seconds

@@ -62,8 +62,11 @@ static void print_header(const TraceSource *source) {
     size_t count = run->region_count ? run->region_count : own.address != 0;
     FILE *stream = source->stream;
     fputs("heapreel-trace 1", stream);
-    if (layout->has_allocator && layout->scheme != SCHEME_COUNT)
-        fprintf(stream, " scheme=%s", schemes[layout->scheme]->name);
+    const HeapModel *model = &source->study->model;
+    if (layout->has_allocator)
+        fprintf(stream, " scheme=%s", model->agrees ? model->scheme->name : "recorded");
+    if (model->config.align_bytes != targets[TARGET_CORTEX_M].default_align)
+        fprintf(stream, " align=%" PRIu32, model->config.align_bytes);
     print_release(source);
     fputs(" target=cortex-m", stream);
     if (roomy->region_count) {
@@ -155,7 +158,7 @@ static void print_task(const TraceSource *source, const SeenTask *task) {
     fprintf(stream, "heapreel: task stack=0x%" PRIx32 " bytes=%" PRIu32 " unused=%" PRIu32 "%s",
             shown_address(source, task->stack_base), task->stack_bytes, unused_bytes(task),
             task->overflowed ? " overflow=1" : "");
-    size_t first = own_wait(source, task);
+    size_t first = task->has_run ? own_wait(source, task) : arrlenu(task->waits);
     for (size_t i = first; i < MIN(arrlenu(task->waits), first + MAX_SEEN_CALLERS); i++)
         fprintf(stream, "%s0x%" PRIx32,
                 i > first ? "," : " waits=", return_address(source, task->waits[i].node));
@@ -325,6 +328,15 @@ void trace_print(const TraceSource *source) {
             print_call(source, call);
     print_tasks(source);
     print_findings(source);
+    if (!source->study->model.agrees && source->layout->scheme == SCHEME_HEAP_3)
+        fputs("heapreel: note heap_3 calls the C library's malloc, and this one is not "
+              "newlib-nano's, which heapreel models\n",
+              source->stream);
+    else if (!source->study->model.agrees)
+        fprintf(source->stream,
+                "heapreel: note the blocks do not lie as the kernel's own %s would put them, so "
+                "the allocator has been changed or its heap damaged\n",
+                source->study->model.scheme->name);
     if (!source->layout->has_allocator)
         fputs("heapreel: note the image has no pvPortMalloc, so all its objects are static\n",
               source->stream);

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/os/os.h"
+#include "firmware/debug_info.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -79,13 +80,23 @@ static bool read_trace(Script *script, const char *trace, Error *error) {
     return ok;
 }
 
+/* With a kernel whose objects are all static there is no heap to draw. */
+static bool is_shown_as_chip(const Script *script) {
+    const Settings *settings = &script->settings;
+    DebugInfo *info = debug_info_of(script);
+    if (settings_given(settings, SETTING_VIEW))
+        return settings_value(settings, SETTING_VIEW) == VIEW_CHIP;
+    return settings->is_for_picture && debug_info_object_named(info, "pxCurrentTCB") &&
+           !debug_info_object_named(info, "xStart") && !debug_info_object_named(info, "ucHeap") &&
+           !debug_info_object_named(info, "pvPortMalloc");
+}
+
 static bool reader_finish(void *context, Error *error) {
     ImageReader *reader = context;
     Script *script = reader->script;
     if (!elf_reader.finish(reader->elf, error))
         return false;
-    if (settings_given(&script->settings, SETTING_VIEW) &&
-        settings_value(&script->settings, SETTING_VIEW) == VIEW_CHIP)
+    if (is_shown_as_chip(script))
         return true;
     char *trace = NULL;
     Error refusal;

@@ -108,7 +108,8 @@ typedef struct {
         bool given;
         uint64_t value;
     } own[SETTING_COUNT];
-    bool is_for_fit; /* A program is then run on a heap that does not fill. */
+    bool is_for_picture; /* An image with no heap is then shown as a chip. */
+    bool is_for_fit;     /* A program is then run on a heap that does not fill. */
 } Settings;
 
 /* Which commands offer a setting as a flag. */

@@ -83,12 +83,19 @@ static bool sizes_blocks_as_logged(const EndlessRun *run) {
 static void limit_by_log(const EndlessRun *run, Answer *answer) {
     const Script *script = run->timeline->script;
     const Facts *facts = &script->facts;
-    if (facts->recorded->first_failure != NO_CALL)
+    if (facts->recorded->first_failure != NO_CALL && script->account.firmware_heap_bytes)
+        limit(answer, SIZE_NO_FIGURE, format_phrase("the firmware fills a heap of any size."));
+    else if (facts->recorded->first_failure != NO_CALL)
         limit(answer, SIZE_AT_LEAST,
               format_phrase("A request failed on line %" PRIu32
                             ", so the log does not show what the firmware would "
                             "have gone on to allocate. Log a run with a larger heap.",
                             script->calls[facts->recorded->first_failure].line));
+    if (script->account.from_image && script->settings.own[SETTING_SCHEME].given &&
+        script->settings.own[SETTING_SCHEME].value == SCHEME_RECORDED)
+        limit(answer, SIZE_ABOUT,
+              format_phrase(
+                  "The firmware's allocator is not the kernel's own, which this figure is for."));
     if (answer->is_estimate && !sizes_blocks_as_logged(run))
         limit(answer, SIZE_ABOUT,
               format_phrase("The log gives block sizes, which hide the requests, and this heap "
@@ -186,6 +193,8 @@ static bool size_plans(const Script *script, FitProgress progress, Sizing *sizin
             limit(answer, SIZE_AT_LEAST, (Phrase){""});
         if (answer->claim != SIZE_WORKS)
             answer->fit.safe_from_bytes = UNKNOWN;
+        if (answer->claim == SIZE_NO_FIGURE)
+            answer->fit.smallest_bytes = UNKNOWN;
     }
     return true;
 }

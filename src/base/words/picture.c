@@ -67,7 +67,8 @@ const Translation picture_words[] = {
     {"malloc, a block of %s", "malloc，块大小 %s"},
     {"free, the %s from line %s", "free，%s，来自第 %s 行"},
     {"first failure", "首次失败"},
-    {"line %s", "第 %s 行"},
+    {"not every call was seen", "未看到全部调用"},
+{"line %s", "第 %s 行"},
     {"tick %s", "节拍 %s"},
     /* Long runs. */
     {"Where the heap went", "堆用在了哪里"},

@@ -13,6 +13,16 @@ void not_seen_print(const NotSeen *list, const Script *script) {
             say("  %s\n", not_seen_remedy(script, kind));
 }
 
+void not_seen_print_repeats(const Script *script, const char *subject) {
+    enum { LISTED = 5 };
+    const TracedGap *repeats = script->account.repeats;
+    say("\n%s covers this run only, since a longer one may allocate again:\n", subject);
+    for (const TracedGap *gap = repeats; gap < repeats + MIN(arrlen(repeats), LISTED); gap++)
+        say("    %s%s%s\n", script_text(script, gap->where), gap->where ? ": " : "",
+            script_text(script, gap->what));
+    say_more(arrlenu(repeats), LISTED);
+}
+
 void not_seen_put(json_object *heap, const NotSeen *list, const Script *script) {
     json_object_object_add(heap, "complete",
                            script->kind == SCRIPT_DUMP ? NULL : json_object_new_boolean(!list));

@@ -8,3 +8,5 @@
 void not_seen_print(const NotSeen *list, const Script *script);
 /* The keys `complete` and `not_seen`. */
 void not_seen_put(json_object *heap, const NotSeen *list, const Script *script);
+/* The sites that can run again. `subject` starts the sentence: "The figure". */
+void not_seen_print_repeats(const Script *script, const char *subject);

@@ -1,6 +1,8 @@
+#include "analysis/call_sites.h"
 #include "cli/print/log_row.h"
 #include "cli/print/say.h"
 #include "cli/report/dump.h"
+#include "firmware/debug_info.h"
 
 #include <inttypes.h>
 
@@ -67,12 +69,24 @@ static const TableColumn task_columns[] = {
     {NULL, "most used", CELL_NUMBER}, {NULL, "never used", CELL_NUMBER},
     {NULL, "priority", CELL_NUMBER},  {NULL, "state", CELL_TEXT}};
 
+/* Where a task of an image stood when the run ended. */
+static Phrase place_at_end(const Script *script, const TracedTask *task) {
+    CodePlace code[MAX_CODE_PLACES];
+    uint64_t address = sites_get(script->sites, task->waits)->frames[0];
+    if (!address || !debug_info_call_places(debug_info_of(script), address, code))
+        return (Phrase){""};
+    return format_phrase(
+        "in %s",
+        call_place_name(&(CallPlace){address, code->function, code->file, code->line}).text);
+}
+
 static void make_task_row(const void *source, size_t row, TableCell *cells, Phrase *room) {
     const Script *script = source;
     const TracedTask *task = &script->account.tasks[row];
     const DumpedTask *rest =
         script->kind == SCRIPT_DUMP ? &script->facts.contents.tasks[row] : NULL;
-    const char *state = rest ? script_text(script, rest->state) : "";
+    Phrase place = place_at_end(script, task);
+    const char *state = rest ? script_text(script, rest->state) : place.text;
     *room = format_phrase("%s%s%s", task->overflowed ? "OVERFLOWED" : "",
                           task->overflowed && *state ? "; " : "", state);
     cells[0].text = task->name ? script_text(script, task->name) : "(no name)";

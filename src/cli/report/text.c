@@ -39,7 +39,8 @@ static void print_bytes(const Summary *summary, bool is_chosen) {
         say("  %s\n", remark.text);
     }
     if (!known_size(timeline))
-        say("  The log does not tell the heap's size, so free bytes are unknown.\n");
+        say("  The %s does not tell the heap's size, so free bytes are unknown.\n",
+            timeline->script->account.from_image ? "image" : "log");
     else if (!known_whole(timeline, state->position))
         say("  The log starts late or has lost lines, so free bytes are unknown.\n");
 }
@@ -94,16 +95,17 @@ static void print_largest_blocks(const Summary *summary) {
 
 static void print_agreement(const Timeline *timeline) {
     uint32_t call = timeline->agreement.first_mismatch;
+    const char *source = timeline->script->account.from_image ? "firmware" : "log";
     if (call == NO_CALL) {
-        say("  The model agrees with the log on all %s addresses.\n",
+        say("  The model agrees with the %s on all %s addresses.\n", source,
             COUNT(timeline->agreement.compared));
         return;
     }
     uint64_t pointer = timeline_pointer(timeline, call);
-    say("  The model agrees with the log on %s of %s addresses. They first differ at %s: the log "
+    say("  The model agrees with the %s on %s of %s addresses. They first differ at %s: the %s "
         "has %s, the model %s.\n",
-        COUNT(timeline->agreement.matched), COUNT(timeline->agreement.compared),
-        say_moment(timeline, call).text, ADDRESS(timeline->script->calls[call].address),
+        source, COUNT(timeline->agreement.matched), COUNT(timeline->agreement.compared),
+        say_moment(timeline, call).text, source, ADDRESS(timeline->script->calls[call].address),
         pointer ? ADDRESS(pointer) : "fails");
     if (known_as_estimate(timeline))
         say("  These figures are an estimate: each block size is replayed as the largest request "
@@ -140,7 +142,7 @@ static void print_run(const Summary *summary) {
         print_agreement(timeline);
     if (timeline->recorded && facts->first_gap == NO_CALL)
         print_likeness(timeline, &facts->allocator);
-    if (facts->recorded)
+    if (facts->recorded && !timeline->script->account.from_image)
         say("  The log's sizes are %s.\n", known_requests(timeline)
                                                ? "read as requests"
                                                : "read as block sizes, with header and rounding");

@@ -133,6 +133,8 @@ void story_update(Story *story) {
         start_afresh(story);
     story->is_long = is_long;
     story->revision++;
+    if (reel->script->kind == SCRIPT_LOG)
+        owners_update(&story->owners, reel->script);
     for (size_t panel = 0; panel < reel->panel_count; panel++)
         follow_panel(story, panel);
     story->calls_done = reel->calls_done;

@@ -41,7 +41,7 @@ typedef struct {
     bool shows_pointers; /* They are the point of the scenario, so the strip draws them. */
     bool is_long;        /* Too many steps to follow one by one: shown by owner and against time. */
     Colours colours;
-    Owners owners;  /* These two are kept only for a long run. */
+    Owners owners;  /* These two are kept only for a long run; a log always has the first. */
     Leak *suspects; /* stb_ds; the first panel's. */
     Touched touched[MAX_PANELS][MAX_REGIONS];
     bool has_kind[SPAN_KIND_COUNT];
@@ -79,3 +79,12 @@ bool story_is_trouble(const Story *story, uint32_t step);
 /* For the rows: the share of a step's motion that goes to the search, and how many holes that has
  * time for. */
 float story_search_share(const Story *story, uint32_t step, uint32_t *visits);
+
+/* Where in the firmware a log's call was made; NULL if that is unknown. */
+static inline const CallPlace *story_call_place(const Story *story, uint32_t call) {
+    const CallSites *sites = &story->owners.sites;
+    uint32_t place = call < story->owners.calls_done
+                         ? call_sites_place(sites, &story->reel->script->calls[call])
+                         : 0;
+    return place ? call_sites_get(sites, place) : NULL;
+}

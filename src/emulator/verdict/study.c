@@ -2,7 +2,6 @@
 
 #include "base/arrays.h"
 #include "base/os/os.h"
-#include "emulator/verdict/roomy_heap.h"
 
 /* Budgets count instructions, so that a result does not depend on the computer. */
 enum {
@@ -237,8 +236,9 @@ bool study_image(const CodeGraph *graph, const KernelLayout *layout, const Study
         return false;
     find_good_run(&studying);
 
+    study->model = heap_model_find(layout, study->run);
     if (options->roomy && study->run->has_failure) {
-        studying.plan.model_heap = roomy_heap_create(layout, study->run, &study->roomy_heap);
+        studying.plan.model_heap = heap_model_create_roomy(&study->model, &study->roomy_heap);
         find_good_run(&studying);
     }
     study->findings = findings_of_run(graph, layout, study->run);

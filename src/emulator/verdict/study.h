@@ -3,6 +3,7 @@
 #pragma once
 
 #include "emulator/verdict/findings.h"
+#include "emulator/verdict/heap_model.h"
 
 enum { MAX_STUDY_SECONDS = 60 }; /* For each five seconds of the firmware's time, or part. */
 
@@ -15,7 +16,8 @@ typedef struct {
 
 typedef struct {
     RunRecord *run;
-    RunFinding *findings;  /* stb_ds */
+    RunFinding *findings; /* stb_ds */
+    HeapModel model;
     HeapConfig roomy_heap; /* With no regions unless the run used one. */
 } Study;
 

@@ -6,6 +6,8 @@
 
 /* `call` shows that a line is missing, from as early as position `known_until`. */
 static void lose_line(Script *script, uint32_t call, uint32_t known_until) {
+    if (script->account.from_image)
+        return; /* The emulator loses no line. */
     Facts *facts = &script->facts;
     facts->first_gap = MIN(facts->first_gap, call);
     /* A model may have granted a logged failure, which it must not where blocks are hidden. */

@@ -17,6 +17,12 @@ static Phrase step_of(const Viewer *viewer, uint32_t call, const char *otherwise
     Figure step = format_count(reel_step_at(reel, call + 1));
     if (viewer->playground)
         return format_phrase(viewer_words(viewer, "step %s"), step.text);
+    const CallPlace *place = story_call_place(viewer->source->showing.story, call);
+    if (place && place->function) {
+        Phrase text = format_phrase(viewer_words(viewer, "step %s"), step.text);
+        format_append(text.text, sizeof text.text, ": %s", call_place_name(place).text);
+        return text;
+    }
     return format_phrase(viewer_words(viewer, "step %s, line %s"), step.text,
                          format_count(reel->script->calls[call].line).text);
 }

@@ -108,6 +108,12 @@ static void work(void *argument) {
     rest();
 }
 
+#elif defined(FILLS_THE_HEAP)
+static void work(void *argument) {
+    while (pvPortMalloc(4000)) {}
+    rest();
+}
+
 #elif defined(TWO_HEAPS)
 static void work(void *argument) {
     kept[0] = malloc(40);

@@ -4,6 +4,9 @@
 #ifndef HEAP_BYTES
 #define HEAP_BYTES 16384
 #endif
+#ifndef GUARD_BYTES
+#define GUARD_BYTES 0 /* What a vendor may add to each block. */
+#endif
 
 typedef struct {
     uint32_t is_used, size_bytes;
@@ -25,7 +28,7 @@ void *pvPortMalloc(size_t size_bytes) {
         block->size_bytes = xFreeBytesRemaining = HEAP_BYTES - sizeof *block;
         pxEnd = after(block);
     }
-    size_t needed = (size_bytes + sizeof *block + 7) & ~7U;
+    size_t needed = (size_bytes + GUARD_BYTES + sizeof *block + 7) & ~7U;
     for (; size_bytes && block < pxEnd; block = after(block)) {
         while (!block->is_used && after(block) < pxEnd && !after(block)->is_used)
             block->size_bytes += after(block)->size_bytes;

@@ -1,5 +1,0 @@
-#pragma once
-
-#include "cli/command.h"
-
-extern const Command run_command;
