@@ -97,9 +97,10 @@ static void an_overflow_into_a_tcb_is_laid_at_the_stack(void **state) {
     for (long depth = 4; depth <= 124; depth += 24) {
         take("regions-h5");
         fill(0x20000908 - depth, 0x11, (size_t)depth + 1568);
-        assert_string_equal(
-            report_of("ram.bin --map app.map", "[.free, .live_blocks, (.faults[] | .kind, .task)]"),
-            "[8704,45,\"stack_overflow\",\"telemetry\"]");
+        assert_string_equal(report_of("ram.bin --map app.map",
+                                      "[.free, .live_blocks, (.tasks | length), "
+                                      ".unreachable, (.faults[] | .kind, .task)]"),
+                            "[8704,45,8,[\"0x20003338\"],\"stack_overflow\",\"telemetry\"]");
     }
 }
 

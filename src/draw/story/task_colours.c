@@ -10,8 +10,10 @@ bool task_colours_apply(const Timeline *timeline) {
 }
 
 Colour task_colour(size_t task) {
-    static const int order[] = {0, 1, 3, 4, 6, 7, 5};
-    return (Colour)(COLOUR_BLOCK + order[task % COUNT_OF(order)]);
+    static const Colour order[] = {COLOUR_BLOCK,     COLOUR_BLOCK + 1, COLOUR_BLOCK + 3,
+                                   COLOUR_BLOCK + 4, COLOUR_BLOCK + 6, COLOUR_BLOCK + 7,
+                                   COLOUR_BLOCK + 5, COLOUR_QUESTION /* Yellow. */};
+    return order[task % COUNT_OF(order)];
 }
 
 /* A trace calls a task's blocks "NAME stack" and "NAME TCB". */

@@ -5,54 +5,107 @@
 
 enum { WORD = 4, POINTER_ALIGN = 8 };
 
-static void add_chunk(Walk *walk, uint64_t address, uint64_t end, HeaderState state) {
-    Header header = {address, 0, (uint32_t)(end - address),
-                     (uint16_t)(align_up(address + WORD, POINTER_ALIGN) - address), state};
-    if (state == HEADER_UNREAD) {
-        header.fault = "its size does not lead to the next chunk";
-        header.damaged_bytes = 1;
-        walk->fault_count++;
-    }
+static void add_chunk(Walk *walk, uint64_t address, uint64_t end, HeaderState state,
+                      bool is_sound) {
+    Header header = {address,
+                     0,
+                     (uint32_t)(end - address),
+                     (uint16_t)(align_up(address + WORD, POINTER_ALIGN) - address),
+                     state,
+                     is_sound ? NULL : "its size does not lead to the next chunk",
+                     !is_sound};
+    walk->fault_count += !is_sound;
     if (end > address)
         arrput(walk->headers, header);
 }
 
-/* sbrk keeps the break in a variable of the user's naming: the last boundary that one holds. */
-static bool is_held_below(const Dump *dump, uint64_t address, uint64_t start) {
-    return ram_find_word(&dump->ram, address, 0) < start;
+typedef struct {
+    const Ram *ram;
+    uint64_t start, limit;
+    uint64_t *ends; /* stb_ds, in order: what the variables below the arena point at in it. */
+} NanoArena;
+
+static int compare_ends(const void *left, const void *right) {
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-/* newlib-nano lists its free chunks by address. Returns the break, or 0 if a size is bad. */
+/* sbrk keeps the break in a variable of the user's naming, so any may be the one. */
+static bool may_be_break(const NanoArena *arena, uint64_t address) {
+    return arena->ends &&
+           bsearch(&address, arena->ends, arrlenu(arena->ends), sizeof address, compare_ends);
+}
+
+static void list_ends(NanoArena *arena) {
+    for_each (piece, arena->ram->pieces)
+        for (uint64_t at = align_up(piece->region.address, WORD);
+             at < MIN(region_end(piece->region), arena->start); at += WORD)
+            if (ram_word(arena->ram, at, 0) - arena->start <= arena->limit - arena->start)
+                arrput(arena->ends, ram_word(arena->ram, at, 0));
+    arrsort(arena->ends, compare_ends);
+}
+
+/* Follows sizes to the hole or, if that is 0, to the last place that may be the break. Returns
+ * where it arrived; 0 if it did not. *stop is where the sizes ceased to make sense. */
+static uint64_t follow_sizes(const NanoArena *arena, uint64_t at, uint64_t hole, uint64_t *stop) {
+    enum { LEAST_BYTES = 2 * WORD };
+    uint64_t limit = hole ? MIN(hole, arena->limit) : arena->limit, end = 0;
+    for (uint64_t size_bytes;; at += size_bytes) {
+        end = (hole ? at == hole : may_be_break(arena, at)) ? at : end;
+        size_bytes = ram_word(arena->ram, at, 0);
+        if (at >= limit || size_bytes < LEAST_BYTES || size_bytes % WORD || size_bytes > limit - at)
+            break;
+    }
+    *stop = at;
+    return end;
+}
+
+/* The first chunk after a bad one from which the sizes lead on; 0 if there is none. */
+static uint64_t find_next_chunk(const NanoArena *arena, uint64_t bad, uint64_t hole) {
+    enum { SEARCHED_BYTES = 64 << 10, MAX_TRIES = 64 };
+    uint64_t stop;
+    int tries = 0;
+    for (uint64_t at = bad + 3ULL * WORD;
+         at < MIN(bad + SEARCHED_BYTES, arena->limit) && tries < MAX_TRIES; at += WORD) {
+        /* A variable that points at a chunk's data is no break. */
+        if (follow_sizes(arena, at, hole, &stop) > at || at == hole)
+            return at;
+        tries += stop > at;
+    }
+    return 0;
+}
+
+/* newlib-nano lists its free chunks by address. Returns the break. */
 static uint64_t walk_nano(const Dump *dump, Walk *walk, uint64_t start, uint64_t limit) {
-    const Ram *ram = &dump->ram;
+    enum { MAX_FAULTS = 16 };
+    NanoArena arena = {&dump->ram, start, limit};
+    list_ends(&arena);
     uint64_t hole = dump_value(dump, "__malloc_free_list"), at = align_up(start, WORD);
-    for (uint64_t size_bytes; at < limit; at += size_bytes) {
-        size_bytes = ram_word(ram, at, 0);
-        bool is_sound = size_bytes >= 2 * WORD && size_bytes % WORD == 0 &&
-                        size_bytes <= limit - at && (hole <= at || hole - at >= size_bytes);
-        if (!is_sound && hole <= at)
+    while (at < limit) {
+        uint64_t stop, end = follow_sizes(&arena, at, hole, &stop);
+        for (; at < (end ? end : stop); at += ram_word(arena.ram, at, 0))
+            add_chunk(walk, at, at + ram_word(arena.ram, at, 0), HEADER_USED, true);
+        if (end && !hole)
             break;
-        if (!is_sound)
-            size_bytes = MIN(hole, limit) - at;
-        add_chunk(walk, at, at + size_bytes,
-                  !is_sound    ? HEADER_UNREAD
-                  : at == hole ? HEADER_FREE
-                               : HEADER_USED);
-        hole = at == hole ? ram_word(ram, at, 1) : hole;
+        bool is_free = end;
+        uint64_t size_bytes = ram_word(arena.ram, at, 0),
+                 link = is_free ? ram_word(arena.ram, at, 1) : hole;
+        bool is_listed = !link || (link > at && link < limit);
+        bool is_sound = is_free && is_listed && size_bytes >= 2ULL * WORD &&
+                        size_bytes % WORD == 0 && size_bytes <= (link ? link : limit) - at;
+        uint64_t next = is_sound ? at + size_bytes
+                        : is_listed && walk->fault_count < MAX_FAULTS
+                            ? find_next_chunk(&arena, at, link)
+                            : 0;
+        add_chunk(walk, at, next ? next : limit,
+                  !next     ? HEADER_UNREAD
+                  : is_free ? HEADER_FREE
+                            : HEADER_USED,
+                  is_sound);
+        at = next ? next : limit;
+        hole = link;
     }
-    /* RAM above the break may look like chunks, but only for a few. */
-    size_t count = arrlenu(walk->headers);
-    for (size_t back = 0; back <= MIN(count, 4); back++) {
-        uint64_t end = back ? walk->headers[count - back].address : at;
-        if (!hole && is_held_below(dump, end, start) && (back < count || !count)) {
-            arrsetlen(walk->headers, count - back);
-            return end;
-        }
-        if (back < count && walk->headers[count - back - 1].state != HEADER_USED)
-            break;
-    }
-    add_chunk(walk, at, limit, HEADER_UNREAD);
-    return limit;
+    arrfree(arena.ends);
+    return at;
 }
 
 /* In full newlib the low bit of a size says that the chunk before is in use. Returns where the top
@@ -74,7 +127,8 @@ static uint64_t walk_full(const Dump *dump, Walk *walk, uint64_t start, uint64_t
         add_chunk(walk, at, at + size_bytes,
                   !is_sound ? HEADER_UNREAD
                   : is_free ? HEADER_FREE
-                            : HEADER_USED);
+                            : HEADER_USED,
+                  is_sound);
     }
     return top;
 }
@@ -108,6 +162,6 @@ bool chunks_walk(const Dump *dump, Walk *walk, Error *error) {
         if (region_holds(piece->region, start))
             limit = MIN(limit, region_end(piece->region));
     uint64_t top = (nano != UNKNOWN ? walk_nano : walk_full)(dump, walk, start, limit);
-    add_chunk(walk, top, region_end(*arena), HEADER_FREE);
+    add_chunk(walk, top, region_end(*arena), HEADER_FREE, true);
     return true;
 }

@@ -159,7 +159,7 @@ static void explain_row(Dump *dump, const Header *first, const Header *last) {
         format_phrase("The header belongs to %s, and %s.%s",
                       damage.victim != NO_BLOCK       ? describe(dump, damage.victim).text
                       : first->state == HEADER_FREE   ? "a free block"
-                      : first->state == HEADER_MARKER ? "no block"
+                      : first->state == HEADER_MARKER ? "no known block"
                                                       : "an unknown block",
                       first->fault,
                       first->state == HEADER_UNREAD ? " What follows it cannot be read." : ""));

@@ -166,8 +166,8 @@ void labels_give(Dump *dump) {
         if (block->content == HOLDS_STACK || block->content == HOLDS_TCB) {
             TextId name = dump->tasks[block->task].name;
             block->label = dump_text(
-                dump, format_phrase("%s%s%s", script_text(dump->script, name), name ? " " : "",
-                                    block->content == HOLDS_TCB ? "TCB" : "stack"));
+                dump, format_phrase("%s %s", name ? script_text(dump->script, name) : "a task's",
+                                    block_content_name(block->content)));
         } else if (block->content == HOLDS_DATA && !block->label) {
             const Placement *place = &dump->timeline->blocks[block - contents->blocks].place;
             block->label = dump_text(dump, text_in(dump, place));

@@ -177,7 +177,7 @@ static bool refuse(const Dump *dump, const Walk *presumed, bool is_placed, Error
                   settings_given(&dump->script->settings, SETTING_SCHEME)
                       ? schemes[presumed->scheme]->name
                       : "heap_2, heap_4 or heap_5");
-    error_hint(error, "check --base, or give the firmware's --map");
+    error_hint(error, "give the firmware's --map, which heap_3 always needs, and check --base");
     if (dump->other_origin)
         return error_hint(error, "its links suggest --base %s",
                           format_address(dump->other_origin).text);

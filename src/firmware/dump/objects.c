@@ -103,26 +103,29 @@ static bool is_callback(const ObjectPlace *at, uint64_t pointer) {
 
 /* Its list item has it as owner only once it was started; until then its callback must tell. */
 static bool read_timer(const ObjectPlace *at, DumpedObject *object) {
-    enum { OWNER = 4, LIST, PERIOD, OLD_RELOADS, CALLBACK, OLD_CALLBACK };
-    enum { LEAST_WORDS = 10, MOST_WORDS = 17, STATUS_BITS = 7 };
+    enum { LEAST_WORDS = 10, MOST_WORDS = 19, STATUS_BITS = 7, INTEGRITY_CHECK = 0x5a5a };
+    int checks = (uint16_t)word(at, 1) == INTEGRITY_CHECK && word(at, 7) == word(at, 1);
+    int owner = 4 + checks, list = owner + 1, period = 6 + 2 * checks, callback = period + 2;
     bool fits = at->room_words >= LEAST_WORDS && at->room_words <= MOST_WORDS;
-    if (!word(at, PERIOD))
+    if (!word(at, period))
         return false;
-    bool was_started = word(at, OWNER) == at->address && word(at, OWNER + 5) != at->address &&
-                       (fits || (at->is_static && word(at, LIST))) &&
-                       (word(at, CALLBACK) || word(at, OLD_CALLBACK));
-    /* The status follows the callback, or the trace facility's number does. */
+    bool is_tcb = word(at, owner + 5 + 2 * checks) == at->address;
+    bool was_started = word(at, owner) == at->address && !is_tcb &&
+                       (fits || (at->is_static && word(at, list))) &&
+                       (word(at, callback) || word(at, callback + 1));
+    /* The status follows the callback, or the trace facility's number does. Before 10.2.0 a word
+     * for reloading came ahead of both. */
     bool has_status =
-        word(at, CALLBACK + 1) % 256 <= STATUS_BITS || word(at, CALLBACK + 2) % 256 <= STATUS_BITS;
-    bool is_new = fits && !word(at, LIST) &&
-                  ((has_status && is_callback(at, word(at, CALLBACK))) ||
-                   (word(at, OLD_RELOADS) <= 1 && is_callback(at, word(at, OLD_CALLBACK))));
+        word(at, callback + 1) % 256 <= STATUS_BITS || word(at, callback + 2) % 256 <= STATUS_BITS;
+    bool is_new = fits && !word(at, list) &&
+                  ((has_status && is_callback(at, word(at, callback))) ||
+                   (word(at, period + 1) <= 1 && is_callback(at, word(at, callback + 1))));
     if (!was_started && !is_new)
         return false;
     object->kind = HOLDS_TIMER;
-    object->count = word(at, LIST) != 0;
+    object->count = word(at, list) != 0;
     object->capacity = 1;
-    object->period_ticks = word(at, PERIOD);
+    object->period_ticks = word(at, period);
     object->name = dump_string(at->dump, word(at, 0), MAX_NAME_BYTES);
     return true;
 }

@@ -23,17 +23,27 @@ static void vote(OriginVotes *ballot, uint64_t pointer, size_t offset) {
         arrput(ballot->votes, pointer - offset);
 }
 
-/* An empty list points three times at its end marker, and a TCB twice at itself. */
+/* An empty list has no items, and points three times at its end marker. Integrity check bytes put
+ * a word ahead of the marker's value. */
+static void vote_by_list(OriginVotes *ballot, size_t at, size_t value_index) {
+    size_t word = ballot->word_bytes;
+    const uint8_t *value = ballot->bytes + at + value_index * word;
+    if (value[0] != 0xff || value[1] != 0xff)
+        return;
+    uint64_t marker = word_at(ballot, at, 1);
+    if (!word_at(ballot, at, 0) && marker && marker % word == 0 &&
+        marker == word_at(ballot, at, value_index + 1) &&
+        marker == word_at(ballot, at, value_index + 2))
+        vote(ballot, marker, at + 2 * word);
+}
+
+/* A TCB points twice at itself, and has a small priority and a name. */
 static void vote_by_records(OriginVotes *ballot) {
     const uint8_t *bytes = ballot->bytes;
     size_t word = ballot->word_bytes;
-    for (size_t at = 0; at + 5 * word <= ballot->length; at++) {
-        if (bytes[at + 2 * word] == 0xff && bytes[at + 2 * word + 1] == 0xff) {
-            uint64_t marker = word_at(ballot, at, 1);
-            if (!word_at(ballot, at, 0) && marker && marker % word == 0 &&
-                marker == word_at(ballot, at, 3) && marker == word_at(ballot, at, 4))
-                vote(ballot, marker, at + 2 * word);
-        }
+    for (size_t at = 0; at + 6 * word <= ballot->length; at++) {
+        vote_by_list(ballot, at, 2);
+        vote_by_list(ballot, at, 3);
         if (at + 14 * word > ballot->length || bytes[at + 11 * word + 1] ||
             !isalpha(bytes[at + 13 * word]))
             continue;

@@ -101,6 +101,9 @@ void reach_trace(Dump *dump) {
     for_each (block, contents->blocks)
         block->reach = REACH_NONE;
     scan_roots(&tracing);
+    for_each (block, contents->blocks) /* Also where damage has wiped the kernel's pointers. */
+        if (block->content == HOLDS_STACK || block->content == HOLDS_TCB)
+            reach(&tracing, (uint32_t)(block - contents->blocks), REACH_HELD);
     while (arrlen(tracing.to_scan))
         scan(&tracing, data_of(dump, arrpop(tracing.to_scan)), REACH_HELD);
     for (size_t i = 0; i < arrlenu(contents->blocks); i++)

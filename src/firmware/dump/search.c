@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     uint64_t start, end;
     size_t count, used_count;
-    uint64_t used_link;
+    uint64_t used_link, free_bytes;
     uint64_t first_hole, last_hole; /* 0 if it has none. */
     uint64_t key;                   /* By its first link. */
 } HeaderRun;
@@ -60,6 +60,7 @@ static HeaderRun follow_run(const HeapSearch *search, uint64_t start) {
             run.key = ram_word(search->ram, run.first_hole, 0) ^ run.end;
         run.first_hole = run.first_hole ? run.first_hole : run.end;
         run.last_hole = run.end;
+        run.free_bytes += size_bytes;
     }
     if (run.last_hole && run.last_hole == run.first_hole)
         run.key = ram_word(search->ram, run.first_hole, 0) ^ run.end;
@@ -133,32 +134,75 @@ static HeaderRun untouched_region(const HeapSearch *search, const HeaderRun *run
     return (HeaderRun){0};
 }
 
+/* If the map has an array that starts with the region, the marker at its end; else 0. */
+static uint64_t marker_by_map(const HeapSearch *search, uint64_t start, uint64_t after) {
+    const Object *array = debug_info_object_at(search->dump->info, start);
+    if (!array || start - array->address >= search->align_bytes || array->size_is_bound ||
+        array->name[0] == '.')
+        return 0;
+    uint64_t marker = (array->address + array->size_bytes - search->header_bytes) /
+                      search->align_bytes * search->align_bytes;
+    return marker > after && is_marker(search, marker) ? marker : 0;
+}
+
+/* Where the header of the last hole is damaged: pxEnd points at the marker, and the count of free
+ * bytes, a few words from it, bears that out. 0 if there is no such pair. */
+static uint64_t marker_by_counter(const HeapSearch *search, uint64_t bad, uint64_t free_bytes) {
+    enum { NEARBY_WORDS = 8 };
+    const Ram *ram = search->ram;
+    for_each (piece, ram->pieces)
+        for (uint64_t at = align_up(piece->region.address, ram->word_bytes);
+             at + ram->word_bytes <= region_end(piece->region); at += ram->word_bytes) {
+            uint64_t marker =
+                little_endian(piece->bytes + (at - piece->region.address), ram->word_bytes);
+            if (marker <= bad || marker % search->align_bytes || !is_marker(search, marker))
+                continue;
+            for (int i = -NEARBY_WORDS; i <= NEARBY_WORDS; i++)
+                if (ram_word(ram, at, i) == free_bytes + marker - bad)
+                    return marker;
+        }
+    return 0;
+}
+
 /* A run ends at a region's marker or at damage. Only the last marker has no link. */
 static bool search_by_address(const HeapSearch *search) {
-    HeapConfig *config = &search->walk->config;
+    Walk *walk = search->walk;
     HeaderRun run = next_run(search, 0, true);
-    uint64_t start = run.count ? start_with_hole(search, &run, 0) : 0;
-    while (run.count && config->region_count < MAX_REGIONS) {
+    uint64_t start = run.count ? start_with_hole(search, &run, 0) : 0,
+             free_bytes = run.start - start;
+    while (run.count && walk->config.region_count < MAX_REGIONS) {
+        if (!ram_bytes(search->ram, run.end, search->header_bytes))
+            return false;
+        free_bytes += run.free_bytes;
+        bool is_linked =
+            ram_word(search->ram, run.end, 0) != run.used_link && ram_word(search->ram, run.end, 0);
+        uint64_t mapped =
+            is_marker(search, run.end) && is_linked ? 0 : marker_by_map(search, start, run.end);
+        run.end = mapped ? mapped : run.end;
         uint64_t link = ram_word(search->ram, run.end, 0), after = run.end + search->header_bytes;
         bool ends_well = is_marker(search, run.end),
-             goes_on = ends_well && link && link != run.used_link &&
-                       search->walk->scheme == SCHEME_HEAP_5;
+             goes_on = ends_well && link && link != run.used_link && walk->scheme == SCHEME_HEAP_5;
         HeaderRun next = next_run(search, after, goes_on || !ends_well),
                   untouched = goes_on ? untouched_region(search, &run) : (HeaderRun){0};
         if (untouched.count && (!next.count || untouched.start < next.start))
             next = untouched;
-        if (!ram_bytes(search->ram, run.end, search->header_bytes))
-            return false;
-        if (next.count && !goes_on && ram_bytes(search->ram, start, next.start - start)) {
+        if (next.count && !goes_on && !mapped &&
+            ram_bytes(search->ram, start, next.start - start)) {
             run = next;
             continue;
         }
-        add_region(search, start, run.end);
-        search->walk->free_is_unsure = !ends_well;
+        uint64_t marker = ends_well ? run.end : marker_by_counter(search, run.end, free_bytes);
+        add_region(search, start, marker ? marker : run.end);
+        if (!marker) {
+            walk->free_is_unsure = true;
+            walk->remark = "the damage hides where the heap ends, so only its start is shown; "
+                           "--map, --heap or --region would tell";
+        }
         run = goes_on ? next : (HeaderRun){0};
         start = run.count ? start_with_hole(search, &run, after) : 0;
+        free_bytes += run.count ? run.start - start : 0;
     }
-    return config->region_count;
+    return walk->config.region_count;
 }
 
 /* heap_2 has no marker, but its list's tail, a variable, holds the size of the heap. */

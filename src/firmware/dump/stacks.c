@@ -79,10 +79,48 @@ static void drop_remains(Dump *dump) {
             arrdel(dump->tasks, i);
 }
 
+static bool is_tasks(const Dump *dump, uint64_t pointer) {
+    for_each (task, dump->tasks)
+        if (task->address == pointer || task->stack == pointer)
+            return true;
+    return false;
+}
+
+/* An overflow may wipe the whole TCB of the task that was created before. What is left is a block
+ * of a TCB's size just below the bad header, after a block that nobody claims: its stack. */
+static void add_wiped_tasks(Dump *dump) {
+    const Header *headers = dump->walk.headers;
+    for (size_t i = 2; i < arrlenu(headers); i++) {
+        const Header *stack = &headers[i - 2], *tcb = &headers[i - 1];
+        TaskRecord wiped = {tcb->address + tcb->pointer_offset,
+                            .stack = stack->address + stack->pointer_offset, .priority = UNKNOWN};
+        if (!headers[i].fault || stack->state != HEADER_USED || tcb->state != HEADER_USED ||
+            stack->size_bytes <= tcb->size_bytes || is_tasks(dump, wiped.address) ||
+            is_tasks(dump, wiped.stack))
+            continue;
+        bool is_below_a_stack = false;
+        size_t place = 0;
+        for_each (task, dump->tasks) {
+            uint32_t own = dump_block_of(dump, task->address);
+            is_below_a_stack |= task->stack == headers[i].address + headers[i].pointer_offset &&
+                                own != NO_BLOCK &&
+                                dump->timeline->blocks[own].place.size_bytes == tcb->size_bytes;
+            place += task->address < wiped.address;
+        }
+        wiped.saved_pointer = wiped.stack;
+        uint64_t counted = dump_value(dump, "uxCurrentNumberOfTasks");
+        if (is_below_a_stack && (counted == UNKNOWN ? stacks_fill_from(&dump->ram, wiped.stack,
+                                                                       dump->ram.word_bytes) > 0
+                                                    : counted > arrlenu(dump->tasks)))
+            arrins(dump->tasks, place, wiped);
+    }
+}
+
 void stacks_measure(Dump *dump) {
     Script *script = dump->script;
     size_t filled_count = 0;
     drop_remains(dump);
+    add_wiped_tasks(dump);
     for_each (task, dump->tasks) {
         mend_record(dump, task);
         size_t index = (size_t)(task - dump->tasks);

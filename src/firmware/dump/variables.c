@@ -1,6 +1,7 @@
 /* variables.c: small questions about a dump, which every step asks. */
 #include "base/arrays.h"
 #include "base/bisect.h"
+#include "base/text/utf8.h"
 #include "firmware/dump/dump.h"
 
 #include <string.h>
@@ -34,10 +35,12 @@ TextId dump_string(const Dump *dump, uint64_t address, size_t most_bytes) {
             length++;
         bytes = ram_bytes(&dump->ram, address, length);
     }
-    for (size_t i = 0; address && i < MIN(length, most_bytes); i++)
-        if (bytes[i] < ' ')
-            return bytes[i] ? 0 : script_intern(dump->script, (const char *)bytes, i);
-    return 0;
+    const char *text = (const char *)bytes,
+               *end = text ? memchr(text, 0, MIN(length, most_bytes)) : NULL;
+    for (const char *at = text; end && at < end;)
+        if (utf8_harmless(utf8_next(&at, end)) == UTF8_REPLACEMENT)
+            return 0;
+    return address && end ? script_intern(dump->script, text, (size_t)(end - text)) : 0;
 }
 
 uint32_t dump_block_at(const Dump *dump, uint64_t address) {
