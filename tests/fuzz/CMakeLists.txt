@@ -17,6 +17,15 @@ foreach(target any scenario log map elf dump config)
   add_dependencies(fuzzers fuzz-${target})
 endforeach()
 
+if(HEAPREEL_FUZZ)
+  add_executable(fuzz-firmware firmware.c)
+  target_link_options(fuzz-firmware PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(fuzz-firmware OBJECT firmware.c)
+endif()
+target_link_libraries(fuzz-firmware PRIVATE heapreel_core)
+add_dependencies(fuzzers fuzz-firmware)
+
 # The emulator is no part of heapreel itself, so its target stands apart.
 if(TARGET heapreel_emulator)
   target_sources(emulator_loader PRIVATE image.c)

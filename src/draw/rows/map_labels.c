@@ -213,9 +213,11 @@ static void label_fold(const HeapMap *map, const Band *band) {
     const Scene *scene = map->scene;
     Figure size = format_bytes(band->size_bytes);
     bool known = heap_map_fold_kind(map, band) != SPAN_UNKNOWN;
-    Phrase what = format_phrase(known ? scene_words(scene, "%s never touched")
-                                      : scene_words(scene, "%s unknown"),
-                                size.text);
+    Phrase what =
+        format_phrase(!known                               ? scene_words(scene, "%s unknown")
+                      : scene->script->kind == SCRIPT_DUMP ? scene_words(scene, "%s free")
+                                                           : scene_words(scene, "%s never touched"),
+                      size.text);
     Phrase full = format_phrase(scene_words(scene, "%s, not to scale"), what.text);
     draw_first_fitting(scene->painter, rect_inset(band->rect, band->rect.width / 8, 0),
                        COLOUR_QUIET, !known,

@@ -1,11 +1,12 @@
 #include "draw/rows/rows.h"
 
 #include "base/arrays.h"
+#include "draw/story/task_colours.h"
 
 /* Heights from one band to the next, in layout units. */
 enum { ROOMY_PITCH = 25, TIGHT_PITCH = 19, MOST_PITCH = 60, FOLD_PITCH = 27, DIVIDER_PITCH = 22 };
 enum { CLEAR_UNITS_PER_BYTE = 9, MOST_UNITS_PER_BYTE = 20, CLEAR_UNITS_PER_BLOCK = 180 };
-enum { LEAST_ROW_BYTES = 8 };
+enum { LEAST_ROW_BYTES = 8, TASKS_PITCH = 36, FEW_BLOCKS = 150 };
 
 /* The bytes to show, before they are cut into rows. */
 typedef struct {
@@ -141,6 +142,10 @@ static uint64_t choose_row_bytes(const RowRequest *wish, Rect area) {
             continue;
         /* Once bytes get small, a finer scale is worth more than roomy rows. */
         double wanted = px(painter, units_per_byte > 3.5 ? ROOMY_PITCH : TIGHT_PITCH);
+        /* A few dozen stacks and their names read better in tall rows. */
+        const Timeline *first = wish->scene->reel->panels[wish->first_panel];
+        if (task_colours_apply(first) && arrlen(first->blocks) <= FEW_BLOCKS)
+            wanted = px(painter, TASKS_PITCH);
         if (row_pitch(wish, row_bytes, area.height) >= MIN(wanted, best_pitch * 0.7))
             return row_bytes;
     }
