@@ -164,7 +164,7 @@ void picture_draw(Picture *picture, const View *view, Moment moment, Surface sur
     Painter *painter = picture->painter;
     const Scene *scene = &picture->scene;
     painter->surface = surface;
-    painter->scale = scale_for(surface);
+    painter->scale = fmaxf(scale_for(surface), view->least_scale);
     enter_moment(picture, view, moment);
 
     Rect area = {0, 0, surface.width, surface.height};

@@ -9,9 +9,10 @@
 typedef struct {
     /* The addresses shown in every panel; 0 and 0 fit what the run touches. */
     uint64_t from_address, to_address;
-    uint32_t lit;     /* An allocation whose block is lit in every panel, or NO_CALL. */
-    bool bare;        /* The heaps alone. */
-    int footer_units; /* Left blank at the bottom, for a window's own controls. */
+    uint32_t lit;      /* An allocation whose block is lit in every panel, or NO_CALL. */
+    float least_scale; /* In pixels for each layout unit: on a phone, pixels are tiny. */
+    bool bare;         /* The heaps alone. */
+    int footer_units;  /* Left blank at the bottom, for a window's own controls. */
     /* The byte that zooming began on. It stays the centre while the pointer rests, since reading
      * it off each new picture would drift. */
     struct {

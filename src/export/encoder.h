@@ -17,7 +17,6 @@ typedef struct {
     const Theme *theme;
     Frame *frames; /* stb_ds. */
     Staging *staging;
-    const Story *story;
     const char *title;
     Picture *picture; /* The writer may use it once it has had the last picture. */
 } Film;

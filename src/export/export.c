@@ -132,7 +132,7 @@ bool export_run(const Export *export, ExportResult *result, Error *error) {
     *result = (ExportResult){0};
     const Encoder *encoder = kinds[export->kind].encoder;
     const char *title = settings_text(settings_of(export->story), SETTING_TITLE);
-    Film film = {export->width, export->height, .story = export->story,
+    Film film = {export->width, export->height,
                  .title = title ? title : os_path_name(export->story->reel->script->file)};
     Picture *picture = plan(export, &film, error) ? picture_create(export->story, error) : NULL;
     if (picture && check_glyphs(export, picture, &result->warning, error)) {

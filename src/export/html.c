@@ -151,9 +151,7 @@ static void put_stops(const Film *film, FILE *file) {
         if (!frame->is_stop && frame != film->frames && frame != &arrlast(film->frames))
             continue;
         arrclear(words);
-        const char *caption = script_text(film->story->reel->script, frame->moment.caption);
-        for (; *caption; caption++)
-            arrput(words, *caption);
+        picture_describe(film->picture, frame->moment, &words);
         fprintf(file, "%s\n{\"frame\":%td,\"asks\":%s,\"words\":", comma, frame - film->frames,
                 frame->moment.asks ? "true" : "false");
         put_string(file, words ? words : "", words ? words + arrlen(words) : "");

@@ -144,10 +144,8 @@ OsRead os_stream_read(OsStream *stream, char *buffer, size_t capacity, size_t *l
     DWORD count = 0;
     if (ReadFile(stream->handle, buffer, (DWORD)MIN(capacity, 1 << 24), &count, NULL)) {
         *length = count;
-        /* A pipe's end is an error, and a read of nothing only an empty write. */
-        bool goes_on =
-            stream->kind == OS_STREAM_SERIAL || GetFileType(stream->handle) == FILE_TYPE_PIPE;
-        return count ? OS_READ_BYTES : goes_on ? OS_READ_NOT_YET : OS_READ_END;
+        bool timed_out = stream->kind == OS_STREAM_SERIAL;
+        return count ? OS_READ_BYTES : timed_out ? OS_READ_NOT_YET : OS_READ_END;
     }
     /* Each driver has its own error for a port that was unplugged. */
     if (GetLastError() == ERROR_BROKEN_PIPE || stream->kind == OS_STREAM_SERIAL)

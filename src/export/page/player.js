@@ -37,7 +37,9 @@ const inflate = (chunk) =>
 /** @type {Film} */
 const film = JSON.parse(element("film", HTMLScriptElement).text);
 const { frames, stops, width } = film;
-const runs = new Uint8Array(await new Blob(await Promise.all(film.chunks.map(inflate))).arrayBuffer());
+const runs = new Uint8Array(
+    await new Blob(await Promise.all(film.chunks.map(inflate))).arrayBuffer(),
+);
 const palette = fromBase64(film.palette);
 
 // Pictures. Each is made from the one before, so a few are kept to go back from.
@@ -60,7 +62,8 @@ function decodeNext() {
         const kind = number % 4;
         const end = at + (number - kind) / 4;
         if (kind === ABOVE) {
-            for (; at < end; at += width) pixels.copyWithin(at, at - width, Math.min(at, end - width));
+            for (; at < end; at += width)
+                pixels.copyWithin(at, at - width, Math.min(at, end - width));
         } else if (kind === REPEAT) {
             pixels.fill(pixels[at - 1], at, end);
         } else if (kind !== KEEP) {
@@ -69,18 +72,22 @@ function decodeNext() {
         at = end;
     }
     decoded = { picture: decoded.picture + 1, offset, pixels };
-    if (decoded.picture + 1 === checkpoints.length * checkpointGap) checkpoints.push(structuredClone(decoded));
+    if (decoded.picture + 1 === checkpoints.length * checkpointGap)
+        checkpoints.push(structuredClone(decoded));
 }
 
 const canvas = element("picture", HTMLCanvasElement);
 const image = new ImageData(width, film.height);
-const opaque = Uint8Array.from({ length: 1024 }, (_, i) => (i % 4 === 3 ? 255 : palette[i - (i >> 2)]));
+const opaque = Uint8Array.from({ length: 1024 }, (_, i) =>
+    i % 4 === 3 ? 255 : palette[i - (i >> 2)],
+);
 const colours = new Uint32Array(opaque.buffer);
 
 /** @param {number} picture */
 function paint(picture) {
     if (picture === decoded.picture) return;
-    if (picture < decoded.picture) decoded = structuredClone(checkpoints[Math.floor(picture / checkpointGap)]);
+    if (picture < decoded.picture)
+        decoded = structuredClone(checkpoints[Math.floor(picture / checkpointGap)]);
     while (decoded.picture < picture) decodeNext();
     const out = new Uint32Array(image.data.buffer);
     const { pixels } = decoded;
@@ -93,8 +100,11 @@ function paint(picture) {
 const LONGEST_STEPPING_HOLD_S = 0.5;
 const lastFrame = frames.length - 1;
 const place = element("place", HTMLInputElement);
-/** @type {"paused" | "playing" | "stepping" | "asking"} */
-let mode = "paused"; // Stepping ends at the next stop. Asking is playing that waits for the viewer.
+/**
+ * Stepping ends at the next stop. Asking is playing that waits for the viewer.
+ * @typedef {"paused" | "playing" | "stepping" | "asking"} Mode
+ */
+let mode = /** @type {Mode} */ ("paused");
 let frame = 0;
 let dueMs = 0;
 let timer = 0;
@@ -104,7 +114,7 @@ const stopHere = () => stops.find((stop) => stop.frame === frame);
 
 /**
  * @param {number} to
- * @param {typeof mode} newMode
+ * @param {Mode} newMode
  */
 function show(to, newMode) {
     frame = to;
@@ -137,7 +147,7 @@ function advance(nowMs) {
     show(frame, mode);
 }
 
-/** @param {typeof mode} newMode */
+/** @param {Mode} newMode */
 function start(newMode) {
     dueMs = performance.now();
     show(frame, newMode);
@@ -165,7 +175,9 @@ function next() {
 const back = () => goTo(lastStopReached() - (stopHere() ? 1 : 0));
 
 function toggleFullScreen() {
-    void (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
+    void (document.fullscreenElement
+        ? document.exitFullscreen()
+        : document.documentElement.requestFullscreen());
 }
 
 // Keys, clicks and swipes.
@@ -186,19 +198,20 @@ const keys = {
 
 addEventListener("keydown", (event) => {
     const action = keys[event.key];
-    const pressesButton = event.target instanceof HTMLButtonElement && [" ", "Enter"].includes(event.key);
+    const pressesButton =
+        event.target instanceof HTMLButtonElement && [" ", "Enter"].includes(event.key);
     if (!action || pressesButton || event.ctrlKey || event.altKey || event.metaKey) return;
     event.preventDefault();
     action();
 });
 
 let pressX = 0;
-canvas.onpointerdown = (event) => {
+canvas.addEventListener("pointerdown", (event) => {
     pressX = event.clientX;
-};
-canvas.onpointerup = (event) => {
+});
+canvas.addEventListener("pointerup", (event) => {
     if (event.button === 0) (event.clientX - pressX > SWIPE_PX ? back : next)();
-};
+});
 element("back", HTMLElement).onclick = back;
 element("play", HTMLElement).onclick = playOrPause;
 element("next", HTMLElement).onclick = next;
@@ -210,7 +223,10 @@ place.oninput = () => goTo(place.valueAsNumber);
 document.title = canvas.ariaLabel = film.title;
 element("words", HTMLElement).lang = film.language;
 for (const [name, index] of Object.entries(film.colours)) {
-    document.body.style.setProperty(`--${name}`, `rgb(${palette.subarray(index * 3, index * 3 + 3).join()})`);
+    document.body.style.setProperty(
+        `--${name}`,
+        `rgb(${palette.subarray(index * 3, index * 3 + 3).join()})`,
+    );
 }
 canvas.width = width;
 canvas.height = film.height;
