@@ -2,8 +2,8 @@
  * where the log must have lost a line. */
 #pragma once
 
+#include "base/hash_table.h"
 #include "log/line/entry.h"
-#include "log/line/hash_table.h"
 
 typedef struct {
     uint32_t count, first_line;

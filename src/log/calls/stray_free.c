@@ -61,7 +61,8 @@ static bool opens_like_a_boot(const Script *script) {
     return count == CALLS_JUDGED && holes == 0;
 }
 
-static Stray explain_unknown_address(const Script *script, uint64_t address, bool from_boot) {
+static Stray explain_unknown_address(const Script *script, const Call *stray, bool from_boot) {
+    uint64_t address = stray->address;
     enum { OUTSIDE_ANY_HEAP_BYTES = 1 << 26 };
     uint32_t latest_cover = NO_CALL;
     uint64_t distance = UINT64_MAX;
@@ -75,7 +76,8 @@ static Stray explain_unknown_address(const Script *script, uint64_t address, boo
         return is_freed(script, latest_cover) ? STRAY_LOST_LINE : STRAY_BAD_POINTER;
     if (distance == UINT64_MAX && !from_boot)
         return STRAY_LATE_START;
-    if (distance > OUTSIDE_ANY_HEAP_BYTES)
+    /* Where the line tells the block's size, the allocator knew it: the heap has more regions. */
+    if (distance > OUTSIDE_ANY_HEAP_BYTES && (from_boot || !stray->size_bytes || address % 4))
         return STRAY_BAD_POINTER;
     from_boot |= (opens_like_a_boot(script) && address > script->calls[0].address);
     return from_boot ? STRAY_LOST_LINE : STRAY_LATE_START;
@@ -84,6 +86,6 @@ static Stray explain_unknown_address(const Script *script, uint64_t address, boo
 Stray stray_explain(const Script *script, const Call *call, uint32_t earlier_free, bool from_boot) {
     if (earlier_free != NO_CALL)
         return explain_second_free(script, call, earlier_free);
-    return script->log.has_addresses ? explain_unknown_address(script, call->address, from_boot)
+    return script->log.has_addresses ? explain_unknown_address(script, call, from_boot)
                                      : STRAY_BAD_POINTER;
 }

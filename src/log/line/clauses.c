@@ -186,9 +186,10 @@ static bool is_failure_in_words(const Tokens *tokens, int verb, const Clause *cl
     int first = verb;
     while (first > verb - 3 && token_joined_by(tokens, first, " '"))
         first--;
-    for (int i = first; i < MIN(tokens->count, verb + 6); i++)
+    /* After the address, the word may as well be a task's name. */
+    for (int i = first; i < tokens->count && (i < verb || tokens->at[i].width < WIDTH_FULL); i++)
         if (tells_of_failure(tokens, i) && (i >= verb || i + 1 < verb))
-            return clause->width < WIDTH_FULL || i <= verb + 2;
+            return true;
     return false;
 }
 
@@ -196,8 +197,13 @@ static bool is_failure_in_words(const Tokens *tokens, int verb, const Clause *cl
 static bool complete_clause(const Tokens *tokens, int verb, Clause *clause) {
     int after = take_numbers_after(tokens, verb, clause);
     bool is_word = verb >= 0 && clause->verb.offset == tokens->at[verb].field.offset;
-    int before =
-        is_word && clause->looks >= LOOKS_PROSE ? take_numbers_before(tokens, verb, clause) : 0;
+    /* A letter may end a row of a table, but in prose it is a word. */
+    bool ends_row =
+        clause->looks == LOOKS_TERSE &&
+        (is_one_of(tokens->at[MAX(verb, 0)].before, ",;|") || verb + 1 == tokens->count);
+    int before = is_word && (clause->looks >= LOOKS_PROSE || ends_row)
+                     ? take_numbers_before(tokens, verb, clause)
+                     : 0;
     if (after + before < (clause->meaning == SAYS_FREE ? 1 : 2) ||
         (clause->looks >= LOOKS_PROSE && is_failure_in_words(tokens, verb, clause)))
         return false;

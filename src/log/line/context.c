@@ -31,7 +31,7 @@ static TimeStyle time_style(const ContextSearch *search, int index, int last) {
         return TIME_BARE;
     bool subscript = token_is(tokens, index - 1, TOKEN_WORD) &&
                      token_joined_by(tokens, index, "[(") && tokens->at[index - 1].field.length > 1;
-    if (index > search->last || subscript || token->prefixed)
+    if (index > search->last || subscript || token->prefixed || token->before == '#')
         return TIME_STYLE_COUNT;
     if (is_one_of(token->before, "[(<{") && is_one_of(token->after, "])>}"))
         return TIME_BRACKETED;

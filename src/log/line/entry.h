@@ -21,18 +21,18 @@ static inline unsigned field_end(Field field) {
 
 typedef enum {
     SAYS_NOTHING,
-    SAYS_BOOT,    /* Chatter with a word such as "reset" in it. */
-    SAYS_TOTALS,  /* Figures of the whole heap. */
-    SAYS_PUZZLE,  /* Looks like a call, but cannot be read. */
-    SAYS_FAILED,  /* "malloc failed", in words. */
-    SAYS_ASSERT,  /* The allocator complains. */
-    SAYS_HEADER,  /* The first line of a heapreel trace. */
-    SAYS_DETAIL,  /* Another line of such a trace that is no call. */
-    SAYS_START,   /* A tool begins a new trace. */
-    SAYS_END,     /* What follows repeats earlier calls. */
-    SAYS_FRAME,   /* A frame of the call stack of the call above. */
-    SAYS_UNFREED, /* The tool lists only blocks that were never freed. */
-    SAYS_LOST,    /* The tool has dropped records. */
+    SAYS_BOOT,       /* Chatter with a word such as "reset" in it. */
+    SAYS_TOTALS,     /* Figures of the whole heap. */
+    SAYS_PUZZLE,     /* Looks like a call, but cannot be read. */
+    SAYS_FAILED,     /* "malloc failed", in words. */
+    SAYS_ASSERT,     /* The allocator complains. */
+    SAYS_HEADER,     /* The first line of a heapreel trace. */
+    SAYS_DETAIL,     /* Another line of such a trace that is no call. */
+    SAYS_START,      /* A tool begins a new trace. */
+    SAYS_END,        /* What follows repeats earlier calls. */
+    SAYS_FRAME,      /* A frame of the call stack of the call above. */
+    SAYS_WITH_FREES, /* The tool has listed freed blocks too, if there were any. */
+    SAYS_LOST,       /* The tool has dropped records. */
     /* The calls. */
     SAYS_ALLOCATE, /* With no address, it failed. */
     SAYS_FREE,     /* With no address, it frees the latest allocation. */

@@ -120,7 +120,7 @@ static const struct {
     {FORMAT_ESP_DUMP, SAYS_FREE, "(?:^|[\\]:] )\\s*freed by(?: " CALLERS ":?)?" END},
     {FORMAT_ESP_DUMP, SAYS_PUZZLE, "\\d bytes \\(@ 0x"},
     {FORMAT_ESP_DUMP, SAYS_FRAME, "(?<tentative>)" HEX ": (?<function>[\\w:~]+).* at " ESP_FRAME},
-    {FORMAT_ESP_DUMP, SAYS_UNFREED, "\\d+ bytes 'leaked' in trace|^\\s*Mode: Heap Trace Leaks"},
+    {FORMAT_ESP_DUMP, SAYS_WITH_FREES, "\\d+ bytes alive in trace|Mode: Heap Trace All"},
     {FORMAT_ESP_DUMP, SAYS_LOST, "\\(NB: .*[Bb]uffer has overflowed"},
     {FORMAT_ESP_SYSVIEW, SAYS_ALLOCATE, SYSVIEW_HEAD "Allocated " SIZE " " SYSVIEW_REST},
     {FORMAT_ESP_SYSVIEW, SAYS_FREE, SYSVIEW_HEAD "Freed " SYSVIEW_REST},

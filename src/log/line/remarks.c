@@ -5,6 +5,8 @@
 #include "log/line/labels.h"
 #include "log/line/shape.h"
 
+#include <ctype.h>
+
 #define ENDS_A_PHRASE ",;|"
 
 static uint32_t line_traits(const Tokens *tokens) {
@@ -19,12 +21,12 @@ typedef struct {
     uint32_t traits;
     bool has_strange_word, has_size_word;
     int last; /* The last token that they take. */
-} Description;
+} NumberWords;
 
 /* The words from `first` on are not yet taken by an earlier number. */
-static Description describe_number(const Tokens *tokens, int index, int first) {
+static NumberWords describe_number(const Tokens *tokens, int index, int first) {
     enum { MOST_WORDS = 5 };
-    Description description = {.last = index +
+    NumberWords description = {.last = index +
                                        token_has(tokens, index + 1, WORD_BYTES | WORD_KILOBYTES)};
     for (int i = index - 1; i >= MAX(first, index - MOST_WORDS); i--) {
         bool has_quantity = description.traits & WORD_QUANTITY;
@@ -53,7 +55,7 @@ static Description describe_number(const Tokens *tokens, int index, int first) {
     return description;
 }
 
-static TotalKind kind_of_total(const Description *description) {
+static TotalKind kind_of_total(const NumberWords *description) {
     uint32_t traits = description->traits;
     if (traits & WORD_LARGEST || (traits & WORD_MOST && traits & WORD_FREE))
         return TOTAL_LARGEST;
@@ -68,7 +70,7 @@ static TotalKind kind_of_total(const Description *description) {
     return TOTAL_COUNT;
 }
 
-static bool is_of_the_heap(const Tokens *tokens, const Description *description, uint32_t traits) {
+static bool is_of_the_heap(const Tokens *tokens, const NumberWords *description, uint32_t traits) {
     if (!rule_on(tokens->rules, RULE_TOTALS_OF_ANOTHER))
         return true;
     if (description->traits & WORD_OTHER_STORE ||
@@ -90,7 +92,7 @@ static int find_totals(const Tokens *tokens, uint32_t traits, Remark *remark) {
         if (token->kind != TOKEN_NUMBER || token->after == '%' ||
             (token->width == WIDTH_FULL && token->prefixed))
             continue;
-        Description description = describe_number(tokens, i, last + 1);
+        NumberWords description = describe_number(tokens, i, last + 1);
         TotalKind kind = kind_of_total(&description);
         bool is_whole =
             last >= 0 && (i == last + 1 ? token->before == '/' : token_among(tokens, i - 1, "of"));
@@ -143,7 +145,7 @@ static Field wanted_size(const Tokens *tokens, int verb, const Remark *remark) {
     return size;
 }
 
-static FailurePlace place_of_failure(const Tokens *tokens, int verb) {
+static FailurePlace place_of_failure(const Tokens *tokens, int verb, Field size) {
     if (!rule_on(tokens->rules, RULE_FAILURE_OF_ANOTHER))
         return FAILED_ON_HEAP;
     if (token_has(tokens, verb, WORD_MALLOC) &&
@@ -151,9 +153,15 @@ static FailurePlace place_of_failure(const Tokens *tokens, int verb) {
         return FAILED_ON_HEAP;
     if (verb >= 0 && !token_has(tokens, verb, WORD_GENERIC))
         return FAILED_IN_VERB;
-    for (int i = 0; i < tokens->count; i++)
-        if (token_is_strange(tokens, i))
+    /* A word such as "sd" or "cluster" may name another subsystem. */
+    for (int i = 0; i < tokens->count; i++) {
+        if (tokens->at[i].field.offset > size.offset && i > verb &&
+            token_gap_has(tokens, i, ",;:("))
+            break;
+        if (token_is_strange(tokens, i) && !token_is_file_name(tokens, i) &&
+            !token_is_file_name(tokens, i - 1) && !token_has(tokens, i, WORD_HEAP))
             return FAILED_ELSEWHERE;
+    }
     return FAILED_ON_HEAP;
 }
 
@@ -186,7 +194,7 @@ static bool find_failure(const Tokens *tokens, Remark *remark) {
     if (!shortage && (!failed || verb < 0))
         return false;
     remark->size = wanted_size(tokens, verb, remark);
-    remark->failure_place = place_of_failure(tokens, verb);
+    remark->failure_place = place_of_failure(tokens, verb, remark->size);
     remark->verb_key = verb < 0 ? 0 : (uint32_t)text_key(token_text(tokens, verb));
     return shortage || is_about_memory(tokens, verb, remark);
 }
@@ -206,18 +214,20 @@ static bool allocator_complains(const Tokens *tokens, uint32_t traits) {
 /* A function's name beside what might be its argument or result. */
 static bool resembles_call(const Tokens *tokens, int index) {
     LineMeaning meaning = verb_at(tokens, index);
-    if (!meaning || tokens->at[index].word.looks < LOOKS_PROSE)
+    if (!meaning || tokens->at[index].word.looks < LOOKS_PROSE || index + 1 == tokens->count)
         return false;
+    bool has_argument = tokens->at[index].after == '(' && token_is(tokens, index + 1, TOKEN_NUMBER);
     if (tokens->at[index].word.looks == LOOKS_PROSE)
-        return meaning == SAYS_ALLOCATE &&
-               is_one_of(*token_text(tokens, MIN(index + 1, tokens->count - 1)).start,
-                         "123456789") &&
-               token_among(tokens, index + 3, "at");
+        return meaning == SAYS_REALLOC
+                   ? has_argument
+                   : meaning == SAYS_ALLOCATE && tokens->at[index + 1].kind > TOKEN_NAME &&
+                         token_among(tokens, index + 3, "at");
     if (!token_has(tokens, index, WORD_MALLOC | WORD_GENERIC) &&
         !token_among(tokens, index, "free vportfree tracefree dealloc"))
         return false;
-    if (token_among(tokens, index + 1, "addr address ptr 0x*") ||
-        (tokens->at[index].after == '(' && token_is(tokens, index + 1, TOKEN_NUMBER)))
+    if (has_argument || token_among(tokens, index + 1, "0x*") ||
+        (token_among(tokens, index + 1, "addr address ptr") &&
+         !isalpha((uint8_t)tokens->at[index + 1].after)))
         return true;
     for (int i = index + 1; meaning != SAYS_FREE && i < MIN(tokens->count, index + 4); i++) {
         FieldLabel label =
@@ -228,11 +238,20 @@ static bool resembles_call(const Tokens *tokens, int index) {
     return false;
 }
 
+static bool has_address(const Tokens *tokens, int first) {
+    for (int i = first; i < tokens->count; i++)
+        if (tokens->at[i].width == WIDTH_FULL)
+            return true;
+    return false;
+}
+
 static bool find_unreadable_call(const Tokens *tokens, Remark *remark) {
     for (int i = 0; i < tokens->count && rule_on(tokens->rules, RULE_CALL_CUT_SHORT); i++) {
         if (resembles_call(tokens, i)) {
-            remark->size = wanted_size(tokens, i, remark);
-            return true;
+            remark->size = has_address(tokens, i) ? (Field){0} : wanted_size(tokens, i, remark);
+            /* "185 malloc(s), 6129 left" counts calls. */
+            return remark->size.length || has_address(tokens, i) ||
+                   !remark->totals[TOTAL_FREE].length;
         }
     }
     return false;
@@ -254,8 +273,12 @@ Remark remark_find(const Tokens *tokens) {
         remark.meaning = SAYS_TOTALS;
     else
         remark.meaning = traits & WORD_BOOT ? SAYS_BOOT : SAYS_NOTHING;
+    /* Totals may stand in any line, so only the words near them tell their statement. */
+    enum { WORDS_OF_TOTALS = 8 };
+    bool is_totals = remark.meaning == SAYS_TOTALS;
     uint64_t key = remark.meaning;
-    for (int i = 0; i <= (remark.meaning == SAYS_TOTALS ? last : tokens->count - 1); i++)
+    for (int i = is_totals ? MAX(last - WORDS_OF_TOTALS, 0) : 0;
+         i <= (is_totals ? last : tokens->count - 1); i++)
         if (token_is(tokens, i, TOKEN_WORD) && tokens->at[i].field.length > 1 &&
             (remark.meaning != SAYS_PUZZLE || !token_is_strange(tokens, i)))
             key = table_mix(key, text_key(token_text(tokens, i)));

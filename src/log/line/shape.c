@@ -1,7 +1,7 @@
 #include "log/line/shape.h"
 
+#include "base/hash_table.h"
 #include "base/text/bytes16.h"
-#include "log/line/hash_table.h"
 
 /* The bytes from `offset` on, fewer than sixteen, with zeros after them. Reading past the text's
  * end and masking is faster, but is only safe inside the buffer that holds it. */

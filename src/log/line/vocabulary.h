@@ -1,8 +1,8 @@
 /* vocabulary.h: the words that people use in their own malloc and free lines. */
 #pragma once
 
+#include "base/hash_table.h"
 #include "log/line/entry.h"
-#include "log/line/hash_table.h"
 
 /* How surely a word names a call, taken alone. */
 typedef enum {

@@ -101,6 +101,10 @@ bool account_finish(LineReader *reader, uint32_t ignored_lines, Error *error) {
     if (account->from_image && !reader->trace.has_ended)
         arrput(account->unseen,
                ((TracedGap){intern(script, "the rest of the run, whose trace is cut off")}));
+    account->lists_unfreed = reader->decisions->format == FORMAT_ESP_DUMP && !reader->lists_frees;
+    for_each (tally, reader->tallies)
+        account->lists_unfreed &=
+            tally->meaning != SAYS_FREE && tally->meaning != SAYS_ALLOCATE_AND_FREE;
     account->c_library = reader->c_library;
     reader->c_library = NULL;
     account_lines(reader, ignored_lines);

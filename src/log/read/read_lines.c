@@ -365,7 +365,7 @@ static bool take_detail(LineReader *reader, const LogLine *line, Error *error) {
         return true;
     default:
         reader->has_ended |= reading->meaning == SAYS_END;
-        reader->trace.account.lists_unfreed |= reading->meaning == SAYS_UNFREED;
+        reader->lists_frees |= reading->meaning == SAYS_WITH_FREES;
         return true;
     }
 }

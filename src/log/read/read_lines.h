@@ -41,7 +41,7 @@ typedef struct {
     unsigned waiting_halves;
     uint64_t latest_block;
     uint8_t banner_signs;
-    bool has_ended, has_failure, has_null_result;
+    bool has_ended, lists_frees, has_failure, has_null_result;
 } LineReader;
 
 /* Empties the Script. All are borrowed; `given` are the settings before the log spoke. The reader

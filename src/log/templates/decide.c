@@ -54,7 +54,8 @@ static void count_clauses(Catalogue *catalogue, const LineLayout *layout) {
 static void add_sample_call(const Decisions *decisions, Catalogue *catalogue, const LogLine *line,
                             SampleCall **calls) {
     LineLayout *layout = &catalogue->layouts[line->layout];
-    SampleCall call = {line->text, .size_bytes = UNKNOWN, .room_bytes = UNKNOWN};
+    SampleCall call = {line->text, .line = line->number, .size_bytes = UNKNOWN,
+                       .room_bytes = UNKNOWN};
     Entry entry;
     if (is_home_made(decisions, layout)) {
         if (!layout->template)

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Slice text;
     const Clause *clause; /* NULL where one of the user's patterns reads the line. */
-    uint32_t form, template;
+    uint32_t line, form, template;
     uint8_t meaning;
     /* As far as the columns have been chosen. The address is 0 if it is NULL or not yet known. */
     bool is_read;

@@ -4,7 +4,6 @@
 #include "log/templates/sample.h"
 
 #define NO_MENTION UINT32_MAX
-enum { MOST_WORDS_OF_A_TERSE_LINE = 5 };
 
 /* A line gives out or frees an address. */
 typedef struct {
@@ -22,17 +21,17 @@ typedef struct {
     uint32_t known;    /* A plainer statement tells the same. */
     uint32_t inside;   /* It lies within a block that another statement gave out. */
     uint32_t near;     /* It lies where the heap's blocks do. */
-} Evidence;
+} UseEvidence;
 
 typedef struct {
     Catalogue *catalogue;
     const SampleCall *calls;
     HeapArea *area;
     Mention *mentions;
-    Evidence *evidence; /* For each template. */
-    uint32_t *order;    /* The undecided templates, the plainest and commonest first. */
-    uint32_t *accepted; /* One template of each form that is a call. */
-    bool has_kind[2];   /* Some allocation, and some free, is known to be a call. */
+    UseEvidence *evidence; /* For each template. */
+    uint32_t *order;       /* The undecided templates, the plainest and commonest first. */
+    uint32_t *accepted;    /* One template of each form that is a call. */
+    bool has_kind[2];      /* Some allocation, and some free, is known to be a call. */
     bool has_patterns[2];
     bool is_listing;
 } UseChoice;
@@ -41,7 +40,7 @@ typedef struct {
     const UseChoice *choice;
     const Template *template;
     const CallForm *form;
-    const Evidence *seen;
+    const UseEvidence *seen;
     Looks looks;
     bool frees;
 } Candidate;
@@ -50,11 +49,11 @@ static uint64_t page_of(uint64_t address) {
     return (address >> 16) + 1;
 }
 
-static bool most(uint32_t part, const Evidence *seen) {
+static bool most(uint32_t part, const UseEvidence *seen) {
     return part * 2 > seen->lines - seen->nulls;
 }
 
-static bool nearly_all(uint32_t part, const Evidence *seen) {
+static bool nearly_all(uint32_t part, const UseEvidence *seen) {
     return part && part * 10 >= (seen->lines - seen->nulls) * 9;
 }
 
@@ -131,12 +130,11 @@ static bool is_only_one_of_its_kind(const Candidate *it) {
                    : it->seen->near &&
                          it->form->first.columns[it->form->columns.address].certainly_hex &&
                          it->looks == LOOKS_TERSE;
-    /* In enough noise, a letter will stand beside two numbers now and then. */
+    /* In enough chatter, one line or two will look like an allocation. */
+    enum { ENOUGH_LINES = 3, MOST_LINES_OF_A_SHORT_LOG = 8 };
     return has_clear_address(it) && it->form->columns.size != NO_COLUMN &&
-           (it->looks > LOOKS_TERSE ||
-            (it->form->first.direct && it->template->word_count <= MOST_WORDS_OF_A_TERSE_LINE &&
-             it->form->first.columns[it->form->columns.address].certainly_hex) ||
-            it->seen->lines >= 3);
+           (it->seen->lines >= ENOUGH_LINES ||
+            arrlast(choice->calls).line <= MOST_LINES_OF_A_SHORT_LOG);
 }
 
 /* It has the labels of a call and hardly more words, but none that names one. */
@@ -161,7 +159,8 @@ static bool may_be_a_call(const Candidate *it) {
     bool is_full = it->form->address_width == WIDTH_FULL;
     return it->looks >= LOOKS_TERSE && !most(it->seen->known, it->seen) &&
            ((it->seen->near && (is_full || !it->frees)) ||
-            (it->looks == LOOKS_PLAIN && !it->frees && has_clear_address(it)));
+            (it->looks >= (it->choice->has_kind[0] ? LOOKS_PLAIN : LOOKS_PROSE) && !it->frees &&
+             has_clear_address(it)));
 }
 
 /* The first that holds decides. The late ones wait until all pairs are known. */
@@ -257,7 +256,7 @@ static const Mention *neighbour(const UseChoice *choice, const Mention *from, bo
     return NULL;
 }
 
-static void weigh_mention(const UseChoice *choice, const Mention *mention, Evidence *seen) {
+static void weigh_mention(const UseChoice *choice, const Mention *mention, UseEvidence *seen) {
     /* An allocation looks ahead to its free, and a free back to its block. */
     bool frees = mention->frees;
     const Mention *partner = neighbour(choice, mention, !frees, OF_OTHER_KIND_OR_OWN);
@@ -343,7 +342,7 @@ static void count_blocks_inside(UseChoice *choice) {
  */
 static bool is_listing(const UseChoice *choice) {
     enum { MOST_GAP_BYTES = 32 };
-    size_t holes = 0, in_order = 0;
+    size_t holes = 0, in_order = 0, block_count = 0;
     const SampleCall *block = NULL;
     for_each (mention, choice->mentions) {
         const SampleCall *call = mention->call;
@@ -354,8 +353,10 @@ static bool is_listing(const UseChoice *choice) {
         in_order += mention->frees && block &&
                     call->address - block->address - block->size_bytes <= MOST_GAP_BYTES;
         block = mention->frees ? NULL : call;
+        block_count += !mention->frees &&
+                       choice->catalogue->forms[call->form].columns.address >= COLUMNS_AFTER;
     }
-    return holes > 1 && in_order * 4 >= holes * 3;
+    return holes > (block_count < 3) && in_order * 4 >= holes * 3;
 }
 
 static void count_near(UseChoice *choice) {
@@ -372,7 +373,7 @@ static void count_near(UseChoice *choice) {
 static void gather(UseChoice *choice) {
     HashTable latest = {0};
     for_each (call, choice->calls) {
-        Evidence *seen = &choice->evidence[call->template];
+        UseEvidence *seen = &choice->evidence[call->template];
         if (call->clause && !seen->lines++ && !choice->catalogue->templates[call->template].use)
             arrput(choice->order, call->template);
         seen->nulls += call->is_read && !call->address;
@@ -417,7 +418,8 @@ static void decide_the_rest(UseChoice *choice, bool frees) {
 
 void uses_decide(Catalogue *catalogue, const SampleCall *calls, HeapArea *area) {
     UseChoice choice = {catalogue, calls, area,
-                        .evidence = memory_zeroed(arrlenu(catalogue->templates), sizeof(Evidence))};
+                        .evidence =
+                            memory_zeroed(arrlenu(catalogue->templates), sizeof(UseEvidence))};
     gather(&choice);
     sort_templates(&choice);
     choice.is_listing = is_listing(&choice);

@@ -1,4 +1,4 @@
-#include "log/line/hash_table.h"
+#include "base/hash_table.h"
 
 #include "base/arrays.h"
 
