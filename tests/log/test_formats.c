@@ -11,7 +11,7 @@ static void assert_format(const char *text, const char *format, const char *call
     const LogFacts *facts = &input_script(input)->log;
     assert_string_equal(facts->format, format);
     assert_false(facts->from_freertos);
-    assert_int_equal(facts->puzzling_line_count, 0);
+    assert_null(input_script(input)->account.unread);
     input_destroy(input);
 }
 
@@ -217,7 +217,7 @@ static void a_size_is_read_whole_or_not_at_all(void **state) {
     Input *input =
         reading_ok("Allocated 1,024 bytes at 0x20001000\nAllocated 2 KB at 0x20002000\n", NULL);
     assert_string_equal(reading_calls(input).text, "+20001000:1024");
-    assert_int_equal(input_script(input)->log.puzzling_line_count, 1);
+    assert_int_equal(input_script(input)->account.line_counts[LINE_UNREAD], 1);
     input_destroy(input);
     assert_calls("malloc:40c3d8, 0x5c\nmalloc:0, 0x5c0\n", NULL, "+40c3d8:92 +0:1472");
     assert_calls("malloc(18446744073709551614) = 0x0\n", NULL, "+0:18446744073709551614");
@@ -293,7 +293,7 @@ static void a_failure_is_seen_at_the_end_of_a_long_log(void **state) {
     const Script *script = input_script(input);
     assert_int_equal(script_call_count(script), 10002);
     assert_int_equal(script->calls[10000].size_bytes, 900);
-    assert_int_equal(script->log.puzzling_line_count, 0);
+    assert_int_equal(script->account.line_counts[LINE_UNREAD], 0);
     input_destroy(input);
 }
 
@@ -303,7 +303,7 @@ static void not_every_complaint_is_a_failed_call(void **state) {
         reading_ok("malloc 0x1000 8\nfailed to allocate DMA channel 3\nmalloc failed\n", NULL);
     assert_string_equal(reading_calls(input).text, "+1000:8");
     assert_contains(reading_notes(input).text, "test:3: looks like a call");
-    assert_int_equal(input_script(input)->log.puzzling_line_count, 1);
+    assert_int_equal(input_script(input)->account.line_counts[LINE_UNREAD], 1);
     input_destroy(input);
 }
 
@@ -333,7 +333,7 @@ static void broken_lines_are_pointed_at(void **state) {
                               "free memory is fine\n",
                               NULL);
     Digest notes = reading_notes(input);
-    assert_int_equal(input_script(input)->log.puzzling_line_count, 4);
+    assert_int_equal(input_script(input)->account.line_counts[LINE_UNREAD], 4);
     assert_contains(notes.text, "read 2 of 6 lines");
     assert_contains(notes.text, "test:2: looks like a call");
     assert_string_equal(reading_calls(input).text, "+20001000:8 +20001030:8");

@@ -145,6 +145,13 @@ static const char *const chatter[] = {
     "rx \xff\xfe\x01 noise 0x3f",
     "malloc hook installed",
     "got reply from 10.0.0.%n in 3 ms",
+    "sem release 0x2001f310",
+    "pbuf_alloc rx 0x20000110: 1f 36 dc c6 b7 44 d0 aa 51 79 c8 bc c6 6f 94 a1",
+    "queue put 0x2001f400, 3 waiting",
+    "rssi -71 dBm, temp +21.5 C",
+    "0x08001c4f: prvIdleTask at tasks.c:3412",
+    "sd: allocated cluster %n",
+    "wifi: new state 3 -> 5",
 };
 
 static const char *const line_starts[] = {"radio: frame from node %n rssi=-71 ",
@@ -156,20 +163,26 @@ typedef struct {
     uint32_t address, size_bytes, ticks, owner;
 } Event;
 
-static const char *const tasks[] = {"main", "net mgr", "http12", "Tmr Svc", "adc"};
-static const char *const names[] = {"main", "net_mgr", "http12", "timers", "adc"};
+/* In three casts, of which the last two have names that could be taken for something else. */
+static const char *const tasks[] = {"main", "net mgr", "http12", "Tmr Svc", "adc",
+                                    "boot", "Task 1",  "Task 2", "startup", "worker-3",
+                                    "free", "alloc",   "log",    "uart1",   "uart2"};
+static const char *const names[] = {"main",    "net_mgr", "http12", "timers",  "adc",
+                                    "boot",    "task1",   "task2",  "startup", "worker3",
+                                    "rx_free", "alloc",   "log",    "uart1",   "uart2"};
+enum { CAST_SIZE = 5 };
 
 /* A first-fit heap of 16-byte units with 8-byte headers. The last but one call fails. */
-static Event *make_run(size_t count, uint32_t seed) {
+static Event *make_run(size_t count, uint32_t seed, uint32_t cast) {
     Event *events = NULL, live[24] = {0};
     bool used[1024] = {false};
     for (uint32_t ticks = 5; arrlenu(events) < count; ticks += 1 + random_below(&seed, 900)) {
         size_t done = arrlenu(events);
         Event *slot = &live[done < 6 ? done : done == 6 ? 1 : 1 + random_below(&seed, 23)];
         Event event = {slot->address != 0, slot->address, slot->size_bytes, ticks,
-                       random_below(&seed, 5)};
+                       cast * CAST_SIZE + random_below(&seed, CAST_SIZE)};
         if (done == count - 2) {
-            arrput(events, ((Event){false, 0, 5120, ticks, 1}));
+            arrput(events, ((Event){false, 0, 5120, ticks, event.owner}));
             continue;
         }
         uint32_t first = (event.address - 0x20000108) / 16;
@@ -248,6 +261,9 @@ static const char *find_difference(const Script *script, const Call *call, const
         return event->frees ? "target" : "size";
     if (event->frees && call->size_bytes && call->size_bytes != event->size_bytes)
         return "size";
+    uint64_t caller = strstr(wording, "%p") ? 0x8001c4f + 64 * event->owner : 0;
+    if (sites_get(script->sites, call->site)->frames[0] != caller)
+        return "caller";
     bool timed = strstr(wording, "%t") || strstr(wording, "%T") || strstr(wording, "%c");
     double ticks = call->time * (script->log.time_in_seconds ? 1000 : 1);
     if (timed ? !(fabs(ticks - event->ticks) < 0.01) : !isnan(ticks))
@@ -273,20 +289,20 @@ static bool reads_back(const Wording *wording, const Event *events, bool noisy,
         fault = find_difference(script, call, &events[i],
                                 events[i].frees ? wording->free : wording->allocation);
     }
-    if (!fault && (script->log.puzzling_line_count || script->log.first_gap != NO_CALL ||
-                   script->log.run_count != 1))
+    if (!fault &&
+        (script->account.unread || script->log.first_gap != NO_CALL || script->log.run_count != 1))
         fault = "alarm";
     if (fault)
-        print_error("wrong %s on line %u (owner \"%s\") of: %s\n%.300s\n", fault,
+        print_error("wrong %s on line %u (owner \"%s\") of: %s\n    and: %s\n%.300s\n", fault,
                     call ? call->line : 0, call ? script_text(script, call->owner) : "",
-                    wording->allocation, input ? reading_notes(input).text : "");
+                    wording->allocation, wording->free, input ? reading_notes(input).text : "");
     input_destroy(input);
     free(text);
     return !fault;
 }
 
 static void check_all(size_t count, bool noisy, size_t piece_bytes) {
-    Event *events = make_run(count, (uint32_t)count);
+    Event *events = make_run(count, (uint32_t)count, 0);
     size_t wrong = 0;
     for (size_t i = 0; i < COUNT_OF(wordings); i++)
         wrong += !reads_back(&wordings[i], events, noisy, piece_bytes);
@@ -311,10 +327,90 @@ static void a_stream_ends_up_as_the_file_would(void **state) {
 
 static void habits_hold_beyond_the_sample(void **state) {
     (void)state;
-    Event *events = make_run(12000, 3);
+    Event *events = make_run(12000, 3, 0);
     assert_true(reads_back(&(Wording){"[%t] <%o> malloc %A size %x", "[%t] <%o> free %A"}, events,
                            true, 4096));
     arrfree(events);
+}
+
+#define PICK(choices) (choices)[random_below(seed, COUNT_OF(choices))]
+
+typedef struct {
+    char allocation[200], free[200];
+} MadeWording;
+
+/* Puts a wording together from the parts that people use. */
+static MadeWording make_wording(uint32_t *seed) {
+    static const char *const times[] = {"",    "[%t] ", "(%t) ",   "%T ", "[%c] ",
+                                        "%c ", "t=%t ", "I (%t) ", "%t: "};
+    static const char *const tags[] = {"",     "",           "[MEM] ",    "heap: ", "DEBUG ",
+                                       "[D] ", "FreeRTOS: ", "[MALLOC] ", "boot: "};
+    static const Wording owners[] = {{"", ""},      {"<%o> ", ""},       {"[%o] ", ""},
+                                     {"%O: ", ""},  {"task=%O ", ""},    {"", " task=%o"},
+                                     {"", " <%o>"}, {"", " [%o]"},       {"", " by %O"},
+                                     {"", " (%o)"}, {"", " task \"%o\""}};
+    static const Wording verbs[] = {{"malloc", "free"},
+                                    {"MALLOC", "FREE"},
+                                    {"pvPortMalloc", "vPortFree"},
+                                    {"alloc", "dealloc"},
+                                    {"alloc", "release"},
+                                    {"Allocated", "Freed"},
+                                    {"allocating", "freeing"},
+                                    {"os_malloc", "os_free"},
+                                    {"freertos_malloc", "freertos_free"},
+                                    {"traceMALLOC", "traceFREE"},
+                                    {"new", "delete"},
+                                    {"M", "F"},
+                                    {"A", "D"},
+                                    {"+", "-"},
+                                    {"mem +", "mem -"},
+                                    {"heap_alloc", "heap_free"}};
+    static const Wording values[] = {{" %a %s", " %a"},
+                                     {" %s %a", " %a"},
+                                     {" %s %a", " %s %a"},
+                                     {" %a %s", " %a %s"},
+                                     {": %a, %s", ": %a"},
+                                     {" addr=%a size=%s", " addr=%a"},
+                                     {" size=%s ptr=%a", " ptr=%a size=%s"},
+                                     {" %s bytes at %a", " %s bytes at %a"},
+                                     {" %s bytes @ %a", " @ %a"},
+                                     {"(%s) = %a", "(%a)"},
+                                     {"(%s) -> %a", "(%a)"},
+                                     {" %A %s", " %A"},
+                                     {" %A %x", " %A"},
+                                     {" p:%a len:0x%x", " p:%a"},
+                                     {" %a (%s B)", " %a"},
+                                     {" %D %s", " %D"},
+                                     {" 0x%a %s", " 0x%a"},
+                                     {" address: %a, length: %s", " address: %a"}};
+    static const char *const extras[] = {"",           "",        "",
+                                         " caller=%p", " lr %p",  " (free: %n)",
+                                         " remain=%n", " seq=%n", ", heap left %n"};
+    const char *time = PICK(times), *tag = PICK(tags), *extra = PICK(extras);
+    Wording owner = PICK(owners), verb = PICK(verbs), value = PICK(values);
+    if (strlen(verb.free) == 1 || verb.free[0] == 'm') /* Nobody writes "+(24)". */
+        while (value.free[0] == '(')
+            value = PICK(values);
+    MadeWording made;
+    snprintf(made.allocation, sizeof made.allocation, "%s%s%s%s%s%s%s", time, tag, owner.allocation,
+             verb.allocation, value.allocation, extra, owner.free);
+    snprintf(made.free, sizeof made.free, "%s%s%s%s%s%s%s", time, tag, owner.allocation, verb.free,
+             value.free, extra, owner.free);
+    return made;
+}
+
+static void made_up_wordings_are_read_whatever_the_tasks_are_called(void **state) {
+    (void)state;
+    const char *wanted = getenv("HEAPREEL_TEST_WORDINGS");
+    size_t count = wanted ? strtoul(wanted, NULL, 10) : 300, wrong = 0;
+    uint32_t seed = (uint32_t)count;
+    for (size_t i = 0; i < count; i++) {
+        MadeWording made = make_wording(&seed);
+        Event *events = make_run(30 + random_below(&seed, 120), seed, i % 3);
+        wrong += !reads_back(&(Wording){made.allocation, made.free}, events, i % 2, SIZE_MAX / 2);
+        arrfree(events);
+    }
+    assert_int_equal(wrong, 0);
 }
 
 int main(void) {
@@ -323,6 +419,7 @@ int main(void) {
         cmocka_unit_test(chatter_changes_nothing),
         cmocka_unit_test(a_stream_ends_up_as_the_file_would),
         cmocka_unit_test(habits_hold_beyond_the_sample),
+        cmocka_unit_test(made_up_wordings_are_read_whatever_the_tasks_are_called),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,29 +31,37 @@ static bool is_adjective(const Tokens *tokens, int index) {
                        "heap list lists stack space ram sram dram psram slots bytes blocks");
 }
 
-/* "free: 3820" and "allocated 44000", where another word names the call or no address follows. */
+static bool is_clear_verb(const Tokens *tokens, int index) {
+    return token_is(tokens, index, TOKEN_WORD) && tokens->at[index].word.meaning &&
+           tokens->at[index].word.looks >= LOOKS_PROSE && !is_adjective(tokens, index) &&
+           !token_is_file_name(tokens, index);
+}
+
+/* "free: 3820" and "allocated 44000", on a line that is about something else. */
 static bool labels_a_total(const Tokens *tokens, int index) {
     if (!token_has(tokens, index, WORD_FREE | WORD_USED) ||
         !token_is(tokens, index + 1, TOKEN_NUMBER) || tokens->at[index + 1].width == WIDTH_FULL)
         return false;
     bool frees = token_has(tokens, index, WORD_FREE), address_follows = false;
-    for (int i = index + 2; i < tokens->count && !address_follows; i++) {
-        if (token_is(tokens, i, TOKEN_WORD) && tokens->at[i].word.meaning &&
-            tokens->at[i].word.looks >= LOOKS_PROSE && !token_has(tokens, i, WORD_TOTAL) &&
-            !is_adjective(tokens, i) && (frees || token_has(tokens, i, WORD_FREE)) &&
-            tokens->at[index + 1].width < WIDTH_MEDIUM + !tokens->at[index + 1].prefixed)
+    bool may_be_address =
+        (tokens->at[index + 1].prefixed && tokens->at[index + 1].width == WIDTH_MEDIUM) ||
+        (!frees && token_is(tokens, index + 2, TOKEN_NUMBER));
+    for (int i = index + 2; i < tokens->count && !address_follows && !may_be_address; i++) {
+        if (is_clear_verb(tokens, i) && (frees || token_has(tokens, i, WORD_FREE)) &&
+            (token_is(tokens, i + 1, TOKEN_NUMBER) || token_is(tokens, i + 2, TOKEN_NUMBER)))
             return true;
         address_follows = tokens->at[i].width == WIDTH_FULL;
     }
+    /* A verb with a number of its own has gone before, or a sign with an address. */
     for (int i = 0; i + 1 < index && (frees || !address_follows); i++) {
-        bool names_call = token_is(tokens, i, TOKEN_WORD) && tokens->at[i].word.meaning &&
-                          tokens->at[i].word.looks >= LOOKS_PROSE && !is_adjective(tokens, i) &&
-                          !token_is_file_name(tokens, i);
-        for (int next = i + 1; names_call && next < index; next++)
-            if (token_is(tokens, next, TOKEN_NUMBER) && next <= i + 3 &&
-                !token_gap_has(tokens, i + 1, "]>"))
-                return true;
+        bool has_number = token_is(tokens, i + 1, TOKEN_NUMBER) ||
+                          (i + 2 < index && token_is(tokens, i + 2, TOKEN_NUMBER));
+        if (is_clear_verb(tokens, i) && has_number && !token_gap_has(tokens, i + 1, "]>"))
+            return true;
     }
+    for (int i = 0; i < index && !address_follows; i++)
+        if (tokens->at[i].width == WIDTH_FULL && is_one_of(tokens->at[index].after, "=:"))
+            return true;
     return false;
 }
 
@@ -65,7 +73,8 @@ LineMeaning verb_at(const Tokens *tokens, int index) {
         (rule_on(rules, RULE_FREE_AS_TOTAL) && labels_a_total(tokens, index)))
         return SAYS_NOTHING;
     if (index > 0 && tokens->at[index - 1].word.label == LABEL_OWNER &&
-        token_gap_has(tokens, index, "=\"'") && !token_gap_has(tokens, index, ","))
+        (token_gap_has(tokens, index, "=\"'") || token_among(tokens, index - 1, "by")) &&
+        !token_gap_has(tokens, index, ","))
         return SAYS_NOTHING;
     LineMeaning meaning = tokens->at[index].word.meaning;
     if (meaning != SAYS_ALLOCATE || !token_joined_by(tokens, index, "-") ||
@@ -153,7 +162,8 @@ static int take_numbers_before(const Tokens *tokens, int verb, Clause *clause) {
     uint32_t labels_key = 0;
     for (int i = verb - 1; i >= MAX(verb - REACH_BEFORE, 0); i--) {
         ClauseNumber number;
-        if (count == COLUMN_COUNT - COLUMNS_AFTER || starts_another_call(tokens, i))
+        if (count == COLUMN_COUNT - COLUMNS_AFTER || starts_another_call(tokens, i) ||
+            token_gap_has(tokens, i + 1, "."))
             break;
         if (!take_number(tokens, i, verb, &number) ||
             (address_follows && number.label != LABEL_SIZE))
@@ -183,12 +193,27 @@ static bool has_named_address(const Clause *clause) {
 static bool is_failure_in_words(const Tokens *tokens, int verb, const Clause *clause) {
     if (has_named_address(clause) || !rule_on(tokens->rules, RULE_FAILURE_HAS_NO_BLOCK))
         return false;
-    int first = verb;
+    int first = clause->columns[COLUMNS_AFTER].field.length ? verb - REACH_BEFORE : verb;
     while (first > verb - 3 && token_joined_by(tokens, first, " '"))
         first--;
     /* After the address, the word may as well be a task's name. */
     for (int i = first; i < tokens->count && (i < verb || tokens->at[i].width < WIDTH_FULL); i++)
         if (tells_of_failure(tokens, i) && (i >= verb || i + 1 < verb))
+            return true;
+    return false;
+}
+
+static bool may_be_tag(const Tokens *tokens, int verb, const Clause *clause) {
+    if (!clause->columns[0].field.length)
+        return is_one_of(tokens->at[verb].before, "[(");
+    if (!is_one_of(tokens->at[verb].after, "]:"))
+        return false;
+    for (int i = verb + 1;
+         i < tokens->count && tokens->at[i].field.offset <= clause->columns[0].field.offset; i++)
+        if (sign_before(tokens, i) == '+' ||
+            (sign_before(tokens, i) && clause->meaning == SAYS_FREE) ||
+            (verb_at(tokens, i) && tokens->at[i].word.looks >= LOOKS_TERSE &&
+             tokens->at[i].after != '='))
             return true;
     return false;
 }
@@ -210,6 +235,8 @@ static bool complete_clause(const Tokens *tokens, int verb, Clause *clause) {
 
     if (!after && clause->width < WIDTH_MEDIUM && clause->meaning == SAYS_FREE)
         return false;
+    clause->may_be_tag =
+        is_word && may_be_tag(tokens, verb, clause) && rule_on(tokens->rules, RULE_TAG_BEFORE_VERB);
     int prefix = verb - is_word;
     if (token_is(tokens, prefix, TOKEN_WORD))
         clause->prefix_key = mix(clause->prefix_key, text_key(token_text(tokens, prefix)));
@@ -225,8 +252,9 @@ static bool complete_clause(const Tokens *tokens, int verb, Clause *clause) {
 
 /* Later clauses are offered later, and win a tie: they stand nearer to the numbers. */
 static unsigned rank(const Clause *clause) {
-    return (unsigned)(clause->width == WIDTH_FULL || clause->meaning != SAYS_FREE) << 8 |
-           (unsigned)clause->looks << 4 | (unsigned)clause->width << 1 | clause->direct;
+    return (unsigned)(clause->width == WIDTH_FULL || clause->meaning != SAYS_FREE) << 9 |
+           (unsigned)!clause->may_be_tag << 8 | (unsigned)clause->looks << 4 |
+           (unsigned)clause->width << 1 | clause->direct;
 }
 
 static void offer(const Tokens *tokens, int verb, Clause clause, Clause *clauses, size_t *count) {

@@ -5,7 +5,8 @@
 
 typedef struct {
     const Tokens *tokens;
-    int verb;                   /* For a sign, the token before it. */
+    int verb; /* For a sign, the token before it. */
+    int first_value;
     int first, last;            /* The tokens that the call itself spans. */
     bool taken[MAX_TOKENS + 1]; /* By the call or its time, so no part of a name. */
     LineContext found;
@@ -31,7 +32,7 @@ static TimeStyle time_style(const ContextSearch *search, int index, int last) {
         return TIME_BARE;
     bool subscript = token_is(tokens, index - 1, TOKEN_WORD) &&
                      token_joined_by(tokens, index, "[(") && tokens->at[index - 1].field.length > 1;
-    if (index > search->last || subscript || token->prefixed || token->before == '#')
+    if (index > search->first_value || subscript || token->prefixed || token->before == '#')
         return TIME_STYLE_COUNT;
     if (is_one_of(token->before, "[(<{") && is_one_of(token->after, "])>}"))
         return TIME_BRACKETED;
@@ -77,7 +78,7 @@ static int name_end(const ContextSearch *search, int first) {
     int last = first;
     for (int i = first + 1; i < tokens->count && !search->taken[i]; i++) {
         bool starts_pair =
-            is_one_of(tokens->at[i].after, "=") ||
+            is_one_of(tokens->at[i].after, i == search->verb ? "=+-" : "=") ||
             (i + 1 < tokens->count && tokens->at[i + 1].kind > TOKEN_NAME &&
              tokens->at[i].after != ',' && token_is(tokens, i, TOKEN_WORD) &&
              !token_is_strange(tokens, i) && !token_gap_has(tokens, i + 1, ",;|)]>\"'"));
@@ -269,6 +270,8 @@ static void mark_the_call(ContextSearch *search, const CallFields *call) {
         if (search->taken[i] || (call->verb.length && offset > call->verb.offset))
             search->first = MIN(search->first, i);
         search->last = search->taken[i] ? i : search->last;
+        if (search->taken[i] && offset != call->verb.offset)
+            search->first_value = MIN(search->first_value, i);
     }
     for (int i = search->last; i >= 0; i--)
         search->taken[i + 1] |= search->taken[i] && token_has(tokens, i + 1, WORD_BYTES) &&
@@ -287,7 +290,8 @@ static void mark_the_call(ContextSearch *search, const CallFields *call) {
 }
 
 LineContext context_find(const Tokens *tokens, const CallFields *call) {
-    ContextSearch search = {.tokens = tokens, .verb = NO_TOKEN, .first = tokens->count};
+    ContextSearch search = {
+        .tokens = tokens, .verb = NO_TOKEN, .first = tokens->count, .first_value = tokens->count};
     mark_the_call(&search, call);
     find_times(&search);
     find_callers(&search);

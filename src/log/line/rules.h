@@ -26,6 +26,8 @@ typedef enum {
     RULE_FAILURE_HAS_NO_BLOCK,   /* "malloc failed 900 0x8001235" */
     RULE_WORD_THAT_STANDS_ALONE, /* Of two, the one that other lines have by itself. */
     RULE_WORD_ON_BOTH_KINDS,     /* A word on both allocations and frees is a prefix. */
+    RULE_TAG_BEFORE_VERB,        /* "[MALLOC] + 0x20000100 24" */
+    RULE_TAG_ON_OTHER_LINES,     /* Then it is one in "[MALLOC] - 0x20000100 24" too. */
     RULE_TWO_CALLS_ON_A_LINE,    /* The first has lost its line end, and is pointed at. */
     /* Which number is which: templates/columns.c. */
     RULE_LABEL_BEATS_POSITION,

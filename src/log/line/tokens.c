@@ -122,11 +122,14 @@ static bool word_is_hex(const Tokens *tokens, const char *at, size_t length, cha
     if (length >= 6 || !tokens->count)
         return length >= 8 || (length >= 6 && strcspn(at, DIGITS) < length);
     const LineToken *previous = &tokens->at[tokens->count - 1];
-    if (previous->kind == TOKEN_NUMBER)
-        return !previous->prefixed && previous->width >= WIDTH_MEDIUM && after != '=' &&
-               after != ':' && (!after || strcspn(at, DIGITS) < length);
+    if (previous->kind == TOKEN_NUMBER) /* A size after a bare address, not a name after a time. */
+        return !previous->prefixed &&
+               previous->width >= (after && at[-1] != ' ' ? WIDTH_FULL : WIDTH_MEDIUM) &&
+               !is_one_of(previous->after, "])[(<") && !is_one_of(after, "=:") &&
+               (tokens->count > 1 || previous->before == '+');
     if (previous->word.meaning)
-        return previous->after == '(' || ends_in_bare_address(at + length);
+        return previous->after == '(' ||
+               (length > 1 && previous->after != ']' && ends_in_bare_address(at + length));
     return after != '=' && previous->field.length > 1 && !(previous->word.traits & WORD_BYTES) &&
            (previous->word.label == LABEL_SIZE || previous->word.label == LABEL_ADDRESS);
 }

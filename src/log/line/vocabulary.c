@@ -14,7 +14,7 @@ static const struct {
     {"*realloc", SAYS_REALLOC, LOOKS_PLAIN},
     {"*realloc* resize resized", SAYS_REALLOC, LOOKS_PROSE},
     {"*free *dealloc", SAYS_FREE, LOOKS_PLAIN},
-    {"*free* *dealloc* release* *release delete* dispose* *释放*", SAYS_FREE, LOOKS_PROSE},
+    {"*free* *dealloc* releas* *release delet* dispos* *释放*", SAYS_FREE, LOOKS_PROSE},
     {"*alloc *memalign", SAYS_ALLOCATE, LOOKS_PLAIN},
     {"*alloc* *分配* *申请*", SAYS_ALLOCATE, LOOKS_PROSE},
     {"new m a ma mal alc", SAYS_ALLOCATE, LOOKS_TERSE},

@@ -111,6 +111,8 @@ static AddressStanding standing_as_address(const ColumnChoice *choice, const For
         return NO_ADDRESS;
     bool named =
         census->label == LABEL_ADDRESS && rule_on(choice->rules, RULE_LABEL_BEATS_POSITION);
+    if (census->zero == census->lines && census->label == LABEL_UNKNOWN)
+        return NO_ADDRESS;
     if (census->zero == census->lines)
         return named && census->lines < 3 ? NAMED_ADDRESS
                : column < COLUMNS_AFTER   ? NULL_ADDRESS

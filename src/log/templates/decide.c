@@ -39,15 +39,17 @@ static bool is_home_made(const Decisions *decisions, const LineLayout *layout) {
 static void count_clauses(Catalogue *catalogue, const LineLayout *layout) {
     size_t likely_count = 0;
     for (size_t i = 0; i < layout->clause_count; i++)
-        likely_count += layout->clauses[i].looks >= LOOKS_TERSE &&
+        likely_count += layout->clauses[i].looks >= LOOKS_TERSE && !layout->clauses[i].may_be_tag &&
                         layout->clauses[i].width >= MIN(layout->clauses[0].width, WIDTH_MEDIUM);
     for (size_t i = 0; i < layout->clause_count; i++) {
         CallForm *form = &catalogue->forms[layout->forms[i]];
         form->possible_lines++;
+        catalogue->forms[form->first_with_verb].tag_lines += layout->clauses[i].may_be_tag;
         form->certain_lines += !i && likely_count <= 1;
         for (size_t other = 0; other < layout->clause_count; other++)
             if (other != i && layout->clauses[other].looks >= LOOKS_TERSE)
-                form->rival_meanings |= 1 + (layout->clauses[other].meaning == SAYS_FREE);
+                catalogue->forms[form->first_with_verb]
+                    .rivals[layout->clauses[other].meaning == SAYS_FREE]++;
     }
 }
 
@@ -129,8 +131,10 @@ static bool read_as_home_made(const Decisions *decisions, const Catalogue *catal
     reading->meaning = reading->fields.address.length && template->use != TEMPLATE_UNREAD
                            ? clause->meaning
                            : SAYS_PUZZLE;
-    if (reading->meaning == SAYS_PUZZLE)
+    if (reading->meaning == SAYS_PUZZLE) {
+        reading->fields = (CallFields){0};
         return true;
+    }
     const ClauseNumber *address = &clause->columns[form->columns.address];
     reading->null_or_garbled =
         !address->certainly_hex && address->width <= WIDTH_SHORT &&
@@ -228,7 +232,7 @@ static void forget_decisions(Decisions *decisions, Catalogue *catalogue) {
     decisions_destroy(decisions);
     *decisions = (Decisions){.revision = decisions->revision + 1};
     for_each (form, catalogue->forms)
-        *form = (CallForm){form->first};
+        *form = (CallForm){form->first, .first_with_verb = form->first_with_verb};
     for_each (template, catalogue->templates)
         template->use = TEMPLATE_UNDECIDED;
     for_each (layout, catalogue->layouts)

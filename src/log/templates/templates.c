@@ -49,7 +49,11 @@ static uint32_t form_of(Catalogue *catalogue, const Clause *clause) {
     uint32_t *place = table_at(&catalogue->form_places, key);
     if (!*place) {
         *place = (uint32_t)arrlenu(catalogue->forms);
-        arrput(catalogue->forms, (CallForm){*clause});
+        uint32_t first = 1;
+        while (first < *place && (catalogue->forms[first].first.verb_key != clause->verb_key ||
+                                  catalogue->forms[first].first.meaning != clause->meaning))
+            first++;
+        arrput(catalogue->forms, ((CallForm){*clause, .first_with_verb = first}));
     }
     return *place;
 }
@@ -137,7 +141,9 @@ static bool stands_alone(const Catalogue *catalogue, const CallForm *form) {
 }
 
 static bool is_on_both_kinds(const Catalogue *catalogue, const CallForm *form) {
-    return form->rival_meanings == 3 && rule_on(catalogue->rules, RULE_WORD_ON_BOTH_KINDS);
+    const uint32_t *rivals = catalogue->forms[form->first_with_verb].rivals;
+    return MIN(rivals[0], rivals[1]) * 4 > rivals[0] + rivals[1] &&
+           rule_on(catalogue->rules, RULE_WORD_ON_BOTH_KINDS);
 }
 
 /* Whether the first is to be taken for the call rather than the second, which ranks higher. */
@@ -149,6 +155,10 @@ static bool overrules(const Catalogue *catalogue, const LineLayout *layout, size
     if (clause->looks < LOOKS_TERSE ||
         (clause->meaning == SAYS_FREE && clause->width < layout->clauses[other].width))
         return false;
+    if (!clause->may_be_tag && !stands_alone(catalogue, rival) &&
+        rule_on(catalogue->rules, RULE_TAG_ON_OTHER_LINES) &&
+        catalogue->forms[rival->first_with_verb].tag_lines * 3 > rival->possible_lines)
+        return true;
     if (stands_alone(catalogue, form) != stands_alone(catalogue, rival))
         return stands_alone(catalogue, form) && form->certain_lines * 2 > rival->possible_lines;
     return is_on_both_kinds(catalogue, rival) && !is_on_both_kinds(catalogue, form) &&

@@ -24,8 +24,10 @@ typedef struct {
     /* Of the sample's lines: those that could have this form, and those that could have no other.
      */
     uint32_t possible_lines, certain_lines;
-    uint8_t rival_meanings; /* 1 if another word on such a line allocates, 2 if one frees. */
-    bool has_columns;       /* They have been chosen, though there may be no address among them. */
+    uint32_t first_with_verb; /* The form that keeps the next two for all that have this verb. */
+    uint32_t tag_lines;       /* Those on which it may be a mere tag. */
+    uint32_t rivals[2];       /* Other words on such lines that allocate, and that free. */
+    bool has_columns; /* They have been chosen, though there may be no address among them. */
     Columns columns;
     Columns rival;         /* Another reading that the heap bears out as well; else the same. */
     uint8_t address_width; /* On most lines. */

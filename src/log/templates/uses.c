@@ -98,23 +98,30 @@ static bool is_plain_allocation(const Candidate *it) {
            (has_clear_address(it) || it->seen->nulls == it->seen->lines);
 }
 
-/* Another task's lines, or a free of NULL in a shorter spelling. */
+static bool is_hex_address(const Candidate *it) {
+    return it->form->first.columns[it->form->columns.address].certainly_hex;
+}
+
+/* Another task's lines, or the same verb with NULL or a wild pointer in a shorter spelling. */
 static bool has_words_of_a_call(const Candidate *it) {
     const Catalogue *catalogue = it->choice->catalogue;
+    bool is_full = it->form->address_width == WIDTH_FULL,
+         is_null = it->seen->nulls == it->seen->lines;
     for_each (index, it->choice->accepted) {
         const Template *other = &catalogue->templates[*index];
+        const Clause *call = &catalogue->forms[other->form].first;
         bool same_prefix = other->prefix_key == it->template->prefix_key;
-        bool is_hex = it->form->first.columns[it->form->columns.address].certainly_hex;
-        if (other->form == it->template->form
-                ? it->seen->near + it->seen->nulls > 0 ||
-                      it->looks == LOOKS_PLAIN * (it->form->address_width == WIDTH_FULL) ||
-                      (!it->frees && has_clear_address(it))
-                : catalogue->forms[other->form].first.verb_key == it->form->first.verb_key &&
-                      catalogue->forms[other->form].first.meaning == it->form->first.meaning &&
-                      (it->seen->nulls == it->seen->lines || (same_prefix && is_hex) ||
-                       (it->form->address_width == WIDTH_FULL && it->seen->near &&
-                        (same_prefix || it->looks == LOOKS_PLAIN))))
-            return it->looks > LOOKS_WORDLESS;
+        if (call->verb_key != it->form->first.verb_key ||
+            call->meaning != it->form->first.meaning || it->looks == LOOKS_WORDLESS)
+            continue;
+        if (other->form == it->template->form &&
+            (it->seen->near || is_null ||
+             (it->frees ? it->looks == LOOKS_PLAIN && is_full : has_clear_address(it))))
+            return true;
+        if ((is_null && (same_prefix || it->looks == LOOKS_PLAIN)) ||
+            (same_prefix && is_hex_address(it) && it->form->address_width == WIDTH_TINY) ||
+            (is_full && it->seen->near && (same_prefix || it->looks != LOOKS_PROSE)))
+            return true;
     }
     return false;
 }
@@ -124,12 +131,12 @@ static bool is_only_one_of_its_kind(const Candidate *it) {
     const UseChoice *choice = it->choice;
     if (choice->has_kind[it->frees] || it->looks < LOOKS_TERSE)
         return false;
+    if (it->frees && it->seen->nulls == it->seen->lines)
+        return it->form->first.width == WIDTH_FULL;
     if (it->frees)
         return it->form->address_width == WIDTH_FULL && it->form->columns.address < COLUMNS_AFTER
                    ? it->looks == LOOKS_PLAIN || it->seen->near
-                   : it->seen->near &&
-                         it->form->first.columns[it->form->columns.address].certainly_hex &&
-                         it->looks == LOOKS_TERSE;
+                   : it->seen->near && is_hex_address(it) && it->looks == LOOKS_TERSE;
     /* In enough chatter, one line or two will look like an allocation. */
     enum { ENOUGH_LINES = 3, MOST_LINES_OF_A_SHORT_LOG = 8 };
     return has_clear_address(it) && it->form->columns.size != NO_COLUMN &&
@@ -143,6 +150,7 @@ static bool is_garbled_call(const Candidate *it) {
     for_each (index, it->choice->accepted) {
         const Clause *call = &catalogue->forms[catalogue->templates[*index].form].first;
         if (it->looks <= LOOKS_TERSE && it->seen->near && it->seen->lines < 3 &&
+            it->form->first.columns[0].label != LABEL_PLACE &&
             call->labels_key == it->form->first.labels_key &&
             it->template->word_count <=
                 catalogue->templates[*index].word_count + (call->labels_key != 0))
@@ -410,9 +418,12 @@ static void decide_the_rest(UseChoice *choice, bool frees) {
         if (choice->catalogue->templates[*index].use ||
             (form_of(choice, *index)->first.meaning == SAYS_FREE) != frees)
             continue;
+        bool had_kind = choice->has_kind[frees];
         apply_rules(choice, *index, true);
         if (choice->catalogue->templates[*index].use == TEMPLATE_CALL)
             accept(choice, *index);
+        if (choice->has_kind[frees] != had_kind)
+            count_near(choice);
     }
 }
 
