@@ -58,7 +58,7 @@ static bool take_option(int option, const char *value, Arguments *arguments, Err
     return true;
 }
 
-static bool is_c_source(const char *path) {
+bool options_is_c_source(const char *path) {
     static const char *const endings[] = {".c", ".h", ".cc", ".cpp", ".ino", ".heap"};
     const char *ending = strrchr(path, '.');
     for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
@@ -77,7 +77,7 @@ static bool take_operand(const Command *command, poptContext context, Arguments 
     for (const char *extra; (extra = poptGetArg(context));) {
         if (!strstr(command->operand, "INPUT"))
             return error_usage(error, "\"%s\" is one argument too many", extra);
-        if (command != &watch_command && !is_c_source(extra)) {
+        if (command != &watch_command && !options_is_c_source(extra)) {
             error_usage(error, "\"%s\" is one argument too many", extra);
             return error_hint(error, "several inputs must be the C files of one program");
         }

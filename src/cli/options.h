@@ -8,3 +8,6 @@ bool options_parse(const Command *command, int argc, const char **argv, Argument
                    bool *wants_help, Error *error);
 void options_destroy(Arguments *arguments);
 void options_print_help(const Command *command);
+
+/* By its ending. Such files, given together, are one program. */
+bool options_is_c_source(const char *path);

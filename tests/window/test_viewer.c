@@ -232,6 +232,19 @@ static void error_in_a_saved_scenario_shows_over_the_last_picture(void **state) 
     assert_string_equal(viewer_title(viewer).text, "a.heap - 1 / 1 - paused - heapreel");
 }
 
+static void saved_configuration_is_read_again(void **state) {
+    (void)state;
+    write_file("config.h", "#define configTOTAL_HEAP_SIZE 512\n");
+    write_file("a.heap", "a = pvPortMalloc(9)\n");
+    set(SETTING_CONFIG, "config.h");
+    view("a.heap", true);
+    look_at_source();
+    assert_int_equal(viewer->source->reading_count, 1);
+    write_file("config.h", "#define configTOTAL_HEAP_SIZE 2048\n");
+    look_at_source();
+    assert_int_equal(settings_value(viewer_settings(viewer), SETTING_HEAP), 2048);
+}
+
 static void growing_scenario_is_followed_unless_paused(void **state) {
     (void)state;
     write_file("a.heap", "");
@@ -550,6 +563,7 @@ int main(void) {
         viewer_test(hover_guesses_no_header_for_another_allocator),
         viewer_test(dropped_file_replaces_the_input_unless_it_is_bad),
         viewer_test(error_in_a_saved_scenario_shows_over_the_last_picture),
+        viewer_test(saved_configuration_is_read_again),
         viewer_test(growing_scenario_is_followed_unless_paused),
         viewer_test(growing_log_is_read_once_and_a_rewritten_one_afresh),
         viewer_test(run_that_failed_outlasts_a_reboot_and_the_window_says_so),

@@ -218,10 +218,33 @@ static bool read_growth(Watched *source, uint64_t from, OsStamp stamp, Error *er
     return show_so_far(&source->showing, was_read ? error : &(Error){0}) && was_read;
 }
 
+/* Changes when any other file that a scenario was read from is saved. */
+static uint64_t companions_stamp(const Watched *source) {
+    static const SettingId lists[] = {SETTING_MORE_INPUTS, SETTING_HEADERS, SETTING_CONFIG,
+                                      SETTING_MAP};
+    const Script *script = source->showing.input ? input_script(source->showing.input) : NULL;
+    uint64_t sum = 0;
+    for (size_t i = 0; script && script->kind == SCRIPT_SCENARIO && i < COUNT_OF(lists); i++) {
+        for_each (path, script->settings.of[lists[i]].texts) {
+            OsStamp stamp = os_stamp(*path);
+            sum += stamp.kind == OS_FILE ? (uint64_t)stamp.changed_ns + stamp.size_bytes : 0;
+        }
+    }
+    return sum;
+}
+
+/* Like the input itself, they must be at rest. */
+static bool has_saved_companion(Watched *source) {
+    uint64_t before = source->companions_seen;
+    source->companions_seen = companions_stamp(source);
+    return source->companions_seen == before && before != source->companions_read;
+}
+
 static News poll_file(Watched *source) {
     OsStamp stamp = os_stamp(source->name), before = source->seen;
     source->seen = stamp;
-    if (os_stamp_equal(stamp, source->tried) || stamp.kind == OS_SPECIAL)
+    if ((os_stamp_equal(stamp, source->tried) && !has_saved_companion(source)) ||
+        stamp.kind == OS_SPECIAL)
         return NEWS_NONE;
     bool grew = has_only_grown(source, stamp);
     /* An editor empties or moves the file on the way to saving it, so wait until it is at rest. */
@@ -234,6 +257,7 @@ static News poll_file(Watched *source) {
     Error error = {0};
     bool ok =
         grew ? read_growth(source, read_bytes, stamp, &error) : load_file(source, stamp, &error);
+    source->companions_read = companions_stamp(source);
     return conclude(source, ok, grew ? NEWS_GREW : NEWS_REWRITTEN, &error);
 }
 
@@ -247,6 +271,7 @@ Watched *source_open(const char *path, const Settings *given, Error *error) {
     source->seen = source->tried = stamp;
     source->mark = mark_at(path, stamp);
     bool ok = load_file(source, stamp, error);
+    source->companions_read = companions_stamp(source);
     conclude(source, ok, NEWS_NONE, error);
     return keep_if(ok || source->is_open, source);
 }
