@@ -1,6 +1,7 @@
 #include "analysis/not_seen.h"
 
 #include "base/arrays.h"
+#include "script/timeline.h"
 
 static Phrase at_line(const Script *script, uint32_t line) {
     return format_phrase("%.280s:%u", script->file, line);
@@ -79,6 +80,9 @@ const char *not_seen_remedy(const Script *script, UnseenKind kind) {
         [UNSEEN_LOST_LINES] = "Log from the reset on, over a link that keeps up.",
         [UNSEEN_NOT_LOGGED] =
             "Print a line for every allocation and free, as heapreel/trace.h does."};
+    if (kind == UNSEEN_CODE && script->facts.recorded &&
+        script->facts.recorded->first_failure != NO_CALL)
+        return "heapreel fit runs the firmware on a heap that does not fill, which may reach more.";
     if (kind == UNSEEN_CODE && script->kind == SCRIPT_LOG)
         return "A longer --run-for may reach more. What waits for a device shows only in a log "
                "from the board.";

@@ -576,6 +576,15 @@ static void at_random_times_and_few(Habit *habit) {
     scatter(habit, count_between(habit, 10, 20), 0, 1);
 }
 
+static void slow_cache(Habit *habit) {
+    cache(habit, count_between(habit, 0, 2) ? ANY_GOES : OLDEST_GOES, between(habit, 5, 10));
+}
+
+static void beside_a_slow_cache(Habit *habit) {
+    beside(habit, slow_cache);
+    spread_evenly(habit, count_between(habit, 12, 24), 0, 1);
+}
+
 #define NO_LEAK(name)                                                                              \
     { #name, false, name }
 #define LEAK(name)                                                                                 \
@@ -603,7 +612,7 @@ const HabitKind habit_kinds[] = {
     NO_LEAK(table_of_a_late_module), NO_LEAK(connections_that_stay),
     LEAK(every_other_one), LEAK(pair_on_each_reconnect), LEAK(like_start_up_blocks),
     LEAK(only_by_day), LEAK(before_a_tear_down), LEAK(beside_batches), LEAK(ever_larger),
-    LEAK(very_rare), LEAK(at_random_times_and_few),
+    LEAK(very_rare), LEAK(at_random_times_and_few), LEAK(beside_a_slow_cache),
 };
 /* clang-format on */
 const size_t habit_kind_count = COUNT_OF(habit_kinds);

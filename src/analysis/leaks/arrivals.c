@@ -67,7 +67,7 @@ static double start_of(const Arrivals *arrivals) {
  * `deviations` standard deviations of a steady leak's. */
 static bool slows_down(const Arrivals *arrivals, double end, double deviations, double least) {
     double start = start_of(arrivals), centre = (arrivals->centre - start) / (end - start);
-    return centre < CLAMP(0.5 - deviations / sqrt(12.0 * arrivals->events), least, 0.41);
+    return centre < CLAMP(0.5 - deviations / sqrt(12.0 * arrivals->events), least, 0.39);
 }
 
 /* Whether the quiet at the end is too long for the pace before it. */

@@ -21,7 +21,7 @@ static int first_replacement(Lives kind, float horizon) {
 
 uint32_t pile_up_backlog(Lives kind, float horizon) {
     enum { LEAST_RISE = 6, WARM = SLICES / 8, LAST = SLICES - 1 };
-    int from = MAX(first_replacement(kind, horizon), SLICES / 2);
+    int from = MAX(first_replacement(kind, horizon), SLICES / 4);
     if (from > SLICES * 7 / 8)
         return 0;
     int live[SLICES + 1] = {0}, most = 0, deepest_fall = 0;
@@ -39,10 +39,13 @@ uint32_t pile_up_backlog(Lives kind, float horizon) {
     int middle = (from + LAST) / 2, rise = live[LAST] - live[from];
     double pace = (double)rise / (LAST - from),
            pace_before = (double)(live[from] - live[WARM]) / (from - WARM);
-    bool goes_on = rise >= LEAST_RISE + 2 * deepest_fall && rise >= 3 * sqrt(live[LAST]) &&
-                   pace >= 0.6 * pace_before && 4 * (live[LAST] - live[middle]) >= rise &&
+    /* A number that never falls is a full cache's, and does not drift as one of sessions does. */
+    bool is_tight = deepest_fall <= 2 && 3 * (live[LAST] - live[middle]) >= rise;
+    bool goes_on = rise >= LEAST_RISE + 2 * deepest_fall - is_tight * deepest_fall &&
+                   (is_tight || (rise >= 3.5 * sqrt(live[LAST]) && pace >= 0.6 * pace_before)) &&
+                   4 * (live[LAST] - live[middle]) >= rise &&
                    8 * (live[middle] - live[from]) >= rise;
-    return goes_on ? (uint32_t)(live[LAST] - live[WARM] + fmin(pace_before * WARM, live[WARM])) : 0;
+    return goes_on ? (uint32_t)(rise + fmin(fmin(pace, pace_before) * from, live[from])) : 0;
 }
 
 /* The block that was freed just before or after this one was made, and that it may replace. */
