@@ -31,7 +31,8 @@ static void the_report_leads_with_the_finding(void **state) {
     (void)state;
     Run run = shell("heapreel report " DUMPS "/leaks-h4.core --map " DUMPS "/leaks-h4.map --check");
     assert_int_equal(run.status, 3);
-    assert_contains(run.out, "==\n\n9 blocks leak: nothing in RAM points into their 664 B.\n");
+    assert_contains(run.out, "==\n\n9 blocks leak: nothing in RAM points into them, and with "
+                             "headers that is 664 B.\n    4 blocks of 56 B at 0x20002f28, ");
     assert_contains(run.out, "  sensor       640        136         504  ");
     assert_contains(run.out, "queue          samples      3 of 16 items of 4 B\n");
     take("stack-overflow");

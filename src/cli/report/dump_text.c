@@ -189,7 +189,7 @@ void dump_print_blocks(const Timeline *timeline, bool as_csv) {
 
 /* Lost blocks of one size, which mostly come from one place in the code. */
 typedef struct {
-    uint32_t key; /* The size. */
+    uint32_t key; /* The size of their data, as in the picture. */
     uint32_t count, first_blocks[LISTED_POINTERS];
     TextId label;
 } LostKind;
@@ -204,7 +204,7 @@ static void print_lost_kinds(const Timeline *timeline, Reach reach) {
     const DumpedBlock *blocks = timeline->script->facts.contents.blocks;
     LostKind *kinds = NULL;
     for (uint32_t i = 0; i < arrlenu(blocks); i++) {
-        uint32_t size_bytes = timeline->blocks[i].place.size_bytes;
+        uint32_t size_bytes = timeline->blocks[i].place.data_bytes;
         if (blocks[i].reach != reach)
             continue;
         if (hmgeti(kinds, size_bytes) < 0)
@@ -237,8 +237,9 @@ static void print_leaks(const Timeline *timeline) {
     LostBlocks sure = dump_lost_blocks(timeline, REACH_NONE),
                likely = dump_lost_blocks(timeline, REACH_STALE);
     if (sure.count) {
-        say("\n%s leak%s: nothing in RAM points into %s %s.\n", COUNTED(sure.count, "block"),
-            sure.count == 1 ? "s" : "", sure.count == 1 ? "its" : "their", BYTES(sure.bytes));
+        say("\n%s leak%s: nothing in RAM points into %s, and with headers that is %s.\n",
+            COUNTED(sure.count, "block"), sure.count == 1 ? "s" : "",
+            sure.count == 1 ? "it" : "them", BYTES(sure.bytes));
         print_lost_kinds(timeline, REACH_NONE);
     }
     if (likely.count) {

@@ -104,6 +104,7 @@ Theme theme_make(bool dark) {
         add_ramp(&theme, &count, COLOUR_BLOCK_TEXT, (Colour)block, 6);
         add_ramp(&theme, &count, (Colour)block, COLOUR_FREE, 6);
     }
+    add_ramp(&theme, &count, COLOUR_QUESTION, COLOUR_FREE, 6); /* It is a task's colour too. */
     return theme;
 }
 

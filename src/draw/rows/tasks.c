@@ -19,6 +19,11 @@ static Colour pale(const Painter *painter, Colour colour) {
     return theme_mix(&painter->theme, colour, COLOUR_FREE, is_dark ? 0.29F : 0.71F);
 }
 
+/* Stronger than any stack's pale part. */
+static Colour doubtful_colour(const Painter *painter) {
+    return theme_mix(&painter->theme, COLOUR_UNREACHABLE, COLOUR_FREE, 0.43F);
+}
+
 static void shade(const HeapMap *map, Region bytes, Colour colour, int least_width) {
     Rect piece;
     for_each (band, map->rows->bands) {
@@ -62,7 +67,7 @@ static void shade_blocks(const HeapMap *map) {
     const Timeline *timeline = map->motion->timeline;
     const DumpedBlock *dumped = timeline->script->facts.contents.blocks;
     Colour nameless = pale(scene->painter, COLOUR_BLOCK_GREY),
-           doubtful = pale(scene->painter, COLOUR_UNREACHABLE);
+           doubtful = doubtful_colour(scene->painter);
     bool shows_leaks = !(scene->hidden & PART_LEAKS);
     for_each (index, map->motion->shown->live) {
         const Block *block = &timeline->blocks[*index];
@@ -121,8 +126,7 @@ static void draw_legend(const Scene *scene, Rect row) {
     if (shows_leaks && dump_lost_blocks(timeline, REACH_NONE).count)
         add_key(painter, &row, COLOUR_UNREACHABLE, scene_words(scene, "unreachable"));
     if (shows_leaks && dump_lost_blocks(timeline, REACH_STALE).count)
-        add_key(painter, &row, pale(painter, COLOUR_UNREACHABLE),
-                scene_words(scene, "probably lost"));
+        add_key(painter, &row, doubtful_colour(painter), scene_words(scene, "probably lost"));
     if (shows_leaks && arrlen(scene->story->suspects))
         add_key(painter, &row, COLOUR_UNREACHABLE, scene_words(scene, "leak suspect"));
     if (knows_use) {

@@ -21,13 +21,15 @@ typedef struct {
 } ScoredWalk;
 
 static LayoutScore score_of(const Dump *dump, const Walk *walk) {
-    const TaskRecord *task = dump->tasks, *end = task + arrlen(dump->tasks);
+    const TaskRecord *tasks = dump->tasks;
+    size_t next = 0;
     LayoutScore score = {.trouble = walk->fault_count + walk->doubt_count};
     for_each (header, walk->headers) {
         score.sound_count += !header->fault && header->state != HEADER_MARKER;
-        for (; task < end && task->address < header->address + header->size_bytes; task++)
-            score.trouble += task->address >= header->address &&
-                             task->address != header->address + header->pointer_offset;
+        for (; next < arrlenu(tasks) && tasks[next].address < header->address + header->size_bytes;
+             next++)
+            score.trouble += tasks[next].address >= header->address &&
+                             tasks[next].address != header->address + header->pointer_offset;
     }
     score.is_plausible = score.sound_count > walk->fault_count ||
                          (score.sound_count && walk->fault_count == 1 && !walk->headers->fault);
