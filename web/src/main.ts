@@ -392,7 +392,7 @@ for (const [button, dialog] of [
         element.showModal();
         element.querySelector<HTMLElement>("[aria-current]")?.focus();
     };
-    element.onclick = (event) => event.target === element && element.close();
+    element.addEventListener("click", (event) => event.target === element && element.close());
 }
 byId("licences").ontoggle = async () => {
     byId("licence-text").textContent = new TextDecoder().decode(

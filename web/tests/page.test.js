@@ -240,7 +240,7 @@ pageTest(
         await drop(page, "tests/data/firmware/v1043_heap2_hook.ucheap.bin");
         await shows(page, "#file-name", /\.bin$/);
         await page.getByLabel("Options").press("End");
-        await page.keyboard.type(" --base 0x20000000\n");
+        await page.keyboard.type(" --base 0x200002e0\n");
         await printsAsLinux(
             page,
             "Report",
@@ -249,7 +249,7 @@ pageTest(
             "--from",
             "dump",
             "--base",
-            "0x20000000",
+            "0x200002e0",
         );
 
         await drop(page, "tests/data/maps/keil_5.map");

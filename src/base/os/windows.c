@@ -14,7 +14,8 @@
 
 enum { MOST_PATH_BYTES = 4096, SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE };
 
-int _dowildcard = -1; /* Asks the C library to expand *.c, which Windows's shells do not. */
+/* Asks the C library to expand *.c, which Windows's shells do not. */
+int _dowildcard = -1; // NOLINT(bugprone-reserved-identifier)
 
 static atomic_bool was_interrupted;
 
@@ -316,7 +317,7 @@ static FILE *temporary_file(void) {
 }
 
 static HANDLE handle_of(FILE *file) {
-    return (HANDLE)_get_osfhandle(_fileno(file));
+    return (HANDLE)_get_osfhandle(_fileno(file)); // NOLINT(performance-no-int-to-ptr)
 }
 
 /* Quotes an argument so that the C library's start-up code reads it back unchanged: backslashes are

@@ -97,7 +97,7 @@ iconv_t iconv_open(const char *to, const char *from) {
     UINT page = code_page(from);
     CPINFO info = {.MaxCharSize = 4};
     if (!page || (!is_utf16(page) && !GetCPInfo(page, &info)))
-        return (iconv_t)-1;
+        return (iconv_t)-1; // NOLINT(performance-no-int-to-ptr): as POSIX has it.
     iconv_t decoder = memory_zeroed(1, sizeof *decoder);
     *decoder = (struct WindowsDecoder){page, info.MaxCharSize};
     return decoder;

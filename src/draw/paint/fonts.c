@@ -5,6 +5,7 @@
 #include "base/os/os.h"
 #include "base/text/utf8.h"
 
+#include <assert.h>
 #include <freetype/freetype.h>
 #include <freetype/ftoutln.h>
 #include <freetype/tttables.h>
@@ -292,6 +293,7 @@ static Sprite shape_word(const Font *font, const OpenFace *face, const char *wor
 }
 
 static Sprite render(Font *font, const char *word, uint32_t first_character) {
+    assert(font->built_in && "fonts_get opened it");
     const OpenFace *face = face_with(font, first_character);
     Sprite sprite = {0};
     if (!face) {
