@@ -21,7 +21,8 @@ bool image_trace(const char *bytes, size_t length, const Settings *settings, cha
     char *program = os_program_beside("heapreel-run");
     if (!program) {
         error_set(error, "heapreel-run, which runs images, is not in heapreel's own folder");
-        return error_hint(error, "scripts/demo builds it, and the Debian package holds it");
+        return error_hint(error, "it is built only on Linux, by scripts/demo, and the Debian "
+                                 "package holds it; heapreel map needs none");
     }
     RunLength run = settings_run_length(settings);
     Phrase amount = format_phrase("%" PRIu32, run.ticks ? run.ticks : run.milliseconds);

@@ -16,7 +16,7 @@ import {
     projectFromFragment,
     type switches,
 } from "./project";
-import type { Action, Outcome, Problem, ViewerState } from "./protocol";
+import type { Action, Outcome, Problem } from "./protocol";
 import { Stage } from "./stage";
 
 const TYPING_PAUSE_MS = 120;
@@ -123,8 +123,8 @@ function showProject() {
     byId<HTMLInputElement>("options").value = project.options;
 }
 
-function showState(state: ViewerState) {
-    editor.light(byId("stage").classList.contains("stale") ? 0 : (state.line ?? 0));
+function showState() {
+    editor.light(byId("stage").classList.contains("stale") ? 0 : (stage.state?.line ?? 0));
     showSwitches();
 }
 
@@ -182,11 +182,9 @@ function showOutcome({ status, err, problem }: Outcome) {
     editor.mark(error && isInEditor(error) ? error : undefined, notes.filter(isInEditor));
     // The last good picture stays, dimmed, unless it is of another input.
     byId("stage").classList.toggle("stale", error !== undefined);
-    if (error) editor.light(0);
-    else byId("stage").classList.remove("fresh");
-    stage.state = error ? stage.state : undefined;
+    if (!error) byId("stage").classList.remove("fresh");
     byId("stage-error").textContent = error?.message ?? "";
-    showSwitches();
+    showState();
 }
 
 // The switches.

@@ -39,12 +39,15 @@ let version = 0;
 export function commandFor(project: Project, name: string, ...more: string[]): Command {
     const { text, board, scheme, heap } = project;
     const content = text === undefined ? board?.received : [text];
+    const draws = name === "watch" || name === "render";
     const readsPort = name === "watch" && board?.open;
     return {
         args: [
             name,
             readsPort ? SERIAL_DEVICE : asOperand(project.name),
             ...more,
+            // Running an image takes another program, so the page shows its Flash and RAM.
+            ...(draws && /\.(elf|axf|out)$/i.test(project.name) ? ["--view", "chip"] : []),
             ...(scheme ? ["--scheme", scheme] : []),
             ...(heap ? ["--heap", heap] : []),
             ...splitWords(project.options),

@@ -64,7 +64,7 @@ export class Stage {
             clearTimeout(impatient);
             if (count !== this.openCount) return undefined;
         }
-        const running = this.engine.call("run", command);
+        const running = this.runAndDraw(command, then);
         this.opening = running
             .catch(() => {})
             .then(() => {
@@ -73,12 +73,20 @@ export class Stage {
             });
         try {
             const outcome = await running;
-            if (!outcome.status) this.actions.unshift(...then);
             return count === this.openCount ? outcome : undefined;
         } catch (error) {
             if (count === this.openCount) throw error;
             return undefined;
         }
+    }
+
+    /** Draws at once, so that `state` is of the new input even while the picture is hidden. */
+    private async runAndDraw(command: Command, then: Action[]): Promise<Outcome> {
+        const outcome = await this.engine.call("run", command);
+        if (outcome.status) return outcome;
+        this.actions.unshift(...then);
+        await this.draw(0);
+        return outcome;
     }
 
     private readonly tick = (nowMs: number) => {
@@ -88,7 +96,7 @@ export class Stage {
         // A hidden tab gets no frames, and must not rush after.
         const elapsedS = Math.min(Math.max(nowMs - this.lastMs, 0) / 1000, 0.25);
         this.lastMs = nowMs;
-        if (!this.canvas.clientWidth && state && !state.live) return;
+        if (!this.canvas.clientWidth && !state?.live) return;
         this.isDrawing = true;
         this.draw(elapsedS)
             .catch((error) => error instanceof Stopped || this.listener.crashed(error))
