@@ -34,7 +34,7 @@ static inline TextId owners_text(const Call *call) {
     return call->owner ? call->owner : call->name;
 }
 /* The group of an allocation. NO_CALL, as on a dump's block, gives GROUP_NOBODY. */
-uint32_t owners_group(const Owners *owners, uint32_t call);
+uint32_t owners_group(const Owners *owners, uint32_t index);
 
 typedef struct {
     uint32_t group, blocks;

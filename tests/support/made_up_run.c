@@ -128,7 +128,7 @@ typedef enum { OLDEST_GOES, ANY_GOES, COLD_ONES_GO } Replacement;
 
 static void cache(Habit *habit, Replacement replacement, double fills) {
     enum { MOST_ENTRIES = 48 };
-    size_t entries[MOST_ENTRIES];
+    size_t entries[MOST_ENTRIES] = {0};
     int count = count_between(habit, 8, MOST_ENTRIES), made = 0;
     double time = 0, idle_from = count_between(habit, 0, 4) ? 1 : between(habit, 0.6, 1);
     for (; (time += wait_about(habit, idle_from / fills / count)) < idle_from; made++) {
@@ -267,8 +267,12 @@ static void tasks_that_come_and_go(Habit *habit) {
 static void settings_that_are_replaced(Habit *habit) {
     vary(habit);
     for (int i = count_between(habit, 5, 20); i > 0; i--) {
-        for (double born = 0, dies; born < 1; born = dies)
-            give(habit, born, dies = born + wait_about(habit, 1));
+        double born = 0;
+        while (born < 1) {
+            double dies = born + wait_about(habit, 1);
+            give(habit, born, dies);
+            born = dies;
+        }
     }
 }
 
@@ -280,7 +284,7 @@ static void ring_that_has_just_filled(Habit *habit) {
 
 static void least_recently_used(Habit *habit) {
     enum { KEYS = 100, USES = 600 };
-    size_t blocks[KEYS];
+    size_t blocks[KEYS] = {0};
     int used[KEYS] = {0}, held = 0, room = count_between(habit, 10, 40);
     for (int use = 1; use < USES; use++) {
         int key = (int)pow(KEYS, between(habit, 0, 1)) - 1, oldest = -1;
@@ -318,9 +322,11 @@ static void mode_that_is_entered_again(Habit *habit) {
 
 static void busy_queue(Habit *habit) {
     double load = between(habit, 0.7, 0.93), served = 0;
-    for (double born = 0; born < 1; born += wait_about(habit, 1.0 / 400)) {
+    double born = 0;
+    while (born < 1) {
         served = fmax(served, born) + wait_about(habit, load / 400);
         give(habit, born, served);
+        born += wait_about(habit, 1.0 / 400);
     }
 }
 
@@ -585,6 +591,15 @@ static void beside_a_slow_cache(Habit *habit) {
     spread_evenly(habit, count_between(habit, 12, 24), 0, 1);
 }
 
+static void large_slow_start(Habit *habit) {
+    scatter(habit, count_between(habit, 80, 150), 0, 0.2);
+}
+
+static void after_a_start_of_its_size(Habit *habit) {
+    beside(habit, large_slow_start);
+    spread_evenly(habit, count_between(habit, 55, 120), 0, 1);
+}
+
 #define NO_LEAK(name)                                                                              \
     { #name, false, name }
 #define LEAK(name)                                                                                 \
@@ -613,6 +628,7 @@ const HabitKind habit_kinds[] = {
     LEAK(every_other_one), LEAK(pair_on_each_reconnect), LEAK(like_start_up_blocks),
     LEAK(only_by_day), LEAK(before_a_tear_down), LEAK(beside_batches), LEAK(ever_larger),
     LEAK(very_rare), LEAK(at_random_times_and_few), LEAK(beside_a_slow_cache),
+    LEAK(after_a_start_of_its_size),
 };
 /* clang-format on */
 const size_t habit_kind_count = COUNT_OF(habit_kinds);

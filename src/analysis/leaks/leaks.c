@@ -66,7 +66,7 @@ static void measure_rate(const LeakSearch *search, uint32_t until, Leak *leak) {
     if (end <= start)
         return;
     leak->block_rate = (last.blocks - first.blocks) / (end - start);
-    leak->byte_rate = (double)(last.bytes - first.bytes) / (end - start);
+    leak->byte_rate = ((double)last.bytes - (double)first.bytes) / (end - start);
 }
 
 /* Reorders the lost blocks. The example is one of which there is no doubt. */
@@ -79,6 +79,7 @@ static void choose_typical(const LeakSearch *search, Lives lost, uint32_t young,
         leak->most_bytes = MAX(leak->most_bytes, script->calls[life->call].size_bytes);
     }
     Lives typical = commonest(lost, offsetof(Life, size));
+    assert(typical.of && "some size is the commonest");
     leak->typical_blocks = typical.count;
     const Life *example = typical.of + (leak->kind == LEAK_GROWS ? typical.count / 2 : 0);
     while (example > typical.of && example->call > last_sure)
@@ -91,6 +92,7 @@ static void choose_typical(const LeakSearch *search, Lives lost, uint32_t young,
     for_lives (life, lost)
         life->part = owners_text(&script->calls[life->call]);
     Lives named = commonest(lost, offsetof(Life, part));
+    assert(named.of && "some name is the commonest");
     if (script->kind == SCRIPT_LOG)
         leak->owner = script_text(script, 2 * named.count > lost.count ? named.of->part : 0);
     else if (named.count == lost.count)
@@ -100,11 +102,13 @@ static void choose_typical(const LeakSearch *search, Lives lost, uint32_t young,
 }
 
 static void add_leak(LeakSearch *search, LeakKind kind, const Suspect *suspect) {
+    assert(suspect->lost && "a suspect has lost a block");
     Lives lost = lives_of(suspect->lost);
     Leak leak = {kind, suspect->pattern,
                  .is_about = suspect->young || suspect->pattern == PATTERN_BACKLOG,
                  .usual_free = suspect->usual_free};
     count_steps(search, lost, &leak);
+    assert(leak.steps && "each lost block is a step");
     /* Blocks pass through a backlog, so their own calls do not show how it grew. */
     for (size_t i = 0; i < lost.count && leak.pattern == PATTERN_BACKLOG; i++)
         leak.steps[i].call = (uint32_t)((uint64_t)(suspect->until - 1) * (i + 1) / lost.count);

@@ -39,7 +39,7 @@ typedef struct {
 } BlockEnds;
 BlockEnds block_ends_create(const Timeline *timeline);
 void block_ends_destroy(BlockEnds *ends);
-uint32_t block_ends_get(const BlockEnds *ends, uint32_t block);
+uint32_t block_ends_get(const BlockEnds *ends, uint32_t index);
 
 Life life_of_block(const BlockEnds *ends, const Owners *owners, const RunClock *clock,
                    uint32_t block);

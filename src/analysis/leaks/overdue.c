@@ -183,6 +183,7 @@ Overdue overdue_find(Lives kind, const RunClock *clock) {
 
 /* Whether a block comes just when the next is due, of a leak that keeps time. */
 static bool is_on_the_beat(Lives lost, const Life *life) {
+    assert(lost.of && "a leak has lost blocks");
     const Life *last = &lost.of[lost.count - 1];
     float beat = (last->born - lost.of->born) / (float)(lost.count - 1), slack = beat / 100;
     for (const Life *at = lost.of; at < last; at++)

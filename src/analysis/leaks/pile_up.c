@@ -5,7 +5,7 @@
 enum { SLICES = 128 };
 
 static int slice_at(float time, float horizon) {
-    return MIN((int)(time / horizon * SLICES), SLICES);
+    return (int)fminf(time / horizon * SLICES, SLICES);
 }
 
 /* A cache grows too, but only until its entries begin to go. Returns that slice. */
@@ -75,6 +75,7 @@ static uint32_t predecessor(const Timeline *timeline, uint32_t made) {
  * is flushed starts anew. */
 static bool keeps_growing(Lives forms, float horizon) {
     enum { MANY_GROWTHS = 9, FEW_GROWTHS = 5, DOUBLED_OFTEN = 24 }; /* Less could be chance. */
+    assert(forms.of && "the live block is a form");
     const Life *last = forms.of, *first = &forms.of[forms.count - 1], *halfway = last;
     uint32_t growths = 0;
     float grown = first->born, longest_pause = 0;

@@ -52,7 +52,7 @@ const CallPlace *report_place(const Summary *summary, uint32_t call);
 /* text.c */
 void report_print_text(const Report *report);
 void report_print_holdings(const Holding *holdings, const Owners *owners, size_t listed);
-void report_print_block(const Summary *summary, uint32_t block);
+void report_print_block(const Summary *summary, uint32_t index);
 /* findings.c: the answer for one panel; and of that, what the heap's own calls show. */
 void report_print_findings(const Report *report, size_t panel);
 void report_print_trouble(const Summary *summary);
@@ -62,6 +62,6 @@ void report_print_failure(const Summary *summary);
 /* log_account.c: what a log holds besides calls. */
 void report_print_totals(const Script *script);
 void report_print_reading(const Script *script);
-void report_put_log(json_object *log, const Script *script);
+void report_put_log(json_object *object, const Script *script);
 /* json.c */
 void report_print_json(const Report *report);
