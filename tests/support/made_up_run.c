@@ -600,6 +600,19 @@ static void after_a_start_of_its_size(Habit *habit) {
     spread_evenly(habit, count_between(habit, 55, 120), 0, 1);
 }
 
+static void bursts_and_then_quiet(Habit *habit) {
+    for (int i = 0; i < 3; i++) {
+        double start = between(habit, 0.08, 0.16) + 0.22 * i;
+        scatter(habit, count_between(habit, 6, 12), start, start + 0.005);
+    }
+}
+
+static void brief_outage(Habit *habit) {
+    double start = between(habit, 0.2, 0.8);
+    traffic(habit);
+    scatter(habit, count_between(habit, 10, 30), start, start + 0.06);
+}
+
 #define NO_LEAK(name)                                                                              \
     { #name, false, name }
 #define LEAK(name)                                                                                 \
@@ -628,7 +641,7 @@ const HabitKind habit_kinds[] = {
     LEAK(every_other_one), LEAK(pair_on_each_reconnect), LEAK(like_start_up_blocks),
     LEAK(only_by_day), LEAK(before_a_tear_down), LEAK(beside_batches), LEAK(ever_larger),
     LEAK(very_rare), LEAK(at_random_times_and_few), LEAK(beside_a_slow_cache),
-    LEAK(after_a_start_of_its_size),
+    LEAK(after_a_start_of_its_size), LEAK(bursts_and_then_quiet), LEAK(brief_outage),
 };
 /* clang-format on */
 const size_t habit_kind_count = COUNT_OF(habit_kinds);

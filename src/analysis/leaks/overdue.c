@@ -183,7 +183,6 @@ Overdue overdue_find(Lives kind, const RunClock *clock) {
 
 /* Whether a block comes just when the next is due, of a leak that keeps time. */
 static bool is_on_the_beat(Lives lost, const Life *life) {
-    assert(lost.of && "a leak has lost blocks");
     const Life *last = &lost.of[lost.count - 1];
     float beat = (last->born - lost.of->born) / (float)(lost.count - 1), slack = beat / 100;
     for (const Life *at = lost.of; at < last; at++)
@@ -194,6 +193,7 @@ static bool is_on_the_beat(Lives lost, const Life *life) {
 
 uint32_t overdue_add_young(Lives kind, const Overdue *overdue, Life **lost) {
     enum { BINS = 256 };
+    assert(*lost && "a leak has lost blocks");
     if (!overdue->freed)
         return 0;
     /* outlived[i]: how many freed blocks reached the age of bin i. */
