@@ -2,11 +2,12 @@
  * scenario that describes no chip. */
 #pragma once
 
-#include "scenario/machine/calls.h"
+#include "scenario/machine/machine.h"
 
-bool chip_link_is_active(const Program *program);
-void chip_link_directive(Program *program, const Node *directive, const char *word,
+void chip_link_directive(Machine *machine, const Node *directive, const char *word,
                          const char *arguments);
-void chip_link_variable(Program *program, const Node *variable, CellId cell);
-void chip_link_call(Program *program, const Invocation *call);
-void chip_link_return(Program *program, uint32_t line);
+/* `place` is its address, if it has one. */
+void chip_link_variable(Machine *machine, const Node *definition, Value place);
+void chip_link_enter(Machine *machine, const Function *entry);
+void chip_link_call(Machine *machine, Symbol function, const Invocation *call);
+void chip_link_return(Machine *machine, uint32_t line);

@@ -2,14 +2,26 @@
 
 #include "chip/describe.h"
 #include "scenario/chip_link.h"
+#include "scenario/machine/state.h"
 #include "scenario/parse/literal.h"
 #include "scenario/parse/parser.h"
 
 #include <ctype.h>
 
-static Flow run_chip(Program *program, Node *node, const char *text) {
-    chip_link_directive(program, node, spelling(program, node->symbol), text);
-    return FLOW_ON;
+static void run_chip(Machine *machine, Node *node, const char *text, Value block) {
+    (void)block;
+    chip_link_directive(machine, node, spelling(machine->program, node->symbol), text);
+}
+
+/* Inside a block or a function. All panels share the settings, so one of them is enough. */
+static void run_setting(Machine *machine, Node *node, const char *text, Value block) {
+    enum { SETTING_WORK = 1000 };
+    (void)text, (void)block;
+    machine->state->budget -= SETTING_WORK;
+    if (!machine->state->panel)
+        setting_apply(machine->program, node);
+    if (node->slot == SETTING_SEED)
+        machine_seed(machine);
 }
 
 static const Directive text_setting = {NULL, OPERAND_TEXT, run_setting};
@@ -85,7 +97,7 @@ static bool could_declare(const Parser *parser, const Directive *directive, Sett
 static bool cannot_be_c(const Parser *parser, const Directive *directive, SettingId id, size_t at) {
     const SymbolInfo *word = info_ahead(parser, 0);
     Symbol next = ahead(parser, at);
-    bool declared = word->local || word->global || word->function || word->type;
+    bool declared = is_variable(word) || word->function || word->type;
     if (ends_directive(parser, at))
         return !declared || directive->operand == OPERAND_MAYBE_WORDS;
     if (info_ahead(parser, at)->kind != SYMBOL_PUNCTUATOR || next == S_OPEN_BRACE)
@@ -163,6 +175,8 @@ static void parse_operands(Parser *parser, Node *node) {
         if (ends_directive(parser, 0))
             fail(parser->program, previous_end(parser), "a block's name is missing here");
         node->first = parse_conditional(parser);
+        if (parsing(parser))
+            node->first = build_value(parser->program, node->first);
         accept(parser, S_COMMA);
         start = token_ahead(parser, 0)->start;
     }
@@ -194,6 +208,7 @@ Node *parse_directive(Parser *parser) {
     node->directive = directive;
     node->symbol = ahead(parser, 0);
     node->slot = id;
+    node->end = token_ahead(parser, count - 1)->end;
     parser->at += count;
     if (directive->operand != OPERAND_BODY)
         parse_operands(parser, node);
@@ -203,9 +218,13 @@ Node *parse_directive(Parser *parser) {
     return node;
 }
 
-Flow execute_directive(Program *program, Node *directive) {
-    if (!need_certainty(program))
-        return FLOW_STOP;
-    const char *text = directive->second ? spelling(program, directive->second->symbol) + 1 : "";
-    return directive->directive->run(program, directive, text);
+const char *directive_text(const Program *program, const Node *directive) {
+    return directive->second ? spelling(program, directive->second->symbol) + 1 : "";
+}
+
+void directive_run(Machine *machine, Node *directive, Value block) {
+    if (machine_is_certain(machine))
+        directive->directive->run(machine, directive, directive_text(machine->program, directive),
+                                  block);
+    machine_runs(machine);
 }

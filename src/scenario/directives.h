@@ -2,7 +2,7 @@
  * them; direction.c and setting_directive.c carry them out. */
 #pragma once
 
-#include "scenario/machine/calls.h"
+#include "scenario/machine/machine.h"
 
 typedef enum {
     OPERAND_CAPTION,     /* Text in quotes. */
@@ -17,10 +17,21 @@ typedef enum {
 typedef struct Directive {
     const char *name;
     Operand operand;
-    /* `text` is the operand's, or "". Node.slot is the SettingId of a setting. */
-    Flow (*run)(Program *program, Node *node, const char *text);
+    /* `text` is the operand's words, or "", and `block` its value. NULL for OPERAND_BODY. */
+    void (*run)(Machine *machine, Node *node, const char *text, Value block);
     int detail; /* A CueKind or a Pace. */
 } Directive;
 
 extern const Directive direction_directives[]; /* A NULL name ends them. */
-Flow run_setting(Program *program, Node *node, const char *text);
+/* Whether these tokens, a name and what follows it, may be a directive. */
+bool may_be_directive(Program *program, const Token *tokens);
+const char *directive_text(const Program *program, const Node *directive);
+void directive_run(Machine *machine, Node *directive, Value block);
+
+/* Node.slot is the SettingId of a setting, and SETTING_COUNT for any other directive. */
+void setting_apply(Program *program, const Node *directive);
+
+void direction_set_pace(Machine *machine, Pace pace);
+/* A block takes the colour that its array has been given. */
+void direction_block_named(Machine *machine, Value pointer, TextId name);
+void direction_finish(Machine *machine);

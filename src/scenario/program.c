@@ -1,4 +1,5 @@
-#include "scenario/kernel/objects.h"
+#include "scenario/compile/code.h"
+#include "scenario/parse/parser.h"
 #include "scenario/preprocess/predefined.h"
 
 #include <stdarg.h>
@@ -46,13 +47,14 @@ Program *program_create(Script *script, Error *error) {
     program->script = script;
     program->error = error;
     program->target = (TargetId)settings_value(settings, SETTING_TARGET);
-    program->random_state = settings_value(settings, SETTING_SEED);
-    program->operation_limit = MAX_OPERATIONS;
     program->expansion_budget = MAX_EXPANSION_TOKENS;
-    program->kernel = kernel_state_create();
     symbols_init(&program->symbols);
     types_init(&program->types, &program->symbols);
-    store_init(&program->store);
+    parser_name_special_words(program);
+    program_define_constant(program, "false", 0, BASIC_INT);
+    program_define_constant(program, "true", 1, BASIC_INT);
+    program_define_constant(program, "NULL", 0, BASIC_VOID);
+    program_define_constant(program, "nullptr", 0, BASIC_VOID);
     source_init(&program->scenario, program, script->file, MACRO_PLAIN);
     program->source = &program->scenario;
     predefine(program);
@@ -68,21 +70,50 @@ void program_destroy(Program *program) {
         macro_forget(program, symbol);
     for_each (function, program->functions) {
         arrfree((*function)->tokens);
+        arrfree((*function)->parameters);
+        code_destroy((*function)->code);
         free(*function);
     }
+    for_each (variable, program->variables)
+        free(*variable);
     arrfree(program->functions);
-    arrfree(program->skipped);
-    arrfree(program->slots);
-    arrfree(program->arguments);
+    arrfree(program->variables);
+    arrfree(program->guessed);
+    arrfree(program->not_freeing);
     arrfree(program->pushed_packs);
     arrfree(program->scratch);
-    kernel_state_destroy(program->kernel);
-    store_destroy(&program->store);
     nodes_destroy(&program->nodes);
     types_destroy(&program->types);
     source_destroy(&program->scenario);
     shfree(program->symbols.of);
     free(program);
+}
+
+Identifier *program_add_variable(Program *program, Symbol name, bool is_static) {
+    Identifier *variable = memory_resize(NULL, sizeof *variable);
+    *variable = (Identifier){name, &program->types.basic[BASIC_ANY], .is_static = is_static,
+                             .in_memory = true};
+    if (is_static)
+        variable->index = program->static_count++;
+    arrput(program->variables, variable);
+    return variable;
+}
+
+Identifier *program_undeclared(Program *program, Symbol name) {
+    SymbolInfo *info = symbol_at(program, name);
+    if (!info->variable)
+        info->variable = program_add_variable(program, name, true);
+    return info->variable;
+}
+
+/* BASIC_VOID stands for a pointer to void. */
+void program_define_constant(Program *program, const char *name, int64_t number, BasicType type) {
+    Identifier *constant = program_add_variable(program, intern_name(program, name), false);
+    Type *basic = &program->types.basic[type];
+    constant->type = type == BASIC_VOID ? type_pointer_to(&program->types, basic) : basic;
+    constant->is_declared = constant->is_constant = constant->has_constant = true;
+    constant->constant = value_integer(number);
+    symbol_at(program, constant->name)->variable = constant;
 }
 
 Symbol intern_name(Program *program, const char *name) {
@@ -142,14 +173,6 @@ bool fail(Program *program, uint32_t offset, const char *format, ...) {
     return false;
 }
 
-Value fail_at(Program *program, const Node *node, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fail_with(program, node->start, format, arguments);
-    va_end(arguments);
-    return value_unknown(S_NONE, REASON_UNDEFINED);
-}
-
 bool hint(Program *program, const char *format, ...) {
     if (!program->wants_hint)
         return false;
@@ -200,30 +223,48 @@ static const struct {
                      "headers are not read: paste the definition of %s here, or write the number"},
     [REASON_ADDRESS] = {"the address of %s, which is not known",
                         "write a number in place of the address of %s"},
+    [REASON_FREE_BYTES] = {"the result of %s()", "put a value in the place of %s()"},
 };
 
-bool fail_unknown(Program *program, uint32_t offset, Value unknown, const char *what) {
-    const char *name = spelling(program, unknown.id);
-    if (symbol_at(program, unknown.id)->kind == SYMBOL_UNDECIDED) {
-        fail(program, offset,
-             "%s depends on an #if that tests %s, which is not defined in this file", what,
-             name + 1);
-        return hint(program, "decide it with -D %s=VALUE or -U %s", name + 1, name + 1);
+void program_offer_names(const Program *program, Spelling *suggestion) {
+    for (Symbol symbol = 0; symbol < shlenu(program->symbols.of); symbol++) {
+        const SymbolInfo *info = symbol_at(program, symbol);
+        if (is_variable(info) || (info->macro && !info->macro->undefined))
+            spelling_offer(suggestion, info->key);
     }
-    char cause[256];
-    snprintf(cause, sizeof cause, reasons[unknown.number].cause, name);
-    fail(program, offset, "%s depends on %s", what, cause);
-    Spelling suggestion = {name};
-    if (unknown.number == REASON_UNDEFINED && program->wants_hint && !program->on_trial)
-        store_offer_names(program, &suggestion);
-    char advice[256];
-    snprintf(advice, sizeof advice, reasons[unknown.number].hint, name, name);
-    hint_spelling(program, &suggestion, advice);
+}
+
+void describe_unknown(const Program *program, Value unknown, const char *what, char *text,
+                      size_t capacity) {
+    const SymbolInfo *cause = symbol_at(program, value_cause(unknown));
+    char because[256];
+    if (cause->kind == SYMBOL_UNDECIDED)
+        snprintf(because, sizeof because, "an #if that tests %s, which is not defined in this file",
+                 cause->key + 1);
+    else
+        snprintf(because, sizeof because, reasons[value_reason(unknown)].cause, cause->key);
+    snprintf(text, capacity, "%s depends on %s", what, because);
+}
+
+bool fail_unknown(Program *program, uint32_t offset, Value unknown, const char *what) {
+    const SymbolInfo *cause = symbol_at(program, value_cause(unknown));
+    char text[400];
+    describe_unknown(program, unknown, what, text, sizeof text);
+    fail(program, offset, "%s", text);
+    if (cause->kind == SYMBOL_UNDECIDED)
+        return hint(program, "decide it with -D %s=VALUE or -U %s", cause->key + 1, cause->key + 1);
+    Spelling suggestion = {cause->key};
+    if (value_reason(unknown) == REASON_UNDEFINED && program->wants_hint && !program->on_trial)
+        program_offer_names(program, &suggestion);
+    snprintf(text, sizeof text, reasons[value_reason(unknown)].hint, cause->key, cause->key);
+    hint_spelling(program, &suggestion, text);
     return false;
 }
 
-bool program_too_deep(Program *program) {
-    return fail(program, program->statement ? program->statement->start : 0,
-                "calls, blocks and operators are nested deeper than the limit of %s",
-                format_count(MAX_DEPTH).text);
+bool program_descend(Program *program) {
+    if (program->depth == MAX_NESTING)
+        return fail(program, (uint32_t)arrlenu(program->source->text) - 1,
+                    "types are nested deeper than the limit of %d", MAX_NESTING);
+    program->depth++;
+    return true;
 }

@@ -17,51 +17,32 @@ static void resolve_path(Program *program, const char *path) {
         *at = '/';
 }
 
-/* Sizes are worked out as statements run, so what they depend on must come first. */
-static bool comes_too_late(const Program *program, SettingId id) {
-    const Script *script = program->script;
-    if (id == SETTING_TARGET)
-        return program->target_mattered &&
-               program->target != settings_value(&script->settings, SETTING_TARGET);
-    for (uint32_t i = 0; id == SETTING_CONFIG && i < script_call_count(script); i++)
-        if (script->calls[i].owner)
-            return true;
-    return false;
-}
-
-static void follow(Program *program, const Node *node, SettingId id) {
+void setting_apply(Program *program, const Node *directive) {
     Script *script = program->script;
-    if (comes_too_late(program, id)) {
-        fail_at(program, node, "sizes above this line already depend on the %s",
-                setting_info(id)->name);
-        hint(program, "move this line to the top");
-        return;
-    }
-    program->revision++;
-    program->target = (TargetId)settings_value(&script->settings, SETTING_TARGET);
-    if (id == SETTING_SEED)
-        program->random_state = settings_value(&script->settings, SETTING_SEED);
-    else if (id == SETTING_CONFIG)
-        options_read_config(program);
-    else if (id == SETTING_MAP && !map_apply(script, program->error))
-        program->state = PROGRAM_FAILED;
-    if (program->state == PROGRAM_FAILED && !program->error->line)
-        fail_as_reported(program, node->second->start);
-}
-
-Flow run_setting(Program *program, Node *node, const char *text) {
-    SettingId id = (SettingId)node->slot;
-    Setting *setting = &program->script->settings.of[id];
+    SettingId id = (SettingId)directive->slot;
+    Setting *setting = &script->settings.of[id];
+    const char *text = directive_text(program, directive);
     if (id == SETTING_CONFIG || id == SETTING_MAP) {
         resolve_path(program, text);
         text = program->scratch;
     }
-    program->operations += 1000; /* So that an endless loop of these is refused as quickly. */
-    if (!settings_parse(&program->script->settings, id, text, ORIGIN_INPUT, program->error)) {
-        fail_as_reported(program, node->second->start);
-    } else if (setting->origin == ORIGIN_INPUT) {
-        setting->line = node->line;
-        follow(program, node, id);
+    if (!settings_parse(&script->settings, id, text, ORIGIN_INPUT, program->error)) {
+        fail_as_reported(program, directive->second->start);
+        return;
     }
-    return FLOW_ON;
+    if (setting->origin != ORIGIN_INPUT)
+        return;
+    setting->line = directive->line;
+    program->revision++;
+    program->heap_revision++;
+    if (id == SETTING_CONFIG && program->uses_kernel_objects) {
+        fail(program, directive->start, "sizes above this line already depend on the config");
+        hint(program, "move this line to the top");
+    } else if (id == SETTING_CONFIG) {
+        options_read_config(program);
+    } else if (id == SETTING_MAP && !map_apply(script, program->error)) {
+        program->state = PROGRAM_FAILED;
+    }
+    if (program->state == PROGRAM_FAILED && !program->error->line)
+        fail_as_reported(program, directive->second->start);
 }

@@ -1,218 +1,525 @@
-/* malloc, calloc, realloc and free, under any of their names. */
-#include "scenario/machine/calls.h"
+/* malloc, calloc, realloc and free under any of their names, on the panel's own heap. */
+#include "scenario/machine/state.h"
+#include "scenario/parse/parser.h"
 
-Call heap_call(Program *program, CallKind kind) {
-    Call call = call_make(kind, program->statement ? program->statement->line : 0);
-    call.statement = program->statement ? statement_text(program) : 0;
-    return call;
+enum { FROM_FREERTOS, FROM_C_LIBRARY, FROM_GUESS };
+
+/* The largest heap that the scheme accepts. */
+static void make_endless(MachineHeap *own, const Scheme *scheme) {
+    Region *region = own->config.regions;
+    Refusal refusal;
+    own->config.region_count = 1;
+    region->size_bytes = MIN(heap_most_bytes(own->config.target), INT32_MAX);
+    region->size_bytes = MIN(region->size_bytes, own->config.target->size_max - region->address);
+    for (; !own->heap && region->size_bytes; region->size_bytes /= 2)
+        if ((own->heap = heap_create(scheme, &own->config, &refusal)))
+            return;
+    if (scheme != schemes[SCHEME_HEAP_4] || region->address != own->config.target->default_base) {
+        region->address = own->config.target->default_base;
+        own->config.align_bytes = own->config.target->default_align;
+        make_endless(own, schemes[SCHEME_HEAP_4]);
+    }
 }
 
-uint32_t heap_add(Program *program, const Call *call) {
-    if (!program->statement) {
-        fail(program, 0, "a setting cannot call the heap");
-        return NO_CALL;
+/* Settings that a scheme refuses are reported by replay; until then any heap will do. */
+void heaps_create(Machine *machine, const PanelPlans *plans) {
+    MachineState *state = machine->state;
+    const Settings *settings = &machine->program->script->settings;
+    const Target *target = &targets[machine->program->target];
+    HeapConfig fallback = {target, (Kernel)settings_value(settings, SETTING_KERNEL),
+                           target->default_align, .regions = {{target->default_base}}};
+    state->heap_count = MAX(plans->count, 1U);
+    state->never_fills = settings->is_for_fit;
+    for (size_t i = 0; i < state->heap_count; i++) {
+        const PanelPlan *plan = i < plans->count ? &plans->of[i] : NULL;
+        MachineHeap *own = &state->heaps[i];
+        Refusal refusal;
+        bool is_model = plan && plan->scheme < SCHEME_COUNT;
+        own->config = plan ? plan->config : fallback;
+        own->is_c_library = plan && plan->chip_heap && plan->chip_heap->c_library;
+        if (is_model && !state->never_fills)
+            own->heap = heap_create(schemes[plan->scheme], &own->config, &refusal);
+        if (!own->heap)
+            make_endless(own, schemes[is_model && plan->scheme != SCHEME_POOL ? plan->scheme
+                                                                              : SCHEME_HEAP_4]);
+        if (!machine->heap || !own->is_c_library)
+            machine->heap = own->heap;
     }
-    if (!need_certainty(program))
-        return NO_CALL;
-    if (!script_add_call(program->script, call, program->error)) {
-        fail_as_reported(program, program->statement->start);
-        hint(program,
-             "give the loop a count; a test against NULL assumes that allocation succeeds");
-        return NO_CALL;
-    }
-    program->operation_limit += OPERATIONS_PER_CALL;
-    return script_call_count(program->script) - 1;
 }
 
-uint64_t size_argument(Program *program, Argument size) {
-    Value value = size.value;
-    if (value.kind == VALUE_REAL)
-        value = value_convert(program, value, &program->types.basic[BASIC_INT64]);
-    if (!need_integer(program, value, size.node, "the size"))
+/* A pool's blocks are as large as the largest request, unless it is said otherwise. A larger one is
+ * served from a spare heap, and the scenario is then run again. */
+static uint8_t heap_for(Machine *machine, const Call *call) {
+    MachineState *state = machine->state;
+    Settings *settings = &machine->program->script->settings;
+    if (state->heap_count > 1)
+        return state->heaps[1].is_c_library == (bool)(call->flags & CALL_C_LIBRARY);
+    if (machine->heap->scheme != schemes[SCHEME_POOL] || settings_given(settings, SETTING_BLOCK) ||
+        call->size_bytes <= machine->heap->config->block_bytes || call->size_bytes > MAX_HEAP_BYTES / 2)
         return 0;
-    const Target *target = &targets[program->target];
-    uint64_t size_bytes = (uint64_t)value.number & target->size_max;
-    if (size_bytes == (uint64_t)value.number)
-        return size_bytes;
-    program->target_mattered = true;
-    if (!value_is_negative(value))
-        script_note(
-            program->script,
-            "line %u: a size does not fit in the size_t of %s, and is cut as C would cut it",
-            size.node->line, target->name);
-    return size_bytes;
+    settings_put(settings, SETTING_BLOCK, MAX(settings_value(settings, SETTING_BLOCK), call->size_bytes),
+                 ORIGIN_INFERRED);
+    machine->program->heap_revision++;
+    if (!state->heaps[1].heap) {
+        state->heaps[1].config = state->heaps[0].config;
+        state->heaps[1].config.regions[0].address += heap_config_bytes(machine->heap->config);
+        make_endless(&state->heaps[1], schemes[SCHEME_HEAP_4]);
+    }
+    return 1;
 }
 
-uint64_t size_product(uint64_t a, uint64_t b) {
-    uint64_t product = 0;
-    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+static void refuse_endless_calls(Machine *machine) {
+    if (machine->state->never_fills) {
+        machine_defeat_fit(machine, "line %u allocates until a request fails, so no heap is enough.",
+                           machine_line(machine));
+        return;
+    }
+    machine_fail(machine, machine_statement(machine),
+                 "there are more than %s calls, which is the limit", format_count(MAX_CALLS).text);
+    hint(machine->program, "give the loop a count, as in: for (int i = 0; i < 100; i++)");
 }
 
-static void reject_unknown_block(Program *program, Argument block) {
-    TextId name = node_name(program, block.node);
-    if (block.value.number > REASON_UNSET || !name ||
-        symbol_at(program, block.value.id)->kind == SYMBOL_UNDECIDED) {
-        need_integer(program, block.value, block.node, "which block this is");
+static bool may_call(Machine *machine) {
+    if (arrlen(machine->state->record->calls) == MAX_CALLS)
+        refuse_endless_calls(machine);
+    return machine_is_certain(machine) && !what_if_cuts_call(machine);
+}
+
+static uint32_t record(Machine *machine, CallKind kind, Call call) {
+    MachineState *state = machine->state;
+    Node *statement = machine_statement(machine);
+    Call made = call_make(kind, call.line ? call.line : machine_line(machine));
+    made.statement = call.statement ? call.statement : statement_text(machine->program, statement);
+    made.size_bytes = call.size_bytes;
+    made.target = call.target;
+    made.count = call.count;
+    made.role = call.role;
+    made.flags = call.flags;
+    made.ending = call.ending;
+    made.name = call.name;
+    made.owner = call.owner ? call.owner : kind == CALL_ALLOCATE ? machine->task : 0;
+    made.task = machine->task;
+    made.time = machine->tick;
+    arrput(state->record->calls, made);
+    machine->call_count++;
+    state->work_left += WORK_PER_CALL;
+    state->is_unsettled = true;
+    follow_call(machine, statement);
+    return script_call_count(state->record) - 1;
+}
+
+static Value allocate(Machine *machine, Call call) {
+    MachineState *state = machine->state;
+    if (!may_call(machine))
+        return value_integer(0);
+    uint8_t index = heap_for(machine, &call);
+    Heap *heap = state->heaps[index].heap;
+    Placement place = {0};
+    bool meets_damage = damage_is_met(machine, heap, call.size_bytes, 0);
+    bool fits = !meets_damage && heap_allocate(heap, call.size_bytes, (Sink){0}, &place);
+    call.ending = meets_damage ? ENDING_MEETS_DAMAGE : ENDING_PLAIN;
+    call.target = NO_CALL;
+    AreaId id = area_create_sized(machine, fits ? AREA_BLOCK : AREA_REFUSED, 0, false);
+    Area *block = area_at(machine, id);
+    block->call = record(machine, CALL_ALLOCATE, call);
+    block->heap = index;
+    block->is_named = call.name != 0;
+    if (meets_damage) {
+        damage_report(machine);
+    } else if (!fits) {
+        machine->failure_count++;
+        state->last_failure = block->call;
+        if (state->never_fills && call.size_bytes && call.size_bytes < heap->capacity_bytes / 4)
+            refuse_endless_calls(machine);
+    } else {
+        block->address = placement_pointer(&place);
+        block->size_bytes = (uint32_t)call.size_bytes;
+        block->block_bytes = place.size_bytes;
+        block->pointer_offset = place.pointer_offset;
+        block->blank = value_unknown(S_MEMORY, REASON_UNSET).tag;
+        if (state->has_heap_bytes)
+            bytes_clear(machine, 0, place.address, place.size_bytes);
+        block_index(machine, id, true);
+        block_doubt(machine, id);
+    }
+    return area_pointer(machine, id);
+}
+
+Value machine_allocate(Machine *machine, Call call) {
+    machine->program->uses_freertos |= !(call.flags & CALL_C_LIBRARY);
+    machine->program->uses_kernel_objects |= call.role != ROLE_PLAIN && call.role != ROLE_REALLOC;
+    Value pointer = allocate(machine, call);
+    if (!pointer.bits && !machine->stop && !(call.flags & CALL_C_LIBRARY))
+        kernel_request_failed(machine);
+    return pointer;
+}
+
+Call *machine_allocation(Machine *machine, Value pointer) {
+    const Area *block = area_at(machine, tag_area(pointer.tag));
+    return area_is_on_heap(block) ? &machine->state->record->calls[block->call] : NULL;
+}
+
+bool machine_is_freed(const Machine *machine, Value pointer) {
+    return area_at(machine, tag_area(pointer.tag))->kind == AREA_FREED;
+}
+
+const Call *machine_recent_call(const Machine *machine, uint32_t back) {
+    const Call *calls = machine->state->record->calls;
+    return back < arrlenu(calls) ? &arrlast(calls) - back : NULL;
+}
+
+void block_doubt_guess(Machine *machine, AreaId id, Symbol freer) {
+    Symbol guess = area_at(machine, id)->is_guessed_free ? hmget(machine->state->guessed_frees, id) : 0;
+    if (!guess || guess == freer)
+        return;
+    machine->program->wrong_guess = guess;
+    machine->stop = machine->stop ? machine->stop : STOP_ENDED;
+}
+
+/* A stale pointer frees whatever block now starts at its address. */
+static void release(Machine *machine, AreaId id, Call call) {
+    if (!may_call(machine))
+        return;
+    const Area *block = area_at(machine, id);
+    call.target = id ? block->call : NO_CALL;
+    call.size_bytes = 0;
+    if (id && !call.name)
+        call.name = machine->state->record->calls[block->call].name;
+    AreaId successor = block->kind == AREA_FREED ? block_covering(machine, block->address) : 0;
+    if (successor && area_at(machine, successor)->address == block->address) {
+        block = area_at(machine, id = successor);
+        call.target = block->call;
+        call.ending = ENDING_STALE;
+    }
+    Heap *heap = machine->state->heaps[block->heap].heap;
+    if (block->kind == AREA_BLOCK && damage_is_met(machine, heap, 0, id)) {
+        call.ending = ENDING_MEETS_DAMAGE;
+        record(machine, CALL_FREE, call);
+        damage_report(machine);
+        return;
+    }
+    record(machine, CALL_FREE, call);
+    if (block->kind != AREA_BLOCK)
+        return;
+    Placement place = area_placement(machine, block);
+    if (!heap_release(heap, &place, (Sink){0})) {
+        area_at(machine, id)->is_kept = true;
+        return;
+    }
+    follow_end_of(machine, id);
+    block_let_go(machine, id);
+    block_index(machine, id, false);
+    area_at(machine, id)->kind = AREA_FREED;
+    area_at(machine, id)->quick_bytes = 0;
+}
+
+void machine_free(Machine *machine, Value pointer, Call call) {
+    pointer = pointer_resolve(machine, pointer);
+    if (machine_allocation(machine, pointer) || value_is_null(pointer))
+        release(machine, tag_area(pointer.tag), call);
+}
+
+static void reject_unknown_block(Machine *machine, Value pointer, const Node *node) {
+    Program *program = machine->program;
+    TextId name = node_name(machine, node);
+    if (value_reason(pointer) > REASON_UNSET || !name || machine->thread != machine->state->main ||
+        machine->state->has_fault || value_cause(pointer) == S_MEMORY ||
+        symbol_at(program, value_cause(pointer))->kind == SYMBOL_UNDECIDED) {
+        machine_need(machine, pointer, node, "which block this is");
         return;
     }
     Spelling suggestion = {script_text(program->script, name)};
-    fail(program, block.node->start, "no block is named \"%s\"", suggestion.typed);
-    if (!program->on_trial)
-        store_offer_names(program, &suggestion);
+    machine_fail(machine, node, "no block is named \"%s\"", suggestion.typed);
+    program_offer_names(program, &suggestion);
     hint_spelling(program, &suggestion, "nothing has been assigned to it");
 }
 
-uint32_t block_argument(Program *program, Argument block) {
-    Value value = block.value;
-    if (value.kind == VALUE_BLOCK && value.number == 0)
-        return value.id;
+AreaId block_argument(Machine *machine, Value pointer, const Node *node) {
+    while (node->kind == NODE_CONVERT)
+        node = node->first;
+    if (value_is_known(pointer))
+        pointer = pointer_resolve(machine, pointer);
+    const Area *block = area_at(machine, tag_area(pointer.tag));
     /* A loop may sweep slots that were never used, but free(rx[7]) means a certain block. */
-    bool is_slip = value_is_null(value) && value.id && block.node->kind == NODE_INDEX &&
-                   block.node->second->kind == NODE_INTEGER;
-    if (value.kind == VALUE_UNKNOWN || is_slip)
-        reject_unknown_block(program, block);
-    else if (value.kind == VALUE_BLOCK)
-        fail(program, block.node->start, "this points at byte %lld of a block, not at its start",
-             (long long)value.number);
-    else if (!value_is_null(value))
-        fail(program, block.node->start, "this is not a pointer that an allocation returned");
-    return NO_CALL;
+    bool is_slip = value_is_null(pointer) && !pointer.tag && node == machine->state->last_unassigned &&
+                   node->kind == NODE_INDEX && node->second->kind == NODE_CONSTANT &&
+                   node->first->kind == NODE_NAME && !machine->failure_count;
+    if (area_is_on_heap(block) && pointer.bits == block->address)
+        return tag_area(pointer.tag);
+    if (is_slip || !value_is_known(pointer))
+        reject_unknown_block(machine, is_slip ? value_unknown(S_MAIN, REASON_UNSET) : pointer, node);
+    else if (block->kind == AREA_REFUSED)
+        misuse_null(machine, pointer, false); /* The allocator reads the header below it. */
+    else if (area_is_on_heap(block))
+        machine_fail(machine, node, "this points at byte %lld of a block, not at its start",
+                     (long long)(pointer.bits - block->address));
+    else if (pointer.bits)
+        machine_fail(machine, node, "this is not a pointer that an allocation returned");
+    return 0;
 }
 
-static Call plain_call(Program *program, const Invocation *call, CallKind kind) {
-    Call made = heap_call(program, kind);
-    if (call->builtin->kind == BUILTIN_BY_NAME)
-        return made;
-    bool c_library = call->builtin->name[0] != 'p' && call->builtin->name[0] != 'v';
-    *(c_library ? &program->uses_c_library : &program->uses_freertos) = true;
-    made.flags = c_library ? CALL_C_LIBRARY : 0;
-    return made;
+static uint64_t size_argument(Machine *machine, const Invocation *call, size_t index) {
+    Program *program = machine->program;
+    const Node *node = argument_node(call, index);
+    Value size = call->arguments[index];
+    if (!machine_need(machine, size, node, "the size"))
+        return 0;
+    Type *type = type_by_id(machine, size.type);
+    uint64_t size_bytes = any_convert(machine, size, builtin_type(program, 'z')).bits;
+    if (type_is_integer(type) && size_bytes != size.bits && (int64_t)size.bits > 0)
+        script_note(program->script,
+                    "line %u: a size does not fit in the size_t of %s, and is cut as C would cut it",
+                    node->line, targets[program->target].name);
+    return size_bytes;
 }
 
-static Value allocate(Program *program, const Invocation *call, uint64_t size_bytes, Role role) {
-    Call made = plain_call(program, call, CALL_ALLOCATE);
+static void note_guess(Program *program, Symbol name) {
+    for_each (guess, program->guessed)
+        if (*guess == name)
+            return;
+    arrput(program->guessed, name);
+}
+
+static Call plain_call(Machine *machine, const Invocation *call) {
+    bool from_c_library = call->builtin->detail == FROM_C_LIBRARY;
+    machine->program->uses_c_library |= from_c_library;
+    machine->program->uses_freertos |= call->builtin->detail == FROM_FREERTOS;
+    if (call->builtin->detail == FROM_GUESS && !machine->state->trial)
+        note_guess(machine->program, call->name);
+    return (Call){.flags = from_c_library ? CALL_C_LIBRARY : 0};
+}
+
+static Value request(Machine *machine, const Invocation *call, uint64_t size_bytes) {
+    Call made = plain_call(machine, call);
     made.size_bytes = size_bytes;
-    made.role = role;
-    uint32_t index = heap_add(program, &made);
-    return index == NO_CALL ? value_integer(0) : allocation_begin(program, index);
+    return call->builtin->detail == FROM_GUESS ? allocate(machine, made) : machine_allocate(machine, made);
 }
 
-static Value run_malloc(Program *program, const Invocation *call) {
-    Argument size = argument(program, call, 0);
-    if (call->builtin->kind == BUILTIN_BY_NAME && value_is_pointer(size.value))
-        return call_skip(program, call); /* is_allocated(p) */
-    return allocate(program, call, size_argument(program, size), ROLE_PLAIN);
+static bool is_pointer(const Machine *machine, Value value) {
+    return type_by_id(machine, value.type)->kind == TYPE_POINTER;
 }
 
-static Value run_calloc(Program *program, const Invocation *call) {
-    uint64_t count = size_argument(program, argument(program, call, 0));
-    uint64_t each_bytes = size_argument(program, argument(program, call, 1));
-    Value block = allocate(program, call, size_product(count, each_bytes), ROLE_PLAIN);
-    if (block.kind == VALUE_BLOCK)
-        allocation_at(program, block.id)->zeroed = true;
-    return block;
+/* A guess at a function that turns out to be of another kind, as is_allocated(p) is. */
+static Value skip_guess(Machine *machine, const Invocation *call) {
+    Value result = call_undefined(machine, call->name, call);
+    result.type = BASIC_SIZE;
+    return result;
 }
 
-static Value run_strdup(Program *program, const Invocation *call) {
-    Argument text = argument(program, call, 0);
-    if (!text_of(program, text.value))
-        return fail_at(program, text.node, "the length of this text is not known");
-    return allocate(program, call, strlen(program->scratch) + 1, ROLE_PLAIN);
+static Value run_malloc(Machine *machine, const Invocation *call) {
+    if (call->builtin->detail == FROM_GUESS && is_pointer(machine, call->arguments[0]))
+        return skip_guess(machine, call);
+    return request(machine, call, size_argument(machine, call, 0));
 }
 
-static Value run_realloc(Program *program, const Invocation *call) {
-    Call release = plain_call(program, call, CALL_FREE);
-    release.target = block_argument(program, argument(program, call, 0));
-    uint64_t size_bytes = size_argument(program, argument(program, call, 1));
-    Value block =
-        allocate(program, call, size_bytes, release.target == NO_CALL ? ROLE_PLAIN : ROLE_REALLOC);
-    if (release.target == NO_CALL || block.kind != VALUE_BLOCK)
+/* The alignment comes first, and the size last. */
+static Value run_aligned_alloc(Machine *machine, const Invocation *call) {
+    bool gives_status = call->count == 3;
+    uint64_t align_bytes = size_argument(machine, call, gives_status);
+    Value block = request(machine, call, size_argument(machine, call, call->count - 1));
+    if (align_bytes > machine->heap->config->align_bytes)
+        script_note(machine->program->script,
+                    "line %u: %s is shown as a plain request, without the padding that an "
+                    "alignment of %llu may take",
+                    call->node->line, call->builtin->name, (unsigned long long)align_bytes);
+    if (!gives_status)
         return block;
-    release.name = node_name(program, argument(program, call, 0).node);
-    release.role = ROLE_REALLOC;
-    release.condition = WHEN_SUCCEEDED;
-    release.after = block.id;
-    heap_add(program, &release);
-    allocation_resize(program, release.target, block.id);
+    if (block.bits)
+        machine_store(machine, call->arguments[0], targets[machine->program->target].word_bytes, block);
+    return value_integer(block.bits ? 0 : NO_MEMORY_ERRNO);
+}
+
+static Value run_calloc(Machine *machine, const Invocation *call) {
+    uint64_t count = size_argument(machine, call, 0), size_bytes = 0;
+    if (__builtin_mul_overflow(count, size_argument(machine, call, 1), &size_bytes))
+        size_bytes = UINT64_MAX;
+    Value block = request(machine, call, size_bytes);
+    area_at(machine, tag_area(block.tag))->blank = 0;
     return block;
 }
 
-static Value run_free(Program *program, const Invocation *call) {
-    Argument block = argument(program, call, 0);
-    if (call->builtin->kind == BUILTIN_BY_NAME && block.value.kind != VALUE_BLOCK &&
-        block.value.kind != VALUE_UNKNOWN && !value_is_null(block.value)) {
-        CellId pointer =
-            block.value.kind == VALUE_ADDRESS ? cell_pointed_at(program, block.value) : 0;
-        if (cell_at(program, pointer)->value.kind != VALUE_BLOCK)
-            return call_skip(program, call);            /* print_free("after start-up") */
-        block.value = cell_at(program, pointer)->value; /* safe_free(&p) */
-        block.node = block.node->kind == NODE_ADDRESS ? block.node->first : block.node;
+static Value run_strdup(Machine *machine, const Invocation *call) {
+    uint64_t most = call->count > 1 ? size_argument(machine, call, 1) : UINT64_MAX;
+    Value length = text_length(machine, call->arguments[0], most);
+    if (!machine_need(machine, length, argument_node(call, 0), "the length of this text"))
+        return length;
+    Value copy = request(machine, call, length.bits + 1);
+    if (copy.bits) {
+        machine_copy(machine, copy, call->arguments[0], length.bits);
+        machine_store(machine, value_offset(copy, length.bits), 1, value_integer(0));
     }
-    Call made = plain_call(program, call, CALL_FREE);
-    made.target = block_argument(program, block);
-    made.name = node_name(program, block.node);
-    if (!made.name && made.target != NO_CALL)
-        made.name = program->script->calls[made.target].name;
-    if (heap_add(program, &made) != NO_CALL && made.target != NO_CALL)
-        allocation_free(program, made.target);
+    return copy;
+}
+
+/* newlib-nano's realloc leaves a block where it is if that is large enough. */
+static bool resize_in_place(Machine *machine, AreaId id, Call call) {
+    Area *block = area_at(machine, id);
+    if (block->kind != AREA_BLOCK ||
+        machine->state->heaps[block->heap].heap->scheme != schemes[SCHEME_HEAP_3] ||
+        call.size_bytes > block->block_bytes - block->pointer_offset)
+        return false;
+    if (!may_call(machine))
+        return true;
+    if (call.size_bytes < block->written_bytes)
+        bytes_clear(machine, id, block->address + call.size_bytes, block->written_bytes - call.size_bytes);
+    call.target = block->call;
+    call.ending = ENDING_KEEPS_BLOCK;
+    call.name = machine->state->record->calls[block->call].name;
+    block->call = record(machine, CALL_ALLOCATE, call);
+    block->size_bytes = (uint32_t)call.size_bytes;
+    block->quick_bytes = block->written_bytes = MIN(block->written_bytes, block->size_bytes);
+    return true;
+}
+
+static Value run_realloc(Machine *machine, const Invocation *call) {
+    Value old = call->arguments[0];
+    AreaId id = block_argument(machine, old, argument_node(call, 0));
+    uint64_t size_bytes = size_argument(machine, call, 1);
+    if (!old.bits || machine->stop)
+        return request(machine, call, size_bytes);
+    block_doubt_guess(machine, id, S_NONE);
+    Call made = plain_call(machine, call), giving_back = made;
+    giving_back.name = argument_name(machine, call, 0);
+    if (!size_bytes) {
+        release(machine, id, giving_back);
+        return value_integer(0);
+    }
+    made.role = giving_back.role = ROLE_REALLOC;
+    made.size_bytes = size_bytes;
+    made.count = (uint32_t)MIN(size_bytes, area_at(machine, id)->size_bytes);
+    if (resize_in_place(machine, id, made))
+        return area_pointer(machine, id);
+    Value block = call->builtin->detail == FROM_GUESS ? allocate(machine, made) : machine_allocate(machine, made);
+    if (!block.bits)
+        return block;
+    const Area *source = area_at(machine, id);
+    bool has_content = source->blank != area_at(machine, tag_area(block.tag))->blank || source->first_part;
+    machine_copy(machine, block, area_pointer(machine, id),
+                 has_content ? made.count : MIN(made.count, source->written_bytes));
+    release(machine, id, giving_back);
+    return block;
+}
+
+static Value run_free(Machine *machine, const Invocation *call) {
+    Value pointer = call->arguments[0];
+    const Node *node = argument_node(call, 0);
+    bool is_guess = call->builtin->detail == FROM_GUESS;
+    if (is_guess && node->kind == NODE_ADDRESS && !machine_allocation(machine, pointer) &&
+        (node->first->type->kind == TYPE_POINTER || node->first->type->id == BASIC_ANY)) {
+        pointer = machine_load(machine, pointer, targets[machine->program->target].word_bytes);
+        node = node->first; /* safe_free(&p) */
+    }
+    const Area *block = area_at(machine, tag_area(pointer.tag));
+    bool is_slip = !value_is_known(pointer) && value_reason(pointer) == REASON_UNDEFINED &&
+                   node == call->node->second && !frame_top(machine)->code->function;
+    if (is_guess && !is_slip && !value_is_null(pointer) &&
+        !(area_is_on_heap(block) && pointer.bits == block->address))
+        return skip_guess(machine, call); /* print_free("after start-up") */
+    if (!machine_is_certain(machine))
+        return value_integer(0);
+    AreaId id = block_argument(machine, pointer, node);
+    block_doubt_guess(machine, id, call->name);
+    Call made = plain_call(machine, call);
+    made.name = node_name(machine, node);
+    release(machine, id, made);
+    if (is_guess && id && !machine->stop) {
+        area_at(machine, id)->is_guessed_free = true;
+        hmput(machine->state->guessed_frees, id, call->name);
+    }
     return value_integer(0);
 }
 
-/* Of a HeapRegion_t, whose type is not seen: by its member's name, or else by its position. */
-static Value region_field(Program *program, CellId region, const char *member, int64_t position) {
-    CellId cell = cell_find(program, region, intern_name(program, member), 0);
-    return cell_at(program, cell ? cell : cell_child(program, region, S_NONE, position))->value;
+/* In a heap whose size is being sought, these are not known. */
+static Value figure(Machine *machine, const Invocation *call, uint64_t number) {
+    return machine->state->never_fills ? value_unknown(call->name, REASON_FREE_BYTES) : (Value){number};
 }
 
-static Value define_regions(Program *program, const Invocation *call) {
+static Value run_free_bytes(Machine *machine, const Invocation *call) {
+    HeapFigures figures = heap_figures_as_kernel(heap_figures(machine->heap));
+    return figure(machine, call, call->builtin->detail ? figures.min_free_bytes : figures.free_bytes);
+}
+
+static Value run_heap_statistics(Machine *machine, const Invocation *call) {
+    static const char *const members[] = {
+        "xAvailableHeapSpaceInBytes",      "xSizeOfLargestFreeBlockInBytes",
+        "xSizeOfSmallestFreeBlockInBytes", "xNumberOfFreeBlocks",
+        "xMinimumEverFreeBytesRemaining",  "xNumberOfSuccessfulAllocations",
+        "xNumberOfSuccessfulFrees"};
+    const HoleList *holes = &machine->heap->holes;
+    HeapFigures figures = heap_figures_as_kernel(heap_figures(machine->heap));
+    uint64_t smallest = machine->state->address_mask;
+    HoleCursor cursor;
+    for (bool more = !figures.asleep && holes_seek_fit(holes, 1, &cursor); more;
+         more = holes_next(holes, &cursor), machine->state->budget--)
+        smallest = MIN(smallest, holes_get(holes, &cursor).size_bytes);
+    uint64_t allocations = machine->state->granted_count;
+    uint64_t numbers[] = {figures.free_bytes,     figures.largest_bytes, smallest, figures.hole_count,
+                          figures.min_free_bytes, allocations,           allocations - machine->state->live_count};
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        machine_store(machine, machine_member(machine, call->arguments[0], "HeapStats_t", members[i]),
+                      targets[machine->program->target].word_bytes, figure(machine, call, numbers[i]));
+    return value_integer(0);
+}
+
+static Value run_define_regions(Machine *machine, const Invocation *call) {
+    Program *program = machine->program;
     Settings *settings = &program->script->settings;
-    Argument table = argument(program, call, 0);
-    bool wanted = !settings_given(settings, SETTING_REGION);
-    while (wanted && need_certainty(program)) {
-        CellId region = cell_pointed_at(program, table.value);
-        Value address = region ? region_field(program, region, "pucStartAddress", 0) : table.value;
-        Value size = region ? region_field(program, region, "xSizeInBytes", 1) : table.value;
+    unsigned word_bytes = targets[program->target].word_bytes;
+    bool is_wanted = !settings_given(settings, SETTING_REGION);
+    for (Value entry = call->arguments[0]; is_wanted && !machine->stop;
+         entry = value_offset(entry, 2ULL * word_bytes)) {
+        Value address = machine_load(machine, entry, word_bytes);
+        Value size = machine_load(machine, value_offset(entry, word_bytes), word_bytes);
         if (value_is_null(size))
             break;
-        if (!region || address.kind != VALUE_INTEGER || size.kind != VALUE_INTEGER) {
-            fail_at(program, table.node, "the addresses and sizes of these regions are not known");
+        if (address.tag || size.tag) {
+            machine_fail(machine, argument_node(call, 0),
+                         "the addresses and sizes of these regions are not known");
             hint(program, "give them above this line, as in: region 0x20000000:16K");
             break;
         }
         char text[48];
-        snprintf(text, sizeof text, "%llu:%llu", (unsigned long long)address.number,
-                 (unsigned long long)size.number);
+        snprintf(text, sizeof text, "%llu:%llu", (unsigned long long)address.bits,
+                 (unsigned long long)size.bits);
         if (!settings_parse(settings, SETTING_REGION, text, ORIGIN_INPUT, program->error))
-            fail_as_reported(program, table.node->start);
+            fail_as_reported(program, call->node->start);
         settings->of[SETTING_REGION].line = call->node->line;
-        if (!settings_given(settings, SETTING_SCHEME))
-            settings_put(settings, SETTING_SCHEME, SCHEME_HEAP_5, ORIGIN_INFERRED);
-        table.value = value_binary(program, S_PLUS, table.value, value_integer(1), table.node);
+        program->heap_revision++;
+        machine_runs(machine);
     }
     return value_integer(0);
 }
 
 const Builtin heap_builtins[] = {
-    {"malloc", run_malloc, 1},
-    {"calloc", run_calloc, 2},
-    {"realloc", run_realloc, 2},
-    {"strdup", run_strdup, 1},
-    {"free", run_free, 1},
-    {"pvPortMalloc", run_malloc, 1},
-    {"pvPortCalloc", run_calloc, 2},
-    {"vPortFree", run_free, 1},
-    {"vPortDefineHeapRegions", define_regions, 1},
+    {"malloc", run_malloc, "p:a", BUILTIN_ACTS, FROM_C_LIBRARY},
+    {"calloc", run_calloc, "p:aa", BUILTIN_ACTS, FROM_C_LIBRARY},
+    {"realloc", run_realloc, "p:pa", BUILTIN_ACTS, FROM_C_LIBRARY},
+    {"aligned_alloc", run_aligned_alloc, "p:aa", BUILTIN_ACTS, FROM_C_LIBRARY},
+    {"memalign", run_aligned_alloc, "p:aa", BUILTIN_ACTS, FROM_C_LIBRARY},
+    {"posix_memalign", run_aligned_alloc, "i:paa", BUILTIN_ACTS, FROM_C_LIBRARY},
+    {"strdup", run_strdup, "s:s", BUILTIN_ACTS, FROM_C_LIBRARY},
+    {"strndup", run_strdup, "s:sa", BUILTIN_ACTS, FROM_C_LIBRARY},
+    {"free", run_free, "v:p", BUILTIN_ACTS, FROM_C_LIBRARY},
+    {"pvPortMalloc", run_malloc, "p:a"},
+    {"pvPortCalloc", run_calloc, "p:aa"},
+    {"vPortFree", run_free, "v:p"},
+    {"vPortDefineHeapRegions", run_define_regions, "v:p"},
+    {"xPortGetFreeHeapSize", run_free_bytes, "z:", BUILTIN_QUIET},
+    {"xPortGetMinimumEverFreeHeapSize", run_free_bytes, "z:", BUILTIN_QUIET, true},
+    {"vPortGetHeapStats", run_heap_statistics, "v:o", BUILTIN_QUIET},
     {NULL},
 };
 
 /* The first part that a name holds decides. */
 static const Builtin name_parts[] = {
-    {"dealloc", run_free, 1, BUILTIN_BY_NAME},    {"calloc", run_calloc, 2, BUILTIN_BY_NAME},
-    {"realloc", run_realloc, 2, BUILTIN_BY_NAME}, {"free", run_free, 1, BUILTIN_BY_NAME},
-    {"alloc", run_malloc, 1, BUILTIN_BY_NAME},
+    {"dealloc", run_free, "a:a", BUILTIN_ACTS, FROM_GUESS},
+    {"calloc", run_calloc, "a:aa", BUILTIN_ACTS, FROM_GUESS},
+    {"realloc", run_realloc, "a:pa", BUILTIN_ACTS, FROM_GUESS},
+    {"free", run_free, "a:a", BUILTIN_ACTS, FROM_GUESS},
+    {"alloc", run_malloc, "a:a", BUILTIN_ACTS, FROM_GUESS},
 };
 
-/* FreeRTOS's own name, and questions such as xPortGetFreeHeapSize, free nothing. */
+/* FreeRTOS's own name, and questions such as heap_caps_get_free_size, free nothing. */
 static bool says_free(const char *name) {
     static const char *const others[] = {"freertos", "freeheap", "free_heap", "free_size",
                                          "freeze"};
@@ -226,11 +533,14 @@ static bool says_free(const char *name) {
            strncasecmp(name, "get_free", strlen("get_free")) != 0;
 }
 
-const Builtin *heap_builtin_by_name(const char *name, size_t argument_count) {
+const Builtin *builtin_by_name(Program *program, Symbol name, int argument_count) {
+    const char *word = spelling(program, name);
+    for_each (cancelled, program->not_freeing)
+        if (*cancelled == name)
+            return NULL;
     for (const Builtin *row = name_parts; row < name_parts + COUNT_OF(name_parts); row++) {
-        bool holds =
-            strcmp(row->name, "free") == 0 ? says_free(name) : strcasestr(name, row->name) != NULL;
-        if (holds && (argument_count == ANY_COUNT || argument_count == row->argument_count))
+        bool holds = strcmp(row->name, "free") == 0 ? says_free(word) : strcasestr(word, row->name) != NULL;
+        if (holds && (argument_count == ANY_COUNT || argument_count + 2 == (int)strlen(row->signature)))
             return row;
     }
     return NULL;

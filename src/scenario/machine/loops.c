@@ -1,99 +1,104 @@
-/* Loops: those that end, those that firmware ends with, and those that must be refused. */
-#include "scenario/kernel/objects.h"
-#include "scenario/machine/evaluate.h"
+/* Loops that have no way out. One that cannot reach the heap is where firmware ends. One that can
+ * is a task's business, or else is run until it repeats itself. */
+#include "scenario/machine/state.h"
 
-/* After one turn in doubt all that the body assigns is unknown; a second meets every branch. */
-enum { TURNS_IN_DOUBT = 2 };
+#include <math.h>
 
-static bool is_endless(Program *program, const Node *loop) {
-    const Node *test = loop->first;
-    if (loop->flags & NODE_HAS_EXIT)
-        return false;
-    if (!test || test->kind != NODE_GLOBAL)
-        return !test || (test->kind == NODE_INTEGER && test->number);
-    const Cell *cell = cell_at(program, symbol_at(program, test->symbol)->global);
-    return (cell->flags & CELL_CONST) && value_truth(cell->value) == TRUTH_TRUE;
-}
+enum { QUIET_BUDGET = 100000, ALIKE_TURNS = 3, MOST_CYCLE_CALLS = 10000 };
 
-/* Whether the body runs with no heap call. It is tried in doubt, where one would be an error. */
-static bool idles(Program *program, Node *loop) {
-    Doubt doubt = program->doubt;
-    doubt_begin(program, value_unknown(S_NONE, REASON_UNDEFINED), loop);
-    for (int turn = 0; turn < TURNS_IN_DOUBT; turn++)
-        execute(program, loop->third);
-    bool idle = program->state != PROGRAM_FAILED;
-    program->doubt = doubt;
-    program->state = PROGRAM_RUNS;
-    return idle;
-}
-
-static Flow end_in_loop(Program *program, Node *loop) {
-    bool in_firmware = program->frame.function || program->doubt.reasons;
-    bool idle = idles(program, loop);
-    if (!kernel_is_running(program) && !(idle && in_firmware)) {
-        fail(program, loop->start, "this loop never ends");
-        hint(program, "give it a count, as in: for (int i = 0; i < 100; i++)");
-        return FLOW_STOP;
+static void hang(Machine *machine, const Instruction *loop) {
+    Thread *thread = machine->thread;
+    MachineState *state = machine->state;
+    if (state->trial || thread->hangs_at) {
+        machine->stop = state->trial || state->budget < thread->hangs_after ? STOP_HUNG : STOP_NONE;
+        return;
     }
-    if (!idle || (!program->doubt.reasons && !kernel_is_running(program)))
-        script_note(program->script, "the program ends at the endless loop on line %u%s",
-                    loop->line, idle ? "" : "; give the loop a count to see its heap calls");
-    program->state = PROGRAM_HALTED;
-    return FLOW_STOP;
+    /* It runs for a while, since it may yet misuse memory. */
+    thread->hangs_at = loop;
+    thread->hangs_after = state->budget - QUIET_BUDGET;
 }
 
-static bool may_turn(Program *program, const Node *loop, uint64_t turns) {
-    if (turns <= MAX_TURNS)
-        return within_budget(program, loop);
-    fail(program, loop->start, "this loop does not end within the limit of %s turns",
-         format_count(MAX_TURNS).text);
-    return hint(program, "give it a count; a test against NULL assumes that allocation succeeds");
+static bool turns_are_alike(const Machine *machine) {
+    const MachineState *state = machine->state;
+    const Call *last = state->record->calls + state->cycle.first_call;
+    const Call *before = state->record->calls + state->cycle.last_first_call;
+    size_t count = arrlenu(state->record->calls) - state->cycle.first_call;
+    HeapFigures figures = heap_figures(machine->heap);
+    bool alike = count == (size_t)(last - before) &&
+                 figures.free_bytes == state->cycle.figures.free_bytes &&
+                 figures.hole_count == state->cycle.figures.hole_count;
+    for (size_t i = 0; alike && i < count; i++)
+        alike = last[i].statement == before[i].statement && last[i].size_bytes == before[i].size_bytes;
+    return alike;
 }
 
-static Flow turn(Program *program, Node *loop) {
-    Flow flow = FLOW_ON;
-    unsigned turns_in_doubt = 0;
-    uint64_t turns = 0;
-    while (turns_in_doubt < TURNS_IN_DOUBT && may_turn(program, loop, turns++)) {
-        if (loop->first && (turns > 1 || !(loop->flags & NODE_TESTS_LAST))) {
-            Value test = execute_test(program, loop, loop->first);
-            if (value_truth(test) == TRUTH_FALSE)
-                break;
-            if (test.kind == VALUE_UNKNOWN && program_runs(program))
-                doubt_begin(program, test, loop->first);
-        }
-        turns_in_doubt += program->doubt.reasons != 0;
-        flow = execute(program, loop->third);
-        program->doubt.reasons &= ~DOUBT_CONTINUE;
-        if (flow != FLOW_ON && flow != FLOW_CONTINUE)
-            break;
-        if (loop->second)
-            execute_test(program, loop, loop->second);
+static void cut_short(Machine *machine, const Instruction *loop, bool repeats) {
+    Script *script = machine->program->script;
+    if (repeats)
+        script_note(script, "the endless loop on line %u is shown until it has made the same heap "
+                            "calls %d times", loop->node->line, ALIKE_TURNS);
+    else
+        script_note(script, "the endless loop on line %u is cut off; give it a count to choose where",
+                    loop->node->line);
+    unseen_add(machine->program, "later turns of an endless loop", loop->node->start);
+    machine->state->has_halted = true;
+    machine->stop = STOP_HUNG;
+}
+
+static void turn_superloop(Machine *machine, const Instruction *loop) {
+    MachineState *state = machine->state;
+    uint32_t call_count = script_call_count(state->record);
+    if (state->cycle.loop != loop)
+        state->cycle = (struct Cycle){loop, call_count, 0, call_count, call_count,
+                                      .work_left = state->work_left + state->budget};
+    if (call_count > state->cycle.first_call) {
+        state->cycle.alike_turns = turns_are_alike(machine) ? state->cycle.alike_turns + 1 : 1;
+        state->cycle.last_first_call = state->cycle.first_call;
+        state->cycle.first_call = call_count;
+        state->cycle.figures = heap_figures(machine->heap);
     }
-    /* Of nested loops, the one that has turned most is the one that does not end. */
-    bool exhausted = program->operations > program->operation_limit ||
-                     script_call_count(program->script) == MAX_CALLS;
-    if (program->state == PROGRAM_FAILED && exhausted && !program->on_trial &&
-        turns > program->longest_loop) {
-        program->longest_loop = turns;
-        fail_move(program, loop->start);
-    }
-    return flow == FLOW_BREAK || flow == FLOW_CONTINUE ? FLOW_ON : flow;
+    bool repeats = state->cycle.alike_turns == ALIKE_TURNS;
+    if (repeats || call_count - state->cycle.start_call > MOST_CYCLE_CALLS ||
+        state->cycle.work_left - (state->work_left + state->budget) > MAX_WORK / 10)
+        cut_short(machine, loop, repeats);
 }
 
-Flow execute_loop(Program *program, Node *loop) {
-    program->statement = loop;
-    if (!within_budget(program, loop))
-        return FLOW_STOP;
-    if (is_endless(program, loop))
-        return end_in_loop(program, loop);
-    unsigned before = program->doubt.reasons;
-    program->doubt.reasons = before ? DOUBT_BRANCH : 0;
-    Flow flow = turn(program, loop);
-    bool unsure = !before && (program->doubt.reasons & (DOUBT_BRANCH | DOUBT_BREAK));
-    program->doubt.reasons = before | (program->doubt.reasons & DOUBT_RETURN);
-    if (!unsure)
-        return flow;
-    doubt_end(program, before, flow);
-    return FLOW_ON;
+void loop_begin_turn(Machine *machine, Instruction *loop) {
+    MachineState *state = machine->state;
+    if (loop->detail && !loop->has_run) {
+        loop->has_run = true;
+        loop->detail = !loop_may_exit(machine, loop);
+        loop->left = loop_is_quiet(machine, loop, false);
+        loop->right = loop_is_quiet(machine, loop, true);
+    }
+    bool leaves_heap_alone = loop->left, leaves_kernel_alone = loop->right;
+    bool is_task = machine->thread != state->main;
+    if (!loop->detail)
+        return;
+    if (!is_task && !state->trial && !state->waiting_calls && kernel_ends_at_loop(machine)) {
+        if (!leaves_heap_alone)
+            script_note(machine->program->script,
+                        "the program ends at the endless loop on line %u; give the loop a count to "
+                        "see its heap calls", loop->node->line);
+        state->has_halted = true;
+        machine->stop = STOP_HUNG;
+    } else if (!is_task && !state->trial && !frame_top(machine)->code->function &&
+               !machine->failure_count) {
+        machine_fail(machine, loop->node, "this loop never ends");
+        hint(machine->program, "give it a count, as in: for (int i = 0; i < 100; i++)");
+    } else if (leaves_kernel_alone || (leaves_heap_alone && (state->trial || !is_task))) {
+        hang(machine, loop);
+    } else if (!is_task && !state->trial) {
+        turn_superloop(machine, loop);
+    }
+}
+
+bool thread_in_endless_loop(const Thread *thread) {
+    for_each (frame, thread->frames) {
+        const Instruction *first = frame->code->instructions;
+        for (const Instruction *loop = first; loop <= frame->at; loop++)
+            if (loop->opcode == OP_FOREVER && first + loop->to > frame->at)
+                return true;
+    }
+    return false;
 }

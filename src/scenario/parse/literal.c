@@ -1,60 +1,75 @@
 #include "scenario/parse/literal.h"
 
-#include "base/arrays.h"
 #include "base/text/utf8.h"
+#include "script/reading/constant.h"
 
 #include <ctype.h>
 #include <errno.h>
 
-bool literal_scale(Value *value, uint64_t unit_bytes) {
-    if (value->kind == VALUE_INTEGER)
-        return !__builtin_mul_overflow((uint64_t)value->number, unit_bytes, &value->number);
-    double bytes = value->real * (double)unit_bytes;
-    if (!(bytes < 0x1p63) || bytes != (double)(int64_t)bytes)
+/* The first of int, long and long long, from `first` on, that holds the number. */
+static Value with_type(Program *program, uint64_t number, BasicType first, bool may_be_signed,
+                       bool may_be_unsigned) {
+    static const BasicType ranks[] = {BASIC_INT, BASIC_LONG, BASIC_INT64};
+    for (size_t i = program->in_condition ? 2 : 0; i < COUNT_OF(ranks); i++) {
+        uint64_t most = scalar_forms[type_scalar(program, &program->types.basic[ranks[i]])].mask;
+        if (ranks[i] >= first && may_be_signed && number <= most / 2)
+            return (Value){number, .type = ranks[i]};
+        if (ranks[i] >= first && may_be_unsigned && number <= most)
+            return (Value){number, .type = ranks[i] + 1};
+    }
+    return (Value){number, .type = BASIC_INT64 + 1};
+}
+
+bool literal_scale(Program *program, Value *value, uint64_t unit_bytes) {
+    uint64_t bytes = 0;
+    if (program->types.all[value->type]->kind == TYPE_REAL) {
+        double real = value_as_real(*value) * (double)unit_bytes;
+        if (!(real < 0x1p63) || real != (double)(bytes = (uint64_t)real))
+            return false;
+    } else if (__builtin_mul_overflow(value->bits, unit_bytes, &bytes)) {
         return false;
-    *value = value_integer((int64_t)bytes);
+    }
+    *value = with_type(program, bytes, BASIC_INT, true, false);
     return true;
 }
 
-static bool read_real(const char *spelling, Value *value) {
+static bool read_real(Program *program, const char *spelling, Value *value) {
     char *suffix = NULL;
-    *value = (Value){.kind = VALUE_REAL, .real = strtod(spelling, &suffix)};
+    *value = value_real(strtod(spelling, &suffix));
+    value->type = BASIC_DOUBLE;
     if (constant_unit(suffix))
-        return literal_scale(value, constant_unit(suffix));
-    return !*suffix || (strchr("fFlL", *suffix) && !suffix[1]);
+        return literal_scale(program, value, constant_unit(suffix));
+    char letter = (char)tolower((unsigned char)*suffix);
+    BasicType type = letter == 'f' ? BASIC_FLOAT : letter ? BASIC_LONG_DOUBLE : BASIC_DOUBLE;
+    *value =
+        value_convert(*value, SCALAR_DOUBLE, type_scalar(program, &program->types.basic[type]));
+    value->type = type;
+    return !letter || ((letter == 'f' || letter == 'l') && !suffix[1]);
 }
 
-/* The type that the suffixes U and L give, widened until it holds the number. */
-static bool apply_suffix(Types *types, const char *suffix, Value *value) {
-    int longs = 0, is_unsigned = value->number < 0;
+bool literal_number(Program *program, const char *spelling, Value *value) {
+    bool binary = spelling[0] == '0' && tolower((unsigned char)spelling[1]) == 'b' &&
+                  isdigit((unsigned char)spelling[2]);
+    char *suffix = NULL;
+    errno = 0;
+    *value = (Value){strtoull(spelling + 2 * binary, &suffix, 2 * binary)};
+    char after_digits = suffix[strspn(suffix, "89")];
+    if (after_digits && strchr(".eEpP", after_digits))
+        return read_real(program, spelling, value);
+    if (errno)
+        return false;
+    if (*suffix && constant_unit(suffix))
+        return literal_scale(program, value, constant_unit(suffix));
+    int longs = 0, is_unsigned = false;
     for (const char *at = suffix; *at; at++) {
         if (!strchr("uUlL", *at) || at - suffix == 3)
             return false;
         longs += tolower(*at) == 'l';
         is_unsigned |= tolower(*at) == 'u';
     }
-    uint64_t number = (uint64_t)value->number;
-    BasicType basic = longs > 1 || number > UINT32_MAX ? BASIC_INT64
-                      : longs                          ? BASIC_LONG
-                      : number > UINT16_MAX            ? BASIC_INT32
-                                                       : BASIC_INT;
-    value->type = longs || is_unsigned ? &types->basic[basic + is_unsigned] : NULL;
+    BasicType first = longs > 1 ? BASIC_INT64 : longs ? BASIC_LONG : BASIC_INT;
+    *value = with_type(program, value->bits, first, !is_unsigned, is_unsigned || *spelling == '0');
     return true;
-}
-
-bool literal_number(Types *types, const char *spelling, Value *value) {
-    bool binary = spelling[0] == '0' && tolower((unsigned char)spelling[1]) == 'b' &&
-                  isdigit((unsigned char)spelling[2]);
-    char *suffix = NULL;
-    errno = 0;
-    *value = value_integer((int64_t)strtoull(spelling + 2 * binary, &suffix, 2 * binary));
-    if (*suffix == '.' || *suffix == 'e' || *suffix == 'E')
-        return read_real(spelling, value);
-    if (errno)
-        return false;
-    if (*suffix && constant_unit(suffix))
-        return literal_scale(value, constant_unit(suffix));
-    return apply_suffix(types, suffix, value);
 }
 
 static uint32_t read_digits(const char **at, int base, size_t most) {

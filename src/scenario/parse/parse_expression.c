@@ -1,6 +1,8 @@
-#include "scenario/machine/calls.h"
+#include "scenario/machine/builtins.h"
 #include "scenario/parse/literal.h"
 #include "scenario/parse/parser.h"
+#include "scenario/preprocess/predefined.h"
+#include "script/reading/constant.h"
 
 static const uint8_t precedence[S_IF] = {
     [S_OR_ELSE] = 1,  [S_AND_THEN] = 2,   [S_OR] = 3,          [S_XOR] = 4,     [S_AND] = 5,
@@ -26,43 +28,107 @@ static Node *parse_unary(Parser *parser);
 
 static Node *parse_number(Parser *parser) {
     Program *program = parser->program;
-    Node *node = node_here(parser, NODE_INTEGER);
+    Node *node = node_here(parser, NODE_CONSTANT);
     const char *text = info_ahead(parser, 0)->key;
-    Value value;
-    bool ok = literal_number(&program->types, text, &value);
+    bool ok = literal_number(program, text, &node->value);
     parser->at++;
     if (ok && info_ahead(parser, 0)->kind == SYMBOL_NAME && !starts_line(parser, 0) &&
         constant_unit(info_ahead(parser, 0)->key))
-        ok = literal_scale(&value, constant_unit(spelling(program, expect_name(parser))));
+        ok = literal_scale(program, &node->value,
+                           constant_unit(spelling(program, expect_name(parser))));
     if (!ok) {
         fail(program, node->start, "\"%.60s\" is not a whole number that fits in 64 bits", text);
         hint(program, "write 300, 0x12C or 4K; a leading 0 means octal");
     }
-    node->kind = value.kind == VALUE_REAL ? NODE_REAL : NODE_INTEGER;
-    node->number = value.number;
-    node->type = value.type;
+    node->type = program->types.all[node->value.type];
     return node;
 }
 
-/* Literals in a row are one. A name among them is a macro that was not seen, such as PRIu32. */
+static Node *stand_for_unseen(Parser *parser, Node *node, Symbol cause) {
+    node->kind = NODE_CONSTANT;
+    node->flags = NODE_IS_UNSEEN;
+    node->type = basic_type(parser->program, BASIC_ANY);
+    node->value = value_unknown(cause, REASON_UNDEFINED);
+    return node;
+}
+
+/* Literals in a row are one. A name among them is a macro that was not seen, or the L of L"". */
 static Node *parse_string(Parser *parser) {
     Program *program = parser->program;
     Node *node = node_here(parser, NODE_STRING);
+    Symbol unseen = S_NONE;
     arrclear(program->scratch);
     for (bool first = true;; parser->at++, first = false) {
         const SymbolInfo *info = info_ahead(parser, 0);
-        if (info->kind == SYMBOL_STRING) {
+        if (info->kind == SYMBOL_STRING)
             text_append(&program->scratch, info->key, strlen(info->key));
-        } else if (info->kind == SYMBOL_NAME && parser->brackets &&
-                   (first || !starts_line(parser, 0))) {
-            node->kind = NODE_UNKNOWN;
-            node->symbol = ahead(parser, 0);
-        } else {
+        else if (info->kind == SYMBOL_NAME && (first || (parser->brackets && !starts_line(parser, 0))))
+            unseen = strcmp(info->key, "u8") == 0 ? unseen : ahead(parser, 0);
+        else
             break;
-        }
     }
-    if (node->kind == NODE_STRING)
-        node->symbol = symbols_intern(&program->symbols, program->scratch, SYMBOL_STRING);
+    if (unseen)
+        return stand_for_unseen(parser, node, unseen);
+    node->symbol = symbols_intern(&program->symbols, program->scratch, SYMBOL_STRING);
+    node->type = string_type(program, node->symbol);
+    return node;
+}
+
+Type *string_type(Program *program, Symbol string) {
+    if (!symbol_at(program, string)->prototype) {
+        literal_text(spelling(program, string), &program->scratch);
+        symbol_at(program, string)->prototype = type_array_of(
+            &program->types, basic_type(program, BASIC_PLAIN_CHAR), arrlen(program->scratch) + 1);
+    }
+    return symbol_at(program, string)->prototype;
+}
+
+/* Several characters make one number, the first of them highest, as in gcc. */
+static Value character_value(Program *program, const char *quoted) {
+    literal_text(quoted, &program->scratch);
+    uint64_t bits = 0;
+    for_each (byte, program->scratch)
+        bits = bits << 8 | (uint8_t)*byte;
+    BasicType type = arrlen(program->scratch) == 1 ? BASIC_PLAIN_CHAR : BASIC_INT;
+    return (Value){scalar_wrap(bits, type_scalar(program, basic_type(program, type)))};
+}
+
+static Node *parse_name(Parser *parser) {
+    const SymbolInfo *info = info_ahead(parser, 0);
+    Node *node = info->word && !info->variable && !info->function ? parse_special(parser) : NULL;
+    if (node)
+        return node;
+    node = node_here(parser, NODE_NAME);
+    node->symbol = expect_name(parser);
+    if (info->variable && info->variable->is_declared)
+        return build_variable(parser->program, node, info->variable);
+    node->kind = info->prototype ? NODE_FUNCTION : NODE_NAME;
+    node->type = info->prototype ? info->prototype : basic_type(parser->program, BASIC_ANY);
+    Value setting;
+    if (node->kind == NODE_NAME && !is_variable(info) && ahead(parser, 0) != S_ASSIGN &&
+        predefined_setting(parser->program, node->symbol, &setting))
+        return build_constant(parser->program, node, basic_type(parser->program, BASIC_SIZE),
+                              setting);
+    return node;
+}
+
+/* gcc's ({ ... }) has the value of its last statement. */
+static Node *parse_braced(Parser *parser) {
+    Node *node = node_here(parser, NODE_BRACED);
+    unsigned brackets = parser->brackets;
+    parser->brackets = 0;
+    node->first = parse_block(parser);
+    parser->brackets = brackets;
+    Node *last = node->first->first;
+    while (last && last->next)
+        last = last->next;
+    node->flags = NODE_HAS_EFFECT;
+    node->type = basic_type(parser->program, BASIC_VOID);
+    if (last && last->kind == NODE_EXPRESSION) {
+        node->second = last;
+        last->first = build_value(parser->program, last->first);
+        node->type = last->first->type;
+    }
     return node;
 }
 
@@ -71,23 +137,25 @@ static Node *parse_primary(Parser *parser) {
     if (info->kind == SYMBOL_NUMBER)
         return parse_number(parser);
     if (info->kind == SYMBOL_STRING ||
-        (info->kind == SYMBOL_NAME && parser->brackets && !starts_line(parser, 1) &&
-         info_ahead(parser, 1)->kind == SYMBOL_STRING))
+        (info->kind == SYMBOL_NAME && !starts_line(parser, 1) &&
+         info_ahead(parser, 1)->kind == SYMBOL_STRING &&
+         (parser->brackets || !(token_ahead(parser, 1)->flags & TOKEN_SPACED))))
         return parse_string(parser);
+    if (info->kind == SYMBOL_NAME)
+        return parse_name(parser);
     if (ahead(parser, 0) == S_OPEN) {
         open_bracket(parser, S_OPEN);
-        Node *inner = parse_expression(parser);
+        Node *inner =
+            ahead(parser, 0) == S_OPEN_BRACE ? parse_braced(parser) : parse_expression(parser);
         close_bracket(parser, S_CLOSE);
         return inner;
     }
-    Node *node = node_for_name(parser, ahead(parser, 0));
+    Node *node = node_here(parser, NODE_CONSTANT);
     if (info->kind == SYMBOL_CHARACTER) {
-        literal_text(info->key, &parser->program->scratch);
-        node->kind = NODE_INTEGER;
-        node->number = (uint8_t)*parser->program->scratch;
+        node->value = character_value(parser->program, info->key);
     } else if (info->kind == SYMBOL_UNDECIDED) {
-        node->kind = NODE_UNKNOWN;
-    } else if (info->kind != SYMBOL_NAME) {
+        stand_for_unseen(parser, node, ahead(parser, 0));
+    } else {
         parser_expected(parser, "a value");
         return node;
     }
@@ -95,67 +163,72 @@ static Node *parse_primary(Parser *parser) {
     return node;
 }
 
-/* A macro that was not seen may take a type, as va_arg and offsetof do, or a whole declaration, as
- * ST's ALIGN_32BYTES does. */
+/* A macro that was not seen may take a type, or a whole declaration, as ST's ALIGN_32BYTES does. */
 static Node *parse_argument(Parser *parser) {
-    bool declares = info_ahead(parser, 0)->kind == SYMBOL_NAME &&
-                    is_word(parser->program, ahead(parser, 1)) &&
-                    (info_ahead(parser, 0)->type || info_ahead(parser, 1)->type);
+    const SymbolInfo *info = info_ahead(parser, 0);
+    bool declares = info->kind == SYMBOL_NAME && !info->word &&
+                    (info->type || (is_word(parser->program, ahead(parser, 1)) &&
+                                    info_ahead(parser, 1)->type));
     if (!declares && (ahead(parser, 0) < S_VOID || ahead(parser, 0) > S_ATTRIBUTE))
-        return parse_assignment(parser);
-    Node *node = node_here(parser, NODE_UNKNOWN);
-    node->symbol = ahead(parser, 0);
+        return build_value(parser->program, parse_assignment(parser));
+    Node *node = stand_for_unseen(parser, node_here(parser, NODE_CONSTANT), ahead(parser, 0));
     Specifiers specifiers = parse_specifiers(parser);
     parse_declarator(parser, &specifiers);
     return node;
 }
 
-static void parse_arguments(Parser *parser, Node *call) {
+static Node *parse_call(Parser *parser, Node *callee) {
     size_t count = 0;
+    Node *arguments = NULL;
     open_bracket(parser, S_OPEN);
-    for (Node **link = &call->second; ahead(parser, 0) != S_CLOSE; link = &(*link)->next) {
+    for (Node **link = &arguments; ahead(parser, 0) != S_CLOSE; link = &(*link)->next) {
         *link = parse_argument(parser);
         if (++count > MAX_ARGUMENTS)
-            fail(parser->program, call->start, "a call has at most %d arguments", MAX_ARGUMENTS);
+            fail(parser->program, callee->start, "a call has at most %d arguments", MAX_ARGUMENTS);
         if (!parsing(parser) || !accept(parser, S_COMMA))
             break;
     }
     close_bracket(parser, S_CLOSE);
-    parser->acts |= call_may_act(parser->program, call->first->symbol);
+    parser->acts |= call_may_act(parser->program, callee->symbol);
+    return parsing(parser) ? build_call(parser->program, callee, arguments) : callee;
 }
 
-static Node *step_by_one(Parser *parser, NodeKind kind, Symbol operation, Node *operand) {
-    Node *node = node_around(parser, kind, operand);
-    node->symbol = operation == S_INCREMENT ? S_PLUS : S_MINUS;
-    node->second = node_here(parser, NODE_INTEGER);
-    node->second->number = 1;
-    return node;
+static Node *step_by_one(Parser *parser, Symbol operation, Node *operand) {
+    if (!parsing(parser))
+        return operand;
+    return build_assignment(parser->program, operation == S_INCREMENT ? S_PLUS : S_MINUS, operand,
+                            build_integer(parser->program, operand, 1));
 }
 
 static bool awaits_arguments(const Parser *parser, const Node *node) {
-    return node->kind == NODE_GLOBAL && !symbol_at(parser->program, node->symbol)->global &&
-           !symbol_at(parser->program, node->symbol)->receives_blocks &&
-           call_may_act(parser->program, node->symbol);
+    const SymbolInfo *info = symbol_at(parser->program, node->symbol);
+    return node->kind == NODE_FUNCTION ||
+           (node->kind == NODE_NAME && !is_variable(info) &&
+            (parser->scopes || call_may_act(parser->program, node->symbol)));
 }
 
 static Node *parse_postfix(Parser *parser, Node *node) {
+    Program *program = parser->program;
     while (parsing(parser)) {
         Symbol symbol = ahead(parser, 0);
         bool same_statement = parser->brackets || !starts_line(parser, 0);
         if (symbol == S_OPEN_SQUARE) {
-            node = node_around(parser, NODE_INDEX, node);
             open_bracket(parser, S_OPEN_SQUARE);
-            node->second = parse_expression(parser);
+            Node *index = parse_expression(parser);
             close_bracket(parser, S_CLOSE_SQUARE);
+            node = parsing(parser) ? build_index(program, node, index) : node;
         } else if (accept(parser, S_DOT) || accept(parser, S_ARROW)) {
-            node = node_around(parser, symbol == S_DOT ? NODE_MEMBER : NODE_ARROW, node);
-            node->symbol = expect_name(parser);
+            if (symbol == S_ARROW) {
+                node = build_unary(program, node, S_STAR, node);
+                node->flags |= NODE_IS_ARROW;
+            }
+            node = build_member(program, node, expect_name(parser));
         } else if (symbol == S_OPEN && (same_statement || awaits_arguments(parser, node))) {
-            node = node_around(parser, NODE_CALL, node);
-            parse_arguments(parser, node);
+            node = parse_call(parser, node);
         } else if ((symbol == S_INCREMENT || symbol == S_DECREMENT) && same_statement) {
             parser->at++;
-            node = step_by_one(parser, NODE_POSTFIX, symbol, node);
+            node = step_by_one(parser, symbol, node);
+            node->flags |= NODE_IS_POSTFIX;
         } else {
             break;
         }
@@ -174,55 +247,71 @@ static bool opens_type(const Parser *parser) {
     return ahead(parser, 0) == S_OPEN && starts_type_name(parser, 1);
 }
 
-static Node *parse_cast(Parser *parser) {
-    Node *node = node_here(parser, NODE_CAST);
-    node->type = parse_bracketed_type(parser);
-    if (ahead(parser, 0) != S_OPEN_BRACE) {
-        node->first = parse_unary(parser);
-        return node;
-    }
-    node->kind = NODE_LITERAL;
-    node->first = parse_initialiser(parser);
+static Node *parse_compound_literal(Parser *parser, const Node *at, Type *type) {
+    Node *definition = build(parser->program, at, NODE_DEFINE, type, NULL, NULL);
+    definition->variable = scope_add_variable(parser, S_NONE, type, false);
+    definition->variable->in_memory = true;
+    parse_initialiser(parser, definition);
+    Node *node =
+        build(parser->program, at, NODE_LITERAL, definition->variable->type, definition, NULL);
+    node->flags |= NODE_HAS_EFFECT;
     return parse_postfix(parser, node);
+}
+
+static Node *parse_cast(Parser *parser) {
+    const Node *at = node_here(parser, NODE_CONSTANT);
+    Type *type = parse_bracketed_type(parser);
+    if (ahead(parser, 0) == S_OPEN_BRACE)
+        return parse_compound_literal(parser, at, type);
+    Node *operand = parse_unary(parser);
+    return parsing(parser) ? build_convert(parser->program, operand, type) : operand;
 }
 
 /* In `sizeof(x) * 2`, what follows the ) does not make a cast of it. */
 static Node *parse_sizeof(Parser *parser) {
-    Node *node = node_here(parser, NODE_SIZEOF);
+    Program *program = parser->program;
+    Node *at = node_here(parser, NODE_CONSTANT), *operand = NULL;
     parser->at++;
     bool lone_name = ahead(parser, 0) == S_OPEN && ahead(parser, 2) == S_CLOSE &&
                      info_ahead(parser, 1)->kind == SYMBOL_NAME;
-    if (lone_name && (!info_ahead(parser, 1)->type || info_ahead(parser, 1)->local))
-        node->first = parse_primary(parser);
-    else if (opens_type(parser))
-        node->type = parse_bracketed_type(parser);
-    else
-        node->first = parse_unary(parser);
-    return node;
+    if (lone_name && !info_ahead(parser, 1)->type) {
+        operand = parse_postfix(parser, parse_primary(parser));
+    } else if (opens_type(parser)) {
+        Type *type = parse_bracketed_type(parser);
+        if (ahead(parser, 0) != S_OPEN_BRACE || starts_line(parser, 0))
+            return build_size(program, at, type);
+        operand = parse_compound_literal(parser, at, type);
+    } else {
+        operand = parse_unary(parser);
+    }
+    if (operand->type->id == BASIC_ANY && node_is_place(operand) &&
+        !(operand->flags & NODE_HAS_EFFECT))
+        return build(program, at, NODE_SIZEOF, basic_type(program, BASIC_SIZE), operand, NULL);
+    return build_size(program, at, operand->type);
 }
 
 static Node *parse_prefixed(Parser *parser) {
+    while (info_ahead(parser, 0)->word == WORD_IGNORED)
+        parser->at++;
     Symbol symbol = ahead(parser, 0);
     if (symbol == S_SIZEOF)
         return parse_sizeof(parser);
     if (opens_type(parser))
         return parse_cast(parser);
     if (accept(parser, S_INCREMENT) || accept(parser, S_DECREMENT))
-        return step_by_one(parser, NODE_ASSIGN, symbol, parse_unary(parser));
-    bool arithmetic = symbol == S_NOT || symbol == S_TILDE || symbol == S_PLUS || symbol == S_MINUS;
-    if (!arithmetic && symbol != S_STAR && symbol != S_AND)
+        return step_by_one(parser, symbol, parse_unary(parser));
+    if (symbol != S_NOT && symbol != S_TILDE && symbol != S_PLUS && symbol != S_MINUS &&
+        symbol != S_STAR && symbol != S_AND)
         return parse_postfix(parser, parse_primary(parser));
-    Node *node = node_here(parser, arithmetic         ? NODE_UNARY
-                                   : symbol == S_STAR ? NODE_POINTEE
-                                                      : NODE_ADDRESS);
-    node->symbol = parser->tokens[parser->at++].symbol;
-    node->first = parse_unary(parser);
-    return node;
+    const Node *at = node_here(parser, NODE_CONSTANT);
+    parser->at++;
+    Node *operand = parse_unary(parser);
+    return parsing(parser) ? build_unary(parser->program, at, symbol, operand) : operand;
 }
 
 static Node *parse_nested(Parser *parser, Node *(*parse)(Parser *parser)) {
     if (!parser_descend(parser))
-        return node_here(parser, NODE_UNKNOWN);
+        return node_here(parser, NODE_CONSTANT);
     Node *node = parse(parser);
     parser->depth--;
     return node;
@@ -230,6 +319,21 @@ static Node *parse_nested(Parser *parser, Node *(*parse)(Parser *parser)) {
 
 static Node *parse_unary(Parser *parser) {
     return parse_nested(parser, parse_prefixed);
+}
+
+/* `*p = 6` cannot go on with the line before, since nothing can be assigned to a product. */
+static bool line_assigns(const Parser *parser) {
+    int depth = 0;
+    for (size_t distance = 1; !starts_line(parser, distance); distance++) {
+        Symbol symbol = ahead(parser, distance);
+        depth += (symbol == S_OPEN || symbol == S_OPEN_SQUARE) -
+                 (symbol == S_CLOSE || symbol == S_CLOSE_SQUARE);
+        if (!depth && (symbol == S_SEMICOLON || symbol == S_COMMA || symbol == S_QUESTION))
+            return false;
+        if (!depth && (symbol == S_ASSIGN || (symbol < S_IF && assigned_operation[symbol])))
+            return true;
+    }
+    return false;
 }
 
 bool operator_continues(const Parser *parser) {
@@ -242,93 +346,66 @@ bool operator_continues(const Parser *parser) {
 static Node *parse_binary(Parser *parser, int lowest) {
     Node *node = parse_unary(parser);
     for (Symbol symbol; (symbol = ahead(parser, 0)) < S_IF && precedence[symbol] >= lowest;) {
-        if (!parsing(parser) ||
-            (!parser->brackets && starts_line(parser, 0) && !operator_continues(parser)))
+        bool goes_on = parser->brackets || !starts_line(parser, 0) ||
+                       (parser->scopes ? !line_assigns(parser) : operator_continues(parser));
+        if (!parsing(parser) || !goes_on)
             break;
-        bool logical = symbol == S_AND_THEN || symbol == S_OR_ELSE;
-        node = node_around(parser, logical ? NODE_LOGICAL : NODE_BINARY, node);
-        node->symbol = parser->tokens[parser->at++].symbol;
-        node->second = parse_binary(parser, precedence[symbol] + 1);
+        parser->at++;
+        Node *right = parse_binary(parser, precedence[symbol] + 1);
+        node = parsing(parser) ? build_binary(parser->program, symbol, node, right) : node;
     }
     return node;
 }
 
 Node *parse_conditional(Parser *parser) {
-    Node *node = parse_binary(parser, 1);
-    if (!accept(parser, S_QUESTION))
-        return node;
-    node = node_around(parser, NODE_CHOICE, node);
-    node->second = parse_nested(parser, parse_expression);
+    Program *program = parser->program;
+    Node *test = parse_binary(parser, 1), *yes = NULL;
+    if (!parsing(parser) || !accept(parser, S_QUESTION))
+        return test;
+    if (ahead(parser, 0) == S_COLON) { /* gcc's `a ?: b` evaluates a once. */
+        test = build_value(program, test);
+        yes = build_variable(program, test, scope_add_variable(parser, S_NONE, test->type, false));
+        test = build_assignment(program, S_NONE, yes, test);
+    } else {
+        yes = parse_nested(parser, parse_expression);
+    }
     expect(parser, S_COLON);
-    node->third = parse_nested(parser, parse_conditional);
-    return node;
+    Node *no = parse_nested(parser, parse_conditional);
+    return parsing(parser) ? build_choice(program, test, yes, no) : test;
 }
 
 /* In `slot[i] = malloc(n)` an undeclared `slot` is the scenario's own, and not from a header. */
-static void note_receiver(Program *program, const Node *assignment) {
-    const Node *place = assignment->first, *value = assignment->second;
+static void note_assignment(Program *program, const Node *place, const Node *value) {
+    bool is_whole = place->kind == NODE_NAME;
     while (place->kind == NODE_INDEX)
         place = place->first;
-    while (value->kind == NODE_CAST)
+    while (value->kind == NODE_CONVERT)
         value = value->first;
-    if (place->kind != NODE_GLOBAL || value->kind != NODE_CALL)
+    if (place->kind != NODE_NAME)
         return;
-    const Builtin *builtin = builtin_for(program, value->first->symbol, ANY_COUNT);
-    if (builtin && builtin->kind != BUILTIN_QUIET)
+    program_undeclared(program, place->symbol)->is_assigned |= is_whole;
+    if (value->kind == NODE_CALL && call_may_act(program, value->first->symbol))
         symbol_at(program, place->symbol)->receives_blocks = true;
 }
 
 Node *parse_assignment(Parser *parser) {
-    Node *node = parse_conditional(parser);
+    Node *place = parse_conditional(parser);
     Symbol symbol = ahead(parser, 0);
     if (symbol != S_ASSIGN && (symbol >= S_IF || !assigned_operation[symbol]))
-        return node;
+        return place;
     parser->at++;
-    node = node_around(parser, NODE_ASSIGN, node);
-    node->symbol = assigned_operation[symbol];
-    node->second = parse_nested(parser, parse_assignment);
-    note_receiver(parser->program, node);
-    return node;
+    Node *value = parse_nested(parser, parse_assignment);
+    if (!parsing(parser))
+        return place;
+    note_assignment(parser->program, place, value);
+    return build_assignment(parser->program, assigned_operation[symbol], place, value);
 }
 
 Node *parse_expression(Parser *parser) {
     Node *node = parse_assignment(parser);
     while (parsing(parser) && accept(parser, S_COMMA)) {
-        node = node_around(parser, NODE_COMMA, node);
-        node->second = parse_assignment(parser);
+        Node *next = build_value(parser->program, parse_assignment(parser));
+        node = build(parser->program, node, NODE_COMMA, next->type, node, next);
     }
     return node;
-}
-
-static Node *parse_designated(Parser *parser) {
-    Node *node = node_here(parser, NODE_DESIGNATED);
-    if (accept(parser, S_DOT)) {
-        node->symbol = expect_name(parser);
-    } else if (accept(parser, S_OPEN_SQUARE)) {
-        node->first = parse_conditional(parser);
-        expect(parser, S_CLOSE_SQUARE);
-    } else {
-        parser_expected(parser, "\"=\"");
-    }
-    node->second = accept(parser, S_ASSIGN) ? parse_initialiser(parser)
-                                            : parse_nested(parser, parse_designated);
-    return node;
-}
-
-static Node *parse_list(Parser *parser) {
-    Node *list = node_here(parser, NODE_LIST);
-    open_bracket(parser, S_OPEN_BRACE);
-    for (Node **link = &list->first; ahead(parser, 0) != S_CLOSE_BRACE; link = &(*link)->next) {
-        bool designated = ahead(parser, 0) == S_DOT || ahead(parser, 0) == S_OPEN_SQUARE;
-        *link = designated ? parse_designated(parser) : parse_initialiser(parser);
-        if (!parsing(parser) || !accept(parser, S_COMMA))
-            break;
-    }
-    close_bracket(parser, S_CLOSE_BRACE);
-    return list;
-}
-
-Node *parse_initialiser(Parser *parser) {
-    return ahead(parser, 0) == S_OPEN_BRACE ? parse_nested(parser, parse_list)
-                                            : parse_assignment(parser);
 }

@@ -1,4 +1,4 @@
-#include "scenario/machine/calls.h"
+#include "scenario/machine/builtins.h"
 #include "scenario/parse/parser.h"
 
 Node *parse_statements(Parser *parser) {
@@ -16,45 +16,71 @@ Node *parse_statements(Parser *parser) {
 
 static Node *open_scope(Parser *parser) {
     Node *block = node_here(parser, NODE_BLOCK);
-    block->slot = (uint32_t)arrlenu(parser->locals);
+    block->slot = (uint32_t)parser->scope_start;
+    parser->scope_start = arrlenu(parser->shadowed);
     parser->scopes++;
     return block;
 }
 
 static Node *close_scope(Parser *parser, Node *block) {
-    block->number = parser->at ? parser->tokens[parser->at - 1].line : 0;
-    scope_leave(parser, block->slot);
+    size_t next = parser->at;
+    parser->at -= next > 0;
+    block->second = node_here(parser, NODE_SCOPE_END);
+    parser->at = next;
+    scope_leave(parser, parser->scope_start);
+    parser->scope_start = block->slot;
+    parser->scope = block->scope;
     parser->scopes--;
     return block;
 }
 
-static Node *parse_block(Parser *parser) {
+Node *parse_block(Parser *parser) {
     Node *block = open_scope(parser);
     block->first = parse_statements(parser);
     return close_scope(parser, block);
+}
+
+static Node *parse_test(Parser *parser) {
+    Node *test = parse_expression(parser);
+    if (!parsing(parser))
+        return test;
+    return build_binary(parser->program, S_AND_THEN, build_integer(parser->program, test, 1), test);
 }
 
 /* A keyword and the (test) after it. */
 static void parse_head(Parser *parser, Node *node) {
     parser->at++;
     open_bracket(parser, S_OPEN);
-    node->first = parse_expression(parser);
+    node->first = node->kind == NODE_SWITCH ? parse_expression(parser) : parse_test(parser);
     close_bracket(parser, S_CLOSE);
     node->end = previous_end(parser);
 }
 
 /* At the top level an `if` runs without waiting for an `else`, which is then a statement of its
- * own. Anywhere else the `else` must be seen first. */
+ * own. So the result of its test is kept. */
+static Node *remembered(Parser *parser, Node *test) {
+    Program *program = parser->program;
+    if (!program->last_test)
+        program->last_test =
+            scope_add_variable(parser, S_NONE, basic_type(program, BASIC_INT), true);
+    Node *variable = build_variable(program, test, program->last_test);
+    return build_assignment(program, S_NONE, variable, test);
+}
+
 static Node *parse_if_at(Parser *parser, bool top_level) {
     Node *node = node_here(parser, NODE_IF);
     parse_head(parser, node);
     node->second = parse_statement(parser);
-    if (top_level)
-        node->flags = NODE_AWAITS_ELSE;
-    else if (accept(parser, S_ELSE))
-        node->third = parse_statement(parser);
+    if (accept(parser, S_ELSE))
+        node->third = top_level && ahead(parser, 0) == S_IF && parser_descend(parser)
+                          ? parse_if_at(parser, true)
+                          : parse_statement(parser);
+    else if (top_level)
+        parser->else_may_follow = true;
     else if (!ahead(parser, 0) && !parser->final)
         parser_expected(parser, "\"else\"");
+    if (top_level && parsing(parser))
+        node->first = remembered(parser, node->first);
     return node;
 }
 
@@ -64,6 +90,7 @@ static Node *parse_if(Parser *parser) {
 
 static void parse_loop_body(Parser *parser, Node *loop) {
     Node *outer = parser->loop;
+    loop->scope = parser->scope;
     unsigned exits = parser->exits;
     parser->loop = loop;
     parser->loops++;
@@ -104,51 +131,92 @@ static Node *parse_for(Parser *parser) {
     Node *start = block->first = parse_statement(parser);
     start->next = loop;
     for (Node *node = start->first; start->kind == NODE_DECLARATION && node; node = node->next)
-        node->flags |= NODE_IN_REGISTER;
-    loop->first = ahead(parser, 0) == S_SEMICOLON ? NULL : parse_expression(parser);
+        node->variable->is_counter = true;
+    loop->first = ahead(parser, 0) == S_SEMICOLON ? NULL : parse_test(parser);
     expect(parser, S_SEMICOLON);
     loop->second = ahead(parser, 0) == S_CLOSE ? NULL : parse_expression(parser);
     close_bracket(parser, S_CLOSE);
     loop->end = previous_end(parser);
     parse_loop_body(parser, loop);
-    return close_scope(parser, block);
+    close_scope(parser, block);
+    block->second->start = loop->start;
+    block->second->end = loop->end;
+    block->second->line = loop->line;
+    return block;
 }
 
 static Node *parse_switch(Parser *parser) {
-    Node *node = node_here(parser, NODE_SWITCH), *outer = parser->loop;
+    Program *program = parser->program;
+    Node *node = node_here(parser, NODE_SWITCH), *loop = parser->loop, *outer = parser->selection;
     parse_head(parser, node);
+    Type *type = node->first->type;
+    node->type =
+        type_is_integer(type) ? type_promoted(program, type) : basic_type(program, BASIC_INT64);
+    if (parsing(parser))
+        node->first = build_convert(program, node->first, node->type);
     parser->loop = NULL;
-    parser->switches++;
-    node->second = parse_block(parser);
-    parser->switches--;
-    parser->loop = outer;
+    parser->selection = node;
+    node->second = parse_statement(parser);
+    parser->selection = outer;
+    parser->loop = loop;
+    return node;
+}
+
+/* A label is a part of the statement that follows it. That matters only where no braces do. */
+static Node *with_labelled(Parser *parser, Node *label) {
+    Symbol before = label->slot;
+    if (before != S_CLOSE && before != S_ELSE && before != S_DO)
+        return label;
+    Node *block = open_scope(parser);
+    block->first = label;
+    label->next = parse_statement(parser);
+    return close_scope(parser, block);
+}
+
+static Node *label_here(Parser *parser, NodeKind kind) {
+    Node *node = node_here(parser, kind);
+    node->slot = parser->at ? parser->tokens[parser->at - 1].symbol : S_NONE;
     return node;
 }
 
 static Node *parse_case(Parser *parser) {
-    Node *node = node_here(parser, NODE_CASE);
-    if (!parser->switches)
-        fail(parser->program, node->start, "\"%s\" belongs in a switch",
-             info_ahead(parser, 0)->key);
+    Program *program = parser->program;
+    Node *node = label_here(parser, NODE_CASE), *selection = parser->selection;
+    if (!selection) {
+        fail(program, node->start, "\"%s\" belongs in a switch", info_ahead(parser, 0)->key);
+        return node;
+    }
     if (parser->tokens[parser->at++].symbol == S_CASE) {
-        node->first = parse_conditional(parser);
-        node->second = accept(parser, S_ELLIPSIS) ? parse_conditional(parser) : node->first;
+        node->first = build_convert(program, parse_conditional(parser), selection->type);
+        if (accept(parser, S_ELLIPSIS))
+            node->second = build_convert(program, parse_conditional(parser), selection->type);
     }
     expect(parser, S_COLON);
-    return node;
+    node->third = selection->third;
+    selection->third = node;
+    return with_labelled(parser, node);
+}
+
+static Node *parse_result(Parser *parser) {
+    Program *program = parser->program;
+    Node *result = parse_expression(parser);
+    Type *type = parser->function ? parser->function->result : basic_type(program, BASIC_VOID);
+    return parsing(parser) ? build_convert(program, result, type) : result;
 }
 
 static Node *parse_jump(Parser *parser) {
     Node *node = node_here(parser, NODE_JUMP);
     Symbol keyword = node->symbol = parser->tokens[parser->at++].symbol;
     if (keyword == S_GOTO) {
-        node->first = node_for_name(parser, ahead(parser, 0));
-        expect_name(parser);
+        node->first = node_here(parser, NODE_NAME);
+        node->first->symbol = expect_name(parser);
     } else if (keyword == S_RETURN) {
         Symbol next = ahead(parser, 0);
-        if (next != S_SEMICOLON && next != S_CLOSE_BRACE && !starts_line(parser, 0))
-            node->first = parse_expression(parser);
-    } else if (!parser->loops && (keyword == S_CONTINUE || !parser->switches)) {
+        bool gives_value = parser->function && parser->function->result->kind != TYPE_VOID;
+        if (next != S_SEMICOLON && next != S_CLOSE_BRACE &&
+            (gives_value || !starts_line(parser, 0)))
+            node->first = parse_result(parser);
+    } else if (!parser->loops && (keyword == S_CONTINUE || !parser->selection)) {
         fail(parser->program, node->start, "\"%s\" belongs in a loop",
              spelling(parser->program, keyword));
     }
@@ -185,7 +253,7 @@ static void reject_lone_operand(Parser *parser, const Node *operand) {
         fail(program, operand->start, "text on its own does nothing");
         hint(program, "a caption is one line, as in: say \"text\"");
     }
-    if (operand->kind != NODE_GLOBAL || (alone && info->global) ||
+    if (operand->kind != NODE_NAME || (alone && is_variable(info)) ||
         (!ahead(parser, 0) && !parser->final))
         return;
     Spelling suggestion = {info->key};
@@ -214,21 +282,22 @@ static Node *parse_expression_statement(Parser *parser) {
     if (node->first->kind == NODE_CALL && ahead(parser, 0) == S_OPEN_BRACE && !parser->scopes &&
         parser->depth == 1 && parser->tokens[first + 1].symbol == S_OPEN && !parser->acts) {
         node->symbol = parser->tokens[first].symbol;
-        return parse_definition(parser, node, NULL, first + 1);
+        Type *type = type_make(&program->types, TYPE_FUNCTION, basic_type(program, BASIC_INT));
+        return parse_definition(parser, node, type, first + 1);
     }
     end_statement(parser);
     return node;
 }
 
 static Node *parse_label(Parser *parser) {
-    Node *node = node_here(parser, NODE_LABEL);
+    Node *node = label_here(parser, NODE_LABEL);
     node->symbol = expect_name(parser);
     if (!parser->scopes) {
         fail(parser->program, token_ahead(parser, 0)->start, "a directive takes no colon");
         hint(parser->program, "write it as in: heap 4K");
     }
     parser->at++;
-    return node;
+    return with_labelled(parser, node);
 }
 
 static Node *(*const by_first_token[S_SIZEOF])(Parser *parser) = {
@@ -240,6 +309,8 @@ static Node *(*const by_first_token[S_SIZEOF])(Parser *parser) = {
 };
 
 static Node *parse_any_statement(Parser *parser) {
+    while (info_ahead(parser, 0)->word == WORD_IGNORED)
+        parser->at++;
     Symbol first = ahead(parser, 0);
     const char *word = info_ahead(parser, 0)->key;
     if (first < S_SIZEOF && by_first_token[first])
@@ -249,6 +320,8 @@ static Node *parse_any_statement(Parser *parser) {
             return parse_label(parser);
         if (strcmp(word, "asm") == 0 || strncasecmp(word, "__asm", 5) == 0)
             return parse_assembly(parser);
+        if (info_ahead(parser, 0)->word == WORD_STATIC_ASSERT && ahead(parser, 1) == S_OPEN)
+            return parse_static_assert(parser);
         Node *directive = parse_directive(parser);
         if (directive)
             return directive;
@@ -270,18 +343,24 @@ Node *parse_statement(Parser *parser) {
 }
 
 Node *parse_top_level(Parser *parser) {
+    Program *program = parser->program;
     Node *earlier_if = NULL;
-    parser->acts = false;
+    bool else_may_follow = parser->else_may_follow;
+    unsigned depth = parser->depth;
+    parser->acts = parser->else_may_follow = false;
     if (ahead(parser, 0) == S_ELSE) {
-        earlier_if = node_around(parser, NODE_IF, node_here(parser, NODE_LAST_TEST));
-        earlier_if->flags = NODE_AWAITS_ELSE;
-        if (!parser->else_may_follow)
-            fail(parser->program, earlier_if->start, "this else has no if");
+        earlier_if = node_here(parser, NODE_IF);
+        if (!else_may_follow) {
+            fail(program, earlier_if->start, "this else has no if");
+            return earlier_if;
+        }
+        earlier_if->first = build_variable(program, earlier_if, program->last_test);
         parser->at++;
     }
     Node *node = ahead(parser, 0) == S_IF ? parse_if_at(parser, true) : parse_statement(parser);
-    if (parsing(parser))
-        parser->else_may_follow = node->kind == NODE_IF;
+    parser->depth = depth;
+    if (!parsing(parser))
+        parser->else_may_follow = else_may_follow;
     if (earlier_if)
         earlier_if->third = node;
     return earlier_if ? earlier_if : node;
@@ -290,11 +369,14 @@ Node *parse_top_level(Parser *parser) {
 void parse_function(Program *program, Function *function) {
     Parser parser = parser_open(program, function->tokens, arrlenu(function->tokens),
                                 arrlast(function->tokens).end);
+    parser.function = function;
     Node *body = open_scope(&parser);
-    function->parameters = parse_parameters(&parser);
+    body->start = function->start;
+    body->first = parse_parameters(&parser, function);
+    body->end = previous_end(&parser);
     while (ahead(&parser, 0) && ahead(&parser, 0) != S_OPEN_BRACE)
         parser.at++;
-    body->first = parse_statements(&parser);
+    body->first->next = parse_statements(&parser);
     function->body = close_scope(&parser, body);
     program->nodes.kept = program->nodes.count;
     parser_close(&parser);

@@ -26,15 +26,24 @@ static size_t past_stars(const Parser *parser, size_t distance) {
     return distance;
 }
 
+static bool begins_specifiers(const Parser *parser, size_t distance) {
+    const SymbolInfo *info = info_ahead(parser, distance);
+    if (info->word == WORD_TYPEOF || info->word == WORD_ALIGNAS)
+        return !info->variable && (ahead(parser, distance + 1) == S_OPEN || *info->key == '_');
+    return info->word == WORD_AUTO_TYPE || is_type_keyword(ahead(parser, distance));
+}
+
 bool starts_type_name(const Parser *parser, size_t distance) {
     const SymbolInfo *info = info_ahead(parser, distance);
-    if (!is_name(info) || info->local)
-        return is_type_keyword(ahead(parser, distance));
+    if (begins_specifiers(parser, distance))
+        return true;
+    if (!is_name(info) || is_variable(info) || info->word)
+        return false;
     size_t closing = past_stars(parser, distance + 1);
     if (info->type || is_type_keyword(ahead(parser, distance + 1)) ||
-        is_name(info_ahead(parser, distance + 1)))
+        (is_name(info_ahead(parser, distance + 1)) && !info->prototype))
         return true;
-    if (ahead(parser, closing) != S_CLOSE || info->global || info->function)
+    if (ahead(parser, closing) != S_CLOSE || info->prototype)
         return false;
     Symbol next = ahead(parser, closing + 1);
     bool operand_follows = info_ahead(parser, closing + 1)->kind >= SYMBOL_NAME || next == S_OPEN ||
@@ -45,8 +54,10 @@ bool starts_type_name(const Parser *parser, size_t distance) {
 
 bool starts_declaration(const Parser *parser) {
     const SymbolInfo *info = info_ahead(parser, 0);
-    if (!is_name(info) || info->local)
-        return is_type_keyword(ahead(parser, 0));
+    if (begins_specifiers(parser, 0))
+        return true;
+    if (!is_name(info) || (info->variable && info->variable->is_local))
+        return false;
     if (is_type_keyword(ahead(parser, 1)))
         return info->type || !starts_line(parser, 1);
     size_t name = past_stars(parser, 1);
@@ -55,109 +66,13 @@ bool starts_declaration(const Parser *parser) {
     return info->type || looks_like_type(info->key) || !starts_line(parser, 1);
 }
 
-static bool is_packing_word(const char *word) {
-    return strcasecmp(word + strspn(word, "_"), "packed") == 0 || strcmp(word, "__packed__") == 0;
-}
-
-/* Passes a word and its arguments. What it says about layout goes to `record`, if there is one. */
-static void skip_attribute(Parser *parser, Type *record) {
-    size_t first = parser->at++;
-    if (ahead(parser, 0) == S_OPEN && !starts_line(parser, 0))
-        skip_brackets(parser);
-    for (size_t i = first; record && i < parser->at; i++) {
-        const char *word = spelling(parser->program, parser->tokens[i].symbol);
-        record->pack_bytes = is_packing_word(word) ? 1 : record->pack_bytes;
-        record->overaligned |= strcasestr(word, "align") != NULL;
-    }
-}
-
-static void skip_attributes(Parser *parser, Type *record) {
-    while (ahead(parser, 0) == S_ATTRIBUTE || is_packing_word(info_ahead(parser, 0)->key))
-        skip_attribute(parser, record);
-}
-
-static void parse_members(Parser *parser, Type *record) {
-    while (parsing(parser) && ahead(parser, 0) != S_CLOSE_BRACE) {
-        size_t first = parser->at;
-        Specifiers specifiers = parse_specifiers(parser);
-        do {
-            Declarator declarator = parse_declarator(parser, &specifiers);
-            Member member = {declarator.name, declarator.type};
-            if (accept(parser, S_COLON))
-                member.bits = parse_conditional(parser);
-            arrput(record->members, member);
-        } while (parsing(parser) && accept(parser, S_COMMA));
-        for (size_t i = first; i + 1 < parser->at; i++)
-            record->overaligned |=
-                parser->tokens[i + 1].symbol == S_OPEN &&
-                strcasestr(spelling(parser->program, parser->tokens[i].symbol), "align");
-        if (!accept(parser, S_SEMICOLON) && ahead(parser, 0) != S_CLOSE_BRACE &&
-            (parser->at == first || !starts_line(parser, 0)))
-            parser_expected(parser, "\";\"");
-    }
-}
-
-/* Each constant becomes the declaration of a global. */
-static void parse_constants(Parser *parser, Type *type) {
-    for (Symbol previous = S_NONE; parsing(parser) && ahead(parser, 0) != S_CLOSE_BRACE;) {
-        Node *constant = node_here(parser, NODE_VARIABLE);
-        constant->flags = NODE_IS_CONST | NODE_IN_REGISTER;
-        constant->symbol = expect_name(parser);
-        constant->first = accept(parser, S_ASSIGN) ? parse_conditional(parser) : NULL;
-        if (!constant->first && previous) {
-            constant->first = node_around(parser, NODE_BINARY, node_for_name(parser, previous));
-            constant->first->symbol = S_PLUS;
-            constant->first->second = node_here(parser, NODE_INTEGER);
-            constant->first->second->number = 1;
-        } else if (!constant->first) {
-            constant->first = node_here(parser, NODE_INTEGER);
-        }
-        if (parser->constants_end) {
-            *parser->constants_end = constant;
-            parser->constants_end = &constant->next;
-        }
-        arrput(type->members, (Member){previous = constant->symbol});
-        if (!accept(parser, S_COMMA))
-            break;
-    }
-}
-
-static Type *parse_tagged(Parser *parser) {
-    Program *program = parser->program;
-    Symbol keyword = parser->tokens[parser->at++].symbol;
-    Type head = {.pack_bytes = program->pack_bytes};
-    skip_attributes(parser, &head);
-    Symbol tag = ahead(parser, 0) == S_OPEN_BRACE ? S_NONE : expect_name(parser);
-    bool has_body = ahead(parser, 0) == S_OPEN_BRACE;
-    Type *type = symbol_at(program, tag)->tag;
-    if (!type || (has_body && type->members)) {
-        type = type_make(&program->types, TYPE_STRUCT, NULL);
-        type->name = tag;
-        symbol_at(program, tag)->tag = tag ? type : NULL;
-    }
-    if (!type->members)
-        type->kind = keyword == S_ENUM ? TYPE_ENUM : keyword == S_UNION ? TYPE_UNION : TYPE_STRUCT;
-    if (!has_body || !parser_descend(parser))
-        return type;
-    open_bracket(parser, S_OPEN_BRACE);
-    (keyword == S_ENUM ? parse_constants : parse_members)(parser, type);
-    close_bracket(parser, S_CLOSE_BRACE);
-    type->pack_bytes = head.pack_bytes;
-    type->overaligned |= head.overaligned;
-    type->layout_target = 0;
-    skip_attributes(parser, type);
-    program->nodes.kept = program->nodes.count;
-    parser->depth--;
-    return type;
-}
-
 /* How often each keyword from void to unsigned was written. */
 typedef struct {
     unsigned of[S_UNSIGNED - S_VOID + 1];
 } Words;
 #define WRITTEN(words, keyword) ((words)->of[(keyword)-S_VOID])
 
-static BasicType basic_type(const Words *words) {
+static BasicType written_type(const Words *words) {
     static const struct {
         Symbol keyword;
         unsigned times;
@@ -170,27 +85,48 @@ static BasicType basic_type(const Words *words) {
         i++;
     if (rules[i].type < BASIC_CHAR)
         return rules[i].type + (rules[i].type == BASIC_DOUBLE && WRITTEN(words, S_LONG));
+    if (rules[i].type == BASIC_CHAR && !WRITTEN(words, S_SIGNED) && !WRITTEN(words, S_UNSIGNED))
+        return BASIC_PLAIN_CHAR;
     return rules[i].type + (WRITTEN(words, S_UNSIGNED) > 0);
+}
+
+/* typeof(...), or _Atomic with or without a type of its own. */
+static void parse_typeof(Parser *parser, Specifiers *specifiers) {
+    parser->at++;
+    if (ahead(parser, 0) != S_OPEN || !parser_descend(parser))
+        return;
+    open_bracket(parser, S_OPEN);
+    specifiers->type =
+        starts_type_name(parser, 0) ? parse_type_name(parser) : parse_expression(parser)->type;
+    close_bracket(parser, S_CLOSE);
+    parser->depth--;
 }
 
 static bool parse_specifier_keyword(Parser *parser, Specifiers *specifiers, Words *words) {
     Symbol symbol = ahead(parser, 0);
-    if (!is_type_keyword(symbol))
+    SpecialWord word = info_ahead(parser, 0)->word;
+    if (!begins_specifiers(parser, 0) && word != WORD_IGNORED)
         return false;
-    if (symbol == S_ATTRIBUTE) {
-        skip_attribute(parser, NULL);
+    if (symbol == S_ATTRIBUTE || word == WORD_ALIGNAS) {
+        parse_attribute(parser, &specifiers->attributes);
+    } else if (word == WORD_TYPEOF) {
+        parse_typeof(parser, specifiers);
     } else if (symbol >= S_STRUCT && symbol <= S_ENUM) {
         specifiers->type = parse_tagged(parser);
     } else if (symbol <= S_UNSIGNED) {
         parser->at++;
         WRITTEN(words, symbol)++;
-        specifiers->type = &parser->program->types.basic[basic_type(words)];
+        specifiers->type = basic_type(parser->program, written_type(words));
     } else {
         parser->at++;
         specifiers->is_typedef |= symbol == S_TYPEDEF;
-        specifiers->flags |= (symbol == S_CONST ? NODE_IS_CONST : 0) |
-                             (symbol == S_STATIC ? NODE_IS_STATIC : 0) |
-                             (symbol == S_EXTERN ? NODE_IS_EXTERN : 0);
+        specifiers->is_const |= symbol == S_CONST;
+        specifiers->is_volatile |= symbol == S_VOLATILE;
+        specifiers->is_static |= symbol == S_STATIC;
+        specifiers->is_extern |= symbol == S_EXTERN;
+        specifiers->is_inferred |= word == WORD_AUTO_TYPE;
+        if (word == WORD_AUTO_TYPE)
+            specifiers->type = basic_type(parser->program, BASIC_ANY);
     }
     return true;
 }
@@ -198,7 +134,7 @@ static bool parse_specifier_keyword(Parser *parser, Specifiers *specifiers, Word
 /* Whether the next name is one that a declaration could do without. */
 static bool is_decoration(const Parser *parser, bool has_type) {
     Symbol next = ahead(parser, 1);
-    if (starts_line(parser, 1) || next == S_ATTRIBUTE || (!has_type && info_ahead(parser, 0)->type))
+    if (starts_line(parser, 1) || next == S_ATTRIBUTE || next == S_OPEN || (!has_type && info_ahead(parser, 0)->type))
         return false;
     if (is_type_keyword(next))
         return !is_qualifier(next) || strncmp(info_ahead(parser, 0)->key, "__", 2) == 0;
@@ -214,7 +150,6 @@ Specifiers parse_specifiers(Parser *parser) {
     Program *program = parser->program;
     Specifiers specifiers = {0};
     Words words = {0};
-    bool packed = false;
     while (parsing(parser)) {
         if (specifiers.type && !parser->brackets && starts_line(parser, 0) &&
             is_type_keyword(ahead(parser, 0)) &&
@@ -225,8 +160,7 @@ Specifiers parse_specifiers(Parser *parser) {
         if (!is_name(info_ahead(parser, 0)))
             break;
         if (is_decoration(parser, specifiers.type)) {
-            packed |= is_packing_word(info_ahead(parser, 0)->key);
-            parser->at++;
+            parse_attribute(parser, &specifiers.attributes);
         } else if (specifiers.type) {
             break;
         } else if (!(specifiers.type = info_ahead(parser, 0)->type)) {
@@ -240,39 +174,96 @@ Specifiers parse_specifiers(Parser *parser) {
         parser_expected(parser, "a type");
     if (!specifiers.type)
         specifiers.type = &program->types.basic[BASIC_INT];
-    if (packed && type_is_record(specifiers.type))
-        specifiers.type->pack_bytes = 1;
+    /* Keil's __packed stands before the struct. */
+    if (specifiers.attributes.is_keil_packed && type_is_record(specifiers.type)) {
+        specifiers.type->is_packed = true;
+        specifiers.type->layout_target = 0;
+    }
     return specifiers;
+}
+
+static bool is_trailing_attribute(const Parser *parser, size_t distance) {
+    const SymbolInfo *info = info_ahead(parser, distance);
+    bool shouts = !info->key[strspn(info->key, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
+    return ahead(parser, distance) == S_ATTRIBUTE ||
+           (is_name(info) && !info->type && !starts_line(parser, distance) &&
+            (shouts || *info->key == '_' || strcmp(info->key, "asm") == 0));
+}
+
+/* A function that is not defined cannot write through a pointer to const. */
+static Type *parse_function_type(Parser *parser, Type *result) {
+    Type *type = type_make(&parser->program->types, TYPE_FUNCTION, result);
+    size_t first = parser->at;
+    skip_brackets(parser);
+    bool before_star = true;
+    for (size_t i = first, parameter = 0, depth = 0; i < parser->at && parameter < 64; i++) {
+        Symbol symbol = parser->tokens[i].symbol;
+        depth += (symbol == S_OPEN) - (symbol == S_CLOSE);
+        parameter += depth == 1 && symbol == S_COMMA;
+        before_star = symbol == S_COMMA || (before_star && symbol != S_STAR);
+        if (depth == 1 && symbol == S_CONST && before_star)
+            type->const_parameters |= 1ULL << parameter;
+    }
+    return type;
+}
+
+static void set_length(Program *program, Type *array, Node *length) {
+    Value value = node_constant(program, length);
+    if (value_is_known(value) && (int64_t)value.bits < 0) {
+        fail(program, length->start, "an array's length cannot be negative");
+    } else if (value_is_known(value)) {
+        array->length = (int64_t)value.bits;
+    } else if (length->kind == NODE_CONSTANT || value_reason(value) == REASON_SIZE ||
+               !(is_variable(symbol_at(program, value_cause(value))) ||
+                 value_reason(value) == REASON_RESULT)) {
+        array->unknown = value_cause(value);
+    } else {
+        array->length_node = build_convert(program, length, basic_type(program, BASIC_SIZE));
+        program->nodes.kept = program->nodes.count;
+    }
 }
 
 static Type *parse_suffixes(Parser *parser, Type *base, Declarator *declarator) {
     Program *program = parser->program;
-    if (ahead(parser, 0) == S_OPEN && (parser->brackets || !starts_line(parser, 0))) {
+    if (ahead(parser, 0) == S_OPEN &&
+        (parser->brackets || !starts_line(parser, 0) || (declarator->name && !parser->scopes))) {
         declarator->parameters = parser->at;
-        skip_brackets(parser);
-        return type_make(&program->types, TYPE_FUNCTION, base);
+        return parse_function_type(parser, base);
     }
     if (ahead(parser, 0) != S_OPEN_SQUARE || !parser_descend(parser))
         return base;
     open_bracket(parser, S_OPEN_SQUARE);
-    const Node *length = ahead(parser, 0) == S_CLOSE_SQUARE ? NULL : parse_assignment(parser);
+    while (is_qualifier(ahead(parser, 0)) || ahead(parser, 0) == S_STATIC)
+        parser->at++;
+    Node *length = ahead(parser, 0) == S_CLOSE_SQUARE ? NULL : parse_assignment(parser);
     close_bracket(parser, S_CLOSE_SQUARE);
     Type *array = type_make(&program->types, TYPE_ARRAY, parse_suffixes(parser, base, declarator));
-    array->length_node = length;
-    program->nodes.kept = program->nodes.count;
+    if (length && parsing(parser))
+        set_length(program, array, length);
     parser->depth--;
     return array;
+}
+
+/* In `int (*f)(int)` and `int (f)(int)`, but not in `int (int)`. */
+static bool opens_inner_declarator(const Parser *parser) {
+    const SymbolInfo *info = info_ahead(parser, 1);
+    return ahead(parser, 0) == S_OPEN &&
+           (ahead(parser, 1) == S_STAR || ahead(parser, 1) == S_OPEN ||
+            (is_name(info) && !info->type && !info->word));
 }
 
 static void parse_direct(Parser *parser, Declarator *declarator) {
     while (accept(parser, S_STAR)) {
         declarator->type = type_pointer_to(&parser->program->types, declarator->type);
         declarator->is_const = false;
-        while (is_qualifier(ahead(parser, 0)) ||
-               is_spelt(parser->program, ahead(parser, 0), "__restrict"))
+        while (is_qualifier(ahead(parser, 0)) || info_ahead(parser, 0)->word == WORD_IGNORED)
             declarator->is_const |= parser->tokens[parser->at++].symbol == S_CONST;
+        parse_attributes(parser, &declarator->attributes);
+        while (is_name(info_ahead(parser, 0)) && is_name(info_ahead(parser, 1)) &&
+               is_decoration(parser, true) && !is_trailing_attribute(parser, 1))
+            parse_attribute(parser, &declarator->attributes);
     }
-    if (ahead(parser, 0) != S_OPEN || ahead(parser, 1) != S_STAR) {
+    if (!opens_inner_declarator(parser)) {
         if (is_name(info_ahead(parser, 0)))
             declarator->name = expect_name(parser);
         declarator->type = parse_suffixes(parser, declarator->type, declarator);
@@ -292,18 +283,12 @@ static void parse_direct(Parser *parser, Declarator *declarator) {
     parser->depth--;
 }
 
-static bool is_trailing_attribute(const Parser *parser) {
-    const char *word = info_ahead(parser, 0)->key;
-    bool shouts = !word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
-    return ahead(parser, 0) == S_ATTRIBUTE ||
-           (is_name(info_ahead(parser, 0)) && !starts_line(parser, 0) && (shouts || *word == '_'));
-}
-
 Declarator parse_declarator(Parser *parser, const Specifiers *specifiers) {
-    Declarator declarator = {specifiers->type, .is_const = specifiers->flags & NODE_IS_CONST};
+    Declarator declarator = {specifiers->type, .is_const = specifiers->is_const,
+                             .attributes = specifiers->attributes};
     parse_direct(parser, &declarator);
-    while (parsing(parser) && is_trailing_attribute(parser))
-        skip_attribute(parser, NULL);
+    while (parsing(parser) && is_trailing_attribute(parser, 0))
+        parse_attribute(parser, &declarator.attributes);
     return declarator;
 }
 

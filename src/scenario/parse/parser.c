@@ -3,6 +3,55 @@
 
 #include "base/text/utf8.h"
 
+static const struct {
+    const char *spelling;
+    SpecialWord word;
+} special_words[] = {
+    {"__extension__", WORD_IGNORED},
+    {"__restrict", WORD_IGNORED},
+    {"__restrict__", WORD_IGNORED},
+    {"__inline", WORD_IGNORED},
+    {"__inline__", WORD_IGNORED},
+    {"__volatile__", WORD_IGNORED},
+    {"_Noreturn", WORD_IGNORED},
+    {"_Thread_local", WORD_IGNORED},
+    {"typeof", WORD_TYPEOF},
+    {"__typeof", WORD_TYPEOF},
+    {"__typeof__", WORD_TYPEOF},
+    {"_Atomic", WORD_TYPEOF},
+    {"__auto_type", WORD_AUTO_TYPE},
+    {"_Alignas", WORD_ALIGNAS},
+    {"alignas", WORD_ALIGNAS},
+    {"_Static_assert", WORD_STATIC_ASSERT},
+    {"static_assert", WORD_STATIC_ASSERT},
+    {"_Alignof", WORD_ALIGNOF},
+    {"alignof", WORD_ALIGNOF},
+    {"__alignof", WORD_ALIGNOF},
+    {"__alignof__", WORD_ALIGNOF},
+    {"_Generic", WORD_GENERIC},
+    {"offsetof", WORD_OFFSETOF},
+    {"__builtin_offsetof", WORD_OFFSETOF},
+    {"va_start", WORD_VA_START},
+    {"__builtin_va_start", WORD_VA_START},
+    {"va_arg", WORD_VA_ARG},
+    {"__builtin_va_arg", WORD_VA_ARG},
+    {"va_copy", WORD_VA_COPY},
+    {"__builtin_va_copy", WORD_VA_COPY},
+    {"__builtin_types_compatible_p", WORD_SAME_TYPES},
+    {"__builtin_constant_p", WORD_CONSTANT_P},
+    {"__builtin_expect", WORD_EXPECT},
+    {"__func__", WORD_FUNCTION_NAME},
+    {"__FUNCTION__", WORD_FUNCTION_NAME},
+    {"__PRETTY_FUNCTION__", WORD_FUNCTION_NAME},
+};
+
+void parser_name_special_words(Program *program) {
+    for (size_t i = 0; i < COUNT_OF(special_words); i++) {
+        Symbol name = intern_name(program, special_words[i].spelling);
+        symbol_at(program, name)->word = special_words[i].word;
+    }
+}
+
 Parser parser_open(Program *program, const Token *tokens, size_t count, uint32_t end_offset) {
     return (Parser){program,
                     tokens,
@@ -14,7 +63,7 @@ Parser parser_open(Program *program, const Token *tokens, size_t count, uint32_t
 
 void parser_close(Parser *parser) {
     scope_leave(parser, 0);
-    arrfree(parser->locals);
+    arrfree(parser->shadowed);
 }
 
 static void reject_stray(Program *program, const Token *token) {
@@ -43,7 +92,7 @@ void parser_expected(Parser *parser, const char *wanted) {
     else if (info->kind == SYMBOL_STRAY)
         reject_stray(program, token);
     else if (info->kind == SYMBOL_UNDECIDED)
-        fail_unknown(program, token->start, value_unknown(token->symbol, 0), "this macro");
+        fail_unknown(program, token->start, value_unknown(token->symbol, REASON_UNDEFINED), "this macro");
     else if (!token->symbol || (parser->at && starts_line(parser, 0) && info->kind))
         fail(program, previous_end(parser), "%s is missing here", wanted);
     else
@@ -111,37 +160,75 @@ void end_statement(Parser *parser) {
 Node *node_here(Parser *parser, NodeKind kind) {
     const Token *token = token_ahead(parser, 0);
     Node *node = nodes_add(&parser->program->nodes);
-    *node = (Node){kind, .start = token->start, .end = token->end, .line = token->line};
+    *node = (Node){kind, .start = token->start, .end = token->end, .line = token->line,
+                   .type = basic_type(parser->program, BASIC_INT)};
+    if (kind >= NODE_EXPRESSION)
+        node->scope = parser->scope;
     return node;
 }
 
-Node *node_around(Parser *parser, NodeKind kind, Node *first) {
-    Node *node = nodes_add(&parser->program->nodes);
-    *node = (Node){kind, .start = first->start, .line = first->line, .first = first};
-    return node;
+SymbolInfo *scope_declare(Parser *parser, Symbol name) {
+    SymbolInfo *info = symbol_at(parser->program, name);
+    if (parser->scopes)
+        arrput(parser->shadowed, ((Shadowed){name, info->type, info->tag, info->variable}));
+    return info;
 }
 
-Node *node_for_name(Parser *parser, Symbol name) {
-    uint32_t local = symbol_at(parser->program, name)->local;
-    Node *node = node_here(parser, local ? NODE_LOCAL : NODE_GLOBAL);
-    node->symbol = name;
-    node->slot = local - 1;
-    return node;
-}
-
-void declare_name(Parser *parser, Node *variable) {
-    if (!parser->scopes)
-        return;
-    SymbolInfo *info = symbol_at(parser->program, variable->symbol);
-    variable->flags |= NODE_IS_LOCAL;
-    variable->slot = (uint32_t)arrlenu(parser->locals);
-    arrput(parser->locals, ((Local){variable->symbol, info->local}));
-    info->local = variable->slot + 1;
-}
-
-void scope_leave(Parser *parser, size_t first_slot) {
-    while (arrlenu(parser->locals) > first_slot) {
-        Local local = arrpop(parser->locals);
-        symbol_at(parser->program, local.name)->local = local.outer;
+Identifier *scope_add_variable(Parser *parser, Symbol name, Type *type, bool is_static) {
+    Program *program = parser->program;
+    Identifier *variable = name && !parser->scopes ? symbol_at(program, name)->variable : NULL;
+    is_static |= !parser->scopes;
+    if (!variable || variable->is_constant)
+        variable = program_add_variable(program, name, is_static);
+    /* `extern int table[];` may follow the definition. */
+    if (type->kind != TYPE_ARRAY || type->length != LENGTH_OPEN || type->length_node ||
+        type->unknown || variable->type->kind != TYPE_ARRAY)
+        variable->type = type;
+    variable->is_declared = true;
+    variable->is_local = parser->scopes;
+    variable->in_memory = is_static || !type_is_number(type);
+    if (!is_static) {
+        variable->outer = parser->scope;
+        parser->scope = variable;
     }
+    if (name) {
+        SymbolInfo *info = scope_declare(parser, name);
+        info->variable = variable;
+        info->type = NULL;
+    }
+    return variable;
+}
+
+void scope_leave(Parser *parser, size_t first_shadowed) {
+    while (arrlenu(parser->shadowed) > first_shadowed) {
+        Shadowed old = arrpop(parser->shadowed);
+        SymbolInfo *info = symbol_at(parser->program, old.name);
+        info->type = old.type;
+        info->tag = old.tag;
+        info->variable = old.variable;
+    }
+}
+
+Value evaluate_tokens(Program *program, const Token *tokens, size_t count, uint32_t end_offset) {
+    size_t node_count = program->nodes.count;
+    Parser parser = parser_open(program, tokens, count, end_offset);
+    parser.brackets = 1;
+    Node *node = parse_expression(&parser);
+    if (parser.at < count)
+        parser_expected(&parser, "an operator");
+    if (node->type->kind == TYPE_REAL)
+        fail(program, node->start, "a whole number is needed here");
+    Value value = node_constant(program, node);
+    parser_close(&parser);
+    nodes_rewind(&program->nodes, node_count);
+    return value;
+}
+
+void program_declare_tokens(Program *program, const Token *tokens, size_t count) {
+    size_t node_count = program->nodes.count;
+    Parser parser = parser_open(program, tokens, count, 0);
+    while (parser.at < count && parsing(&parser))
+        parse_declaration(&parser);
+    parser_close(&parser);
+    nodes_rewind(&program->nodes, node_count);
 }

@@ -5,12 +5,35 @@
  * other waits to see whether the next line goes on with it. */
 #pragma once
 
-#include "scenario/program.h"
+#include "scenario/parse/typing.h"
 
+/* Words that have a meaning of their own only where C gives them one, so that they stay names. */
+typedef enum {
+    WORD_PLAIN,
+    WORD_IGNORED, /* __extension__, __restrict */
+    WORD_TYPEOF,
+    WORD_AUTO_TYPE,
+    WORD_ALIGNAS,
+    WORD_STATIC_ASSERT,
+    /* Those from here on begin an expression; see parse_special.c. */
+    WORD_ALIGNOF,
+    WORD_GENERIC,
+    WORD_OFFSETOF,
+    WORD_VA_START,
+    WORD_VA_ARG,
+    WORD_VA_COPY,
+    WORD_SAME_TYPES,
+    WORD_CONSTANT_P,
+    WORD_EXPECT,
+    WORD_FUNCTION_NAME,
+} SpecialWord;
+
+/* What a name meant before a block declared it again. */
 typedef struct {
     Symbol name;
-    uint32_t outer; /* What SymbolInfo.local was before. */
-} Local;
+    Type *type, *tag;
+    Identifier *variable;
+} Shadowed;
 
 typedef struct {
     Program *program;
@@ -20,14 +43,18 @@ typedef struct {
     bool final;   /* No more tokens will come. */
     bool starved; /* It stopped for want of tokens, with no error. */
     bool acts;    /* The statement so far has a heap call, or a call of a function that is known. */
-    bool else_may_follow;
+    bool else_may_follow, in_attribute;
     unsigned brackets, depth, scopes;
-    Local *locals;                    /* stb_ds array, by slot. */
-    Node *loop;                       /* The innermost, unless a switch is nearer. */
-    unsigned loops, switches, exits;  /* Those around here; returns and gotos so far. */
-    Node *constants, **constants_end; /* Of enums in the declaration being read. */
+    Function *function;    /* NULL at the top level. */
+    Shadowed *shadowed;    /* stb_ds array. */
+    size_t scope_start;    /* The first of those that the innermost block has declared. */
+    Identifier *scope;     /* The latest local variable. */
+    Node *loop;            /* The innermost, unless a switch is nearer. */
+    Node *selection;       /* The innermost switch. */
+    unsigned loops, exits; /* Those around here; returns and gotos so far. */
 } Parser;
 
+void parser_name_special_words(Program *program);
 Parser parser_open(Program *program, const Token *tokens, size_t count, uint32_t end_offset);
 void parser_close(Parser *parser);
 
@@ -35,7 +62,11 @@ void parser_close(Parser *parser);
 Node *parse_top_level(Parser *parser);
 /* Fills in its parameters and body. */
 void parse_function(Program *program, Function *function);
-Node *parse_expression(Parser *parser);
+/* Reads expanded tokens as one constant expression. The result is a signed whole number, or an
+ * unknown that names what it depends on. */
+Value evaluate_tokens(Program *program, const Token *tokens, size_t count, uint32_t end_offset);
+/* Reads declarations of types and enums, as from a header. */
+void program_declare_tokens(Program *program, const Token *tokens, size_t count);
 
 /* The rest is for the parser's own files. */
 
@@ -76,17 +107,26 @@ void skip_brackets(Parser *parser);
 bool parser_descend(Parser *parser);
 void end_statement(Parser *parser);
 
-/* A node that starts at the next token; one that starts with `first` and holds it. */
 Node *node_here(Parser *parser, NodeKind kind);
-Node *node_around(Parser *parser, NodeKind kind, Node *first);
-Node *node_for_name(Parser *parser, Symbol name);
-/* Gives a NODE_VARIABLE its slot, unless it is at the top level. */
-void declare_name(Parser *parser, Node *variable);
-void scope_leave(Parser *parser, size_t first_slot);
+/* Before a name gets a new meaning: keeps the old one until the block ends. */
+SymbolInfo *scope_declare(Parser *parser, Symbol name);
+/* A variable of the current scope. At the top level it may have been declared before. */
+Identifier *scope_add_variable(Parser *parser, Symbol name, Type *type, bool is_static);
+void scope_leave(Parser *parser, size_t first_shadowed);
+/* Declared, or assigned to. */
+static inline bool is_variable(const SymbolInfo *info) {
+    return info->variable && (info->variable->is_declared || info->variable->is_assigned);
+}
 
+Node *parse_expression(Parser *parser);
 Node *parse_assignment(Parser *parser);
 Node *parse_conditional(Parser *parser);
-Node *parse_initialiser(Parser *parser);
+/* NULL, with nothing read, unless the next word begins one of the forms in parse_special.c. */
+Node *parse_special(Parser *parser);
+/* Fills in a NODE_DEFINE from what follows its =. That may complete its variable's type. */
+void parse_initialiser(Parser *parser, Node *definition);
+Type *string_type(Program *program, Symbol string);
+Node *parse_block(Parser *parser);
 /* Whether an operator at the start of a line goes on with the line before. */
 bool operator_continues(const Parser *parser);
 Node *parse_statement(Parser *parser);
@@ -97,14 +137,23 @@ bool starts_declaration(const Parser *parser);
 bool starts_type_name(const Parser *parser, size_t distance);
 Type *parse_type_name(Parser *parser);
 Node *parse_declaration(Parser *parser);
-Node *parse_parameters(Parser *parser);
+/* Returns the NODE_DECLARATION that works out the lengths of the parameters' arrays. */
+Node *parse_parameters(Parser *parser, Function *function);
 /* Takes the tokens from `first`, the ( of its parameters, to the } of the body that comes next. */
-Node *parse_definition(Parser *parser, Node *head, Type *result, size_t first);
+Node *parse_definition(Parser *parser, Node *head, Type *type, size_t first);
+
+typedef struct {
+    bool is_packed, is_keil_packed, is_weak, is_constructor, is_destructor;
+    uint32_t align_bytes;
+    Symbol cleanup;
+    Symbol unknown; /* A word that changes the layout in a way that is not known. */
+} AttributeSet;
 
 typedef struct {
     Type *type;
-    bool is_typedef;
-    uint8_t flags; /* For the variables. */
+    bool is_inferred; /* __auto_type */
+    bool is_typedef, is_static, is_extern, is_const, is_volatile;
+    AttributeSet attributes;
 } Specifiers;
 
 typedef struct {
@@ -112,8 +161,14 @@ typedef struct {
     Symbol name;
     bool is_const;
     size_t parameters; /* The token that opens them, if it names a function. */
+    AttributeSet attributes;
 } Declarator;
 
+/* Passes a word and its arguments, and notes what they say. */
+void parse_attribute(Parser *parser, AttributeSet *attributes);
+void parse_attributes(Parser *parser, AttributeSet *attributes);
+Type *parse_tagged(Parser *parser); /* From struct, union or enum on. */
+Node *parse_static_assert(Parser *parser);
 Specifiers parse_specifiers(Parser *parser);
 Declarator parse_declarator(Parser *parser, const Specifiers *specifiers);
 

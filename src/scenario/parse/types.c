@@ -1,20 +1,23 @@
-#include "scenario/machine/evaluate.h"
+#include "scenario/program.h"
 
-enum { MAX_ANONYMOUS_DEPTH = 4 };
 #define MAX_TYPE_BYTES ((uint64_t)1 << 48)
 
 #define BYTES(cortex_m, host64, avr)                                                               \
     .bytes = {[TARGET_CORTEX_M] = cortex_m, [TARGET_HOST64] = host64, [TARGET_AVR] = avr}
 #define INTEGERS(id, ...)                                                                          \
-    [id] = {TYPE_INTEGER, false, BYTES(__VA_ARGS__)},                                              \
-    [id + 1] = {TYPE_INTEGER, true, BYTES(__VA_ARGS__)}
+    [id] = {TYPE_INTEGER, BYTES(__VA_ARGS__)},                                                     \
+    [id + 1] = {TYPE_INTEGER, .is_unsigned = true, BYTES(__VA_ARGS__)}
 
 static const Type basic_types[BASIC_COUNT] = {
-    [BASIC_VOID] = {TYPE_VOID, false, BYTES(1, 1, 1)},
-    [BASIC_BOOL] = {TYPE_BOOL, true, BYTES(1, 1, 1)},
-    [BASIC_FLOAT] = {TYPE_REAL, false, BYTES(4, 4, 4)},
-    [BASIC_DOUBLE] = {TYPE_REAL, false, BYTES(8, 8, 4)},
-    [BASIC_LONG_DOUBLE] = {TYPE_REAL, false, BYTES(8, 16, 4)},
+    [BASIC_EXACT] = {TYPE_INTEGER, BYTES(8, 8, 8)},
+    [BASIC_ANY] = {TYPE_UNSEEN},
+    [BASIC_PARTS] = {TYPE_STRUCT},
+    [BASIC_VOID] = {TYPE_VOID, BYTES(1, 1, 1)},
+    [BASIC_BOOL] = {TYPE_BOOL, .is_unsigned = true, BYTES(1, 1, 1)},
+    [BASIC_FLOAT] = {TYPE_REAL, BYTES(4, 4, 4)},
+    [BASIC_DOUBLE] = {TYPE_REAL, BYTES(8, 8, 4)},
+    [BASIC_LONG_DOUBLE] = {TYPE_REAL, BYTES(8, 16, 4)},
+    [BASIC_PLAIN_CHAR] = {TYPE_INTEGER, BYTES(1, 1, 1)},
     INTEGERS(BASIC_CHAR, 1, 1, 1),
     INTEGERS(BASIC_SHORT, 2, 2, 2),
     INTEGERS(BASIC_INT, 4, 4, 2),
@@ -25,108 +28,152 @@ static const Type basic_types[BASIC_COUNT] = {
     INTEGERS(BASIC_PORT, 4, 8, 1),
 };
 
+#define BOTH(name, type) {name, type}, {"u" name, (type) + 1}
 static const struct {
     const char *name;
     BasicType type;
 } standard_names[] = {
-    {"bool", BASIC_BOOL},          {"_Bool", BASIC_BOOL},           {"int8_t", BASIC_CHAR},
-    {"uint8_t", BASIC_CHAR + 1},   {"int16_t", BASIC_SHORT},        {"uint16_t", BASIC_SHORT + 1},
-    {"int32_t", BASIC_INT32},      {"uint32_t", BASIC_INT32 + 1},   {"int64_t", BASIC_INT64},
-    {"uint64_t", BASIC_INT64 + 1}, {"intptr_t", BASIC_WORD},        {"uintptr_t", BASIC_SIZE},
-    {"ptrdiff_t", BASIC_WORD},     {"ssize_t", BASIC_WORD},         {"size_t", BASIC_SIZE},
-    {"BaseType_t", BASIC_PORT},    {"UBaseType_t", BASIC_PORT + 1}, {"StackType_t", BASIC_PORT + 1},
-    {"TickType_t", BASIC_SIZE},
+    BOTH("int8_t", BASIC_CHAR),         BOTH("int16_t", BASIC_SHORT),
+    BOTH("int32_t", BASIC_INT32),       BOTH("int64_t", BASIC_INT64),
+    BOTH("int_least8_t", BASIC_CHAR),   BOTH("int_least16_t", BASIC_SHORT),
+    BOTH("int_least32_t", BASIC_INT32), BOTH("int_least64_t", BASIC_INT64),
+    BOTH("int_fast16_t", BASIC_WORD),   BOTH("int_fast32_t", BASIC_LONG),
+    BOTH("int_fast64_t", BASIC_INT64),  BOTH("intmax_t", BASIC_INT64),
+    BOTH("intptr_t", BASIC_WORD),       {"bool", BASIC_BOOL},
+    {"_Bool", BASIC_BOOL},              {"ptrdiff_t", BASIC_WORD},
+    {"ssize_t", BASIC_WORD},            {"size_t", BASIC_SIZE},
+    {"wchar_t", BASIC_INT},             {"time_t", BASIC_INT64},
+    {"BaseType_t", BASIC_PORT},         {"UBaseType_t", BASIC_PORT + 1},
+    {"StackType_t", BASIC_PORT + 1},    {"TickType_t", BASIC_SIZE},
 };
+
+static void name_type(Symbols *symbols, const char *spelling, Type *type) {
+    Symbol name = symbols_intern(symbols, spelling, SYMBOL_NAME);
+    symbols->of[name].type = type;
+}
+
+static Type *make_integer(Types *types, Type sizes, bool is_unsigned) {
+    Type *type = type_make(types, TYPE_INTEGER, NULL);
+    memcpy(type->bytes, sizes.bytes, sizeof type->bytes);
+    type->is_unsigned = is_unsigned;
+    return type;
+}
 
 void types_init(Types *types, Symbols *symbols) {
     memcpy(types->basic, basic_types, sizeof basic_types);
-    for (size_t i = 0; i < COUNT_OF(standard_names); i++) {
-        Symbol name = symbols_intern(symbols, standard_names[i].name, SYMBOL_NAME);
-        symbols->of[name].type = &types->basic[standard_names[i].type];
+    for (uint32_t id = 0; id < BASIC_COUNT; id++) {
+        types->basic[id].id = id;
+        arrput(types->all, &types->basic[id]);
     }
+    for (size_t i = 0; i < COUNT_OF(standard_names); i++)
+        name_type(symbols, standard_names[i].name, &types->basic[standard_names[i].type]);
+    name_type(symbols, "int_fast8_t", make_integer(types, (Type){BYTES(4, 1, 1)}, false));
+    name_type(symbols, "uint_fast8_t", make_integer(types, (Type){BYTES(4, 1, 1)}, true));
+    Type *list = type_pointer_to(types, &types->basic[BASIC_CHAR]);
+    name_type(symbols, "jmp_buf", type_array_of(types, &types->basic[BASIC_INT64], 1));
+    name_type(symbols, "va_list", list);
+    name_type(symbols, "__builtin_va_list", list);
 }
 
 void types_destroy(Types *types) {
-    for_each (type, types->made) {
-        arrfree((*type)->members);
-        free(*type);
+    for (ptrdiff_t id = BASIC_COUNT; id < arrlen(types->all); id++) {
+        if (!types->all[id]->original)
+            arrfree(types->all[id]->members);
+        free(types->all[id]);
     }
-    arrfree(types->made);
+    arrfree(types->all);
 }
 
 Type *type_make(Types *types, TypeKind kind, Type *base) {
     Type *type = memory_resize(NULL, sizeof *type);
-    *type = (Type){.kind = kind, .base = base, .length = LENGTH_OPEN};
-    arrput(types->made, type);
+    *type = (Type){kind, (uint32_t)arrlenu(types->all), .base = base, .length = LENGTH_OPEN};
+    arrput(types->all, type);
     return type;
 }
 
 Type *type_pointer_to(Types *types, Type *base) {
-    base = base ? base : &types->basic[BASIC_VOID];
     if (!base->pointer) {
         base->pointer = type_make(types, TYPE_POINTER, base);
+        base->pointer->is_unsigned = true;
         memcpy(base->pointer->bytes, basic_types[BASIC_WORD].bytes, TARGET_COUNT);
     }
     return base->pointer;
 }
 
-static Type *find_member(const Type *record, Symbol name, int depth) {
-    if (!type_is_record(record) || depth == MAX_ANONYMOUS_DEPTH)
-        return NULL;
-    for_each (member, record->members) {
-        Type *found = member->name == name ? member->type
-                      : member->name       ? NULL
-                                           : find_member(member->type, name, depth + 1);
-        if (found)
-            return found;
+Type *type_array_of(Types *types, Type *element, int64_t length) {
+    Type *array = type_make(types, TYPE_ARRAY, element);
+    array->length = length;
+    return array;
+}
+
+Type *type_aligned(Types *types, Type *type, uint32_t align_bytes) {
+    Type *copy = type_make(types, type->kind, NULL);
+    uint32_t id = copy->id;
+    *copy = *type;
+    copy->id = id;
+    copy->pointer = NULL;
+    copy->original = type->original ? type->original : type;
+    copy->align_bytes = align_bytes;
+    return copy;
+}
+
+/* Compilers for Cortex-M give an enum the smallest type that holds its constants. */
+void type_set_range(Type *type, int64_t low, int64_t high) {
+    int bits = 8;
+    while (bits < 64 && (low < -(1LL << (bits - 1)) || high >= 1LL << (bits - (low < 0))))
+        bits *= 2;
+    type->kind = TYPE_INTEGER;
+    type->is_unsigned = low >= 0;
+    for (TargetId target = 0; target < TARGET_COUNT; target++) {
+        bool smallest = target == TARGET_CORTEX_M || type->is_packed;
+        type->bytes[target] =
+            (uint8_t)MAX(bits / 8, smallest ? 1 : basic_types[BASIC_INT].bytes[target]);
     }
-    return NULL;
 }
 
-Type *type_of_member(const Type *record, Symbol name) {
-    return find_member(record, name, 0);
+bool type_is_variable(const Type *type) {
+    for (; type->kind == TYPE_ARRAY; type = type->base)
+        if (type->length_node)
+            return true;
+    return false;
 }
 
-static TypeLayout scalar_layout(const Program *program, uint64_t size_bytes) {
-    return (TypeLayout){size_bytes, program->target == TARGET_AVR ? 1 : size_bytes};
+/* Names such as int32_t stand for whichever of C's own types has their size. */
+static bool is_stand_in(const Type *type) {
+    return type->id >= BASIC_INT32;
+}
+
+bool type_matches(const Program *program, const Type *a, const Type *b) {
+    for (; a != b && a->kind == b->kind && a->base; a = a->base, b = b->base)
+        if (a->length != b->length)
+            return false;
+    return a == b || (a->kind == TYPE_INTEGER && b->kind == TYPE_INTEGER &&
+                      (is_stand_in(a) || is_stand_in(b)) &&
+                      type_scalar(program, a) == type_scalar(program, b));
+}
+
+Scalar type_scalar(const Program *program, const Type *type) {
+    if (type->kind == TYPE_BOOL)
+        return SCALAR_BOOL;
+    if (type->kind == TYPE_REAL)
+        return type->bytes[program->target] == 4 ? SCALAR_FLOAT : SCALAR_DOUBLE;
+    if (type->kind != TYPE_INTEGER)
+        type = &basic_types[BASIC_SIZE];
+    bool is_unsigned =
+        type->is_unsigned || (type->id == BASIC_PLAIN_CHAR && program->target == TARGET_CORTEX_M);
+    return (Scalar)(2 * __builtin_ctz(type->bytes[program->target]) + is_unsigned);
 }
 
 static TypeLayout unknown_layout(Program *program, Symbol name) {
     return (TypeLayout){1, 1, name ? name : intern_name(program, "this type")};
 }
 
-/* Compilers for Cortex-M give an enum the smallest type that holds its constants. */
-static TypeLayout enum_layout(Program *program, const Type *type) {
-    if (!type->members)
-        return unknown_layout(program, type->name);
-    if (program->target != TARGET_CORTEX_M)
-        return scalar_layout(program, basic_types[BASIC_INT].bytes[program->target]);
-    int64_t low = 0, high = 0;
-    for_each (constant, type->members) {
-        Value value = cell_at(program, symbol_at(program, constant->name)->global)->value;
-        if (value.kind != VALUE_INTEGER)
-            return unknown_layout(program, constant->name);
-        low = MIN(low, value.number);
-        high = MAX(high, value.number);
-    }
-    int bits = 8;
-    while (bits < 32 && (low < -(1LL << (bits - 1)) || high >= 1LL << (bits - (low < 0))))
-        bits *= 2;
-    return scalar_layout(program, (uint64_t)bits / 8);
-}
-
 static TypeLayout array_layout(Program *program, const Type *type) {
     TypeLayout layout = type_layout(program, type->base);
-    int64_t length = type->length;
-    if (length == LENGTH_OPEN && type->length_node) {
-        Value value = evaluate(program, type->length_node);
-        if (value.kind != VALUE_INTEGER)
-            return unknown_layout(program, value.kind == VALUE_UNKNOWN ? value.id : S_NONE);
-        length = value.number;
-    }
-    if (length < 0 || (length && layout.size_bytes > MAX_TYPE_BYTES / (uint64_t)length))
-        return unknown_layout(program, type->name);
-    layout.size_bytes *= (uint64_t)length;
+    uint64_t length = (uint64_t)type->length;
+    if (type->length < 0 || (length && layout.size_bytes > MAX_TYPE_BYTES / length))
+        return unknown_layout(program, layout.unknown ? layout.unknown : type->name);
+    layout.size_bytes *= length;
     return layout;
 }
 
@@ -134,72 +181,111 @@ static uint64_t round_up(uint64_t number, uint64_t multiple) {
     return (number + multiple - 1) / multiple * multiple;
 }
 
-/* Where a member ends, in bits, if the one before it ended at `start_bits`. */
-static uint64_t place_member(Program *program, const Member *member, TypeLayout *layout,
-                             uint64_t start_bits, bool packed) {
-    uint64_t size_bits = 8 * layout->size_bytes, align_bits = 8 * layout->align_bytes;
-    if (!member->bits)
-        return round_up(start_bits, align_bits) + size_bits;
-    Value width = evaluate(program, member->bits);
-    if (width.kind != VALUE_INTEGER || (uint64_t)width.number > size_bits)
-        *layout = unknown_layout(program, member->name);
-    bool straddles = start_bits % align_bits + (uint64_t)width.number > size_bits;
-    if (width.number == 0 || (straddles && !packed))
-        start_bits = round_up(start_bits, align_bits);
-    return start_bits + (uint64_t)width.number;
+static TypeLayout member_layout(Program *program, const Type *record, const Member *member) {
+    Type *type = member->type;
+    bool flexible = type->kind == TYPE_ARRAY && type->length == LENGTH_OPEN && !type->unknown &&
+                    !type->length_node;
+    TypeLayout layout = type_layout(program, flexible ? type->base : type);
+    layout.size_bytes *= !flexible;
+    if (record->is_packed || member->is_packed)
+        layout.align_bytes = 1;
+    layout.align_bytes = MAX(layout.align_bytes, member->align_bytes);
+    if (record->pack_bytes)
+        layout.align_bytes = MIN(layout.align_bytes, record->pack_bytes);
+    return layout;
 }
 
-static bool is_flexible_array(const Type *type) {
-    return type->kind == TYPE_ARRAY && !type->length_node;
+/* Where a member starts, if the one before it ended at `end_bits`. */
+static uint64_t place_member(Program *program, const Type *record, const Member *member,
+                             TypeLayout layout, uint64_t end_bits) {
+    uint64_t align_bits = 8 * layout.align_bytes;
+    if (!member->is_bit_field)
+        return round_up(end_bits, align_bits);
+    if (!member->width_bits)
+        return round_up(end_bits, 8 * type_layout(program, member->type).align_bytes);
+    bool packed = record->is_packed || record->pack_bytes || member->is_packed ||
+                  program->target == TARGET_AVR;
+    bool straddles = end_bits % align_bits + member->width_bits > 8 * layout.size_bytes;
+    return straddles && !packed ? round_up(end_bits, align_bits) : end_bits;
 }
 
-static TypeLayout record_layout(Program *program, const Type *type) {
-    if (!type->members || type->overaligned)
-        return unknown_layout(program, type->name);
-    uint64_t end_bits = 0, align_bytes = 1;
-    bool packed = type->pack_bytes || program->target == TARGET_AVR;
-    for_each (member, type->members) {
-        bool flexible = is_flexible_array(member->type);
-        TypeLayout layout = type_layout(program, flexible ? member->type->base : member->type);
-        layout.size_bytes *= !flexible;
-        if (type->pack_bytes)
-            layout.align_bytes = MIN(layout.align_bytes, type->pack_bytes);
-        uint64_t start_bits = type->kind == TYPE_UNION ? 0 : end_bits;
-        uint64_t member_end_bits = place_member(program, member, &layout, start_bits, packed);
-        if (layout.unknown || member_end_bits / 8 > MAX_TYPE_BYTES)
+static TypeLayout record_layout(Program *program, Type *record) {
+    uint64_t end_bits = 0, align_bytes = MAX(record->align_bytes, 1U);
+    for_each (member, record->members) {
+        TypeLayout layout = member_layout(program, record, member);
+        member->offset_bits =
+            record->kind == TYPE_UNION ? 0 : place_member(program, record, member, layout, end_bits);
+        uint64_t size_bits = member->is_bit_field ? member->width_bits : 8 * layout.size_bytes;
+        end_bits = MAX(end_bits, member->offset_bits + size_bits);
+        if (layout.unknown || end_bits / 8 > MAX_TYPE_BYTES)
             return unknown_layout(program, layout.unknown);
-        end_bits = MAX(end_bits, member_end_bits);
-        align_bytes = MAX(align_bytes, layout.align_bytes);
+        /* Only on Arm does a bit-field with no name align its struct. */
+        if (member->name || !member->is_bit_field || program->target == TARGET_CORTEX_M)
+            align_bytes = MAX(align_bytes, layout.align_bytes);
     }
     return (TypeLayout){round_up(end_bits, 8 * align_bytes) / 8, align_bytes};
 }
 
-static TypeLayout remembered_layout(Program *program, Type *type) {
-    if (type->layout_target != program->target + 1) {
-        /* A struct that holds itself finds this, and has no size. */
-        type->layout = unknown_layout(program, type->name);
-        type->layout_target = program->target + 1;
-        type->layout = record_layout(program, type);
-    }
-    return type->layout;
-}
-
 TypeLayout type_layout(Program *program, Type *type) {
-    if (type && type->bytes[program->target])
-        return scalar_layout(program, type->bytes[program->target]);
-    if (!type || type->kind == TYPE_UNSEEN || type->kind == TYPE_FUNCTION ||
-        !program_descend(program))
-        return unknown_layout(program, type ? type->name : S_NONE);
-    TypeLayout layout = type->kind == TYPE_ENUM    ? enum_layout(program, type)
-                        : type->kind == TYPE_ARRAY ? array_layout(program, type)
-                                                   : remembered_layout(program, type);
+    uint64_t size_bytes = type->bytes[program->target];
+    if (type->original) {
+        TypeLayout layout = type_layout(program, type->original);
+        layout.align_bytes = type->align_bytes;
+        return layout;
+    }
+    if (type->unknown)
+        return unknown_layout(program, type->unknown);
+    if (size_bytes)
+        return (TypeLayout){size_bytes, program->target == TARGET_AVR ? 1 : size_bytes};
+    if (type->layout_target == program->target + 1)
+        return type->layout;
+    if (!(type->kind == TYPE_ARRAY || type->is_complete) || !program_descend(program))
+        return unknown_layout(program, type->name);
+    TypeLayout layout =
+        type->kind == TYPE_ARRAY ? array_layout(program, type) : record_layout(program, type);
     program->depth--;
+    if (type_is_record(type) || !layout.unknown) {
+        type->layout = layout;
+        type->layout_target = (uint8_t)(program->target + 1);
+    }
     return layout;
 }
 
-int64_t type_stride(Program *program, Type *type) {
-    if (!type)
-        return 1;
-    TypeLayout layout = type_layout(program, type);
-    return layout.unknown || !layout.size_bytes ? 1 : (int64_t)layout.size_bytes;
+/* The elements of an undeclared array are most likely pointers. */
+uint64_t type_stride(Program *program, Type *type) {
+    if (type->id == BASIC_ANY)
+        return targets[program->target].word_bytes;
+    if (type->kind == TYPE_ARRAY && type->length > 0 && type_layout(program, type).unknown)
+        return (uint64_t)type->length * type_stride(program, type->base);
+    return type_layout(program, type).size_bytes;
+}
+
+bool type_find_member(Program *program, Type *record, Symbol name, Member *found) {
+    type_layout(program, record);
+    for_each (member, record->members) {
+        if (member->name == name) {
+            *found = *member;
+            return true;
+        }
+        if (!member->name && member->type->is_complete && !member->type->name &&
+            type_find_member(program, member->type, name, found)) {
+            found->offset_bits += member->offset_bits;
+            return true;
+        }
+    }
+    return false;
+}
+
+Type *type_promoted(Program *program, Type *type) {
+    Type *integer = &program->types.basic[BASIC_INT];
+    if (!type_is_integer(type) || type->bytes[program->target] > integer->bytes[program->target])
+        return type;
+    return type->bytes[program->target] < integer->bytes[program->target] ? integer : type;
+}
+
+Type *type_common(Program *program, Type *a, Type *b) {
+    a = type_promoted(program, a);
+    b = type_promoted(program, b);
+    Scalar first = type_scalar(program, a), second = type_scalar(program, b);
+    return first > second || (first == second && a->id > b->id) ? a : b;
 }

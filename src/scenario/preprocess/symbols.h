@@ -4,7 +4,6 @@
 #include "script/script.h"
 
 typedef uint32_t Symbol;
-typedef uint32_t CellId; /* 0 is no cell. */
 typedef struct Program Program;
 
 // clang-format off
@@ -29,7 +28,8 @@ typedef struct Program Program;
     X(ENUM, "enum") X(CONST, "const") X(VOLATILE, "volatile") X(RESTRICT, "restrict") \
     X(STATIC, "static") X(EXTERN, "extern") X(TYPEDEF, "typedef") X(INLINE, "inline") \
     X(REGISTER, "register") X(ATTRIBUTE, "__attribute__")
-#define NAMES(X) X(DEFINED, "defined") X(VARIADIC, "__VA_ARGS__") X(MAIN, "main")
+#define NAMES(X) X(DEFINED, "defined") X(VARIADIC, "__VA_ARGS__") X(MAIN, "main") \
+    X(MEMORY, "this memory")
 // clang-format on
 
 #define SYMBOL_ID(id, spelling) S_##id,
@@ -54,15 +54,17 @@ typedef enum {
 typedef struct {
     char *key; /* The spelling. */
     struct Macro *macro;
+    /* These three follow the scope that is being parsed. */
     struct Type *type, *tag; /* As a typedef; after struct, union or enum. */
-    struct Function *function;
+    struct Identifier *variable;
+    struct Function *function;     /* Its definition. */
+    struct Type *prototype;        /* The type of a declared function, or of a string. */
     const struct Builtin *builtin; /* Valid once `classified`. */
-    CellId global;
-    uint32_t local; /* While a scope that declares it is being parsed: its slot + 1. */
-    TextId text;    /* The spelling in the Script, once it has been needed there. */
+    TextId text;                   /* The spelling in the Script, once it has been needed there. */
     uint8_t kind;
-    uint8_t habits; /* Of a function that is skipped. */
-    bool classified, skipped, noted;
+    uint8_t word; /* A SpecialWord. */
+    bool classified;
+    bool called_undefined;
     bool receives_blocks; /* It or its elements do, somewhere in what has been parsed. */
 } SymbolInfo;
 

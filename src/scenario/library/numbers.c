@@ -1,0 +1,129 @@
+/* math.h, and gcc's functions on bits. */
+#include "scenario/library/library.h"
+
+#include <math.h>
+
+// clang-format off
+#define OF_ONE_REAL(X) \
+    X(sqrt) X(cbrt) X(fabs) X(floor) X(ceil) X(round) X(trunc) X(rint) X(exp) X(exp2) X(log) \
+    X(log2) X(log10) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh)
+#define OF_TWO_REALS(X) X(pow) X(fmod) X(atan2) X(hypot) X(fmin) X(fmax) X(copysign)
+// clang-format on
+#define NUMBERED(name) MATH_##name,
+#define LISTED(name) name,
+enum { OF_ONE_REAL(NUMBERED) };
+enum { OF_TWO_REALS(NUMBERED) };
+static double (*const of_one[])(double) = {OF_ONE_REAL(LISTED)};
+static double (*const of_two[])(double, double) = {OF_TWO_REALS(LISTED)};
+
+static Value run_math(Machine *machine, const Invocation *call) {
+    Program *program = machine->program;
+    if (first_unknown(call).tag)
+        return first_unknown(call);
+    double first = value_as_real(call->arguments[0]);
+    double result = call->count == 1 ? of_one[call->builtin->detail](first)
+                                     : of_two[call->builtin->detail](first, value_as_real(call->arguments[1]));
+    return value_convert(value_real(result), SCALAR_DOUBLE,
+                         type_scalar(program, builtin_type(program, *call->builtin->signature)));
+}
+
+enum { ABSOLUTE, LEADING_ZEROS, TRAILING_ZEROS, ONES, SWAPPED, IS_NAN, IS_INFINITE };
+
+static Value run_on_bits(Machine *machine, const Invocation *call) {
+    Value value = call->arguments[0];
+    uint64_t bits = value.bits;
+    int unused_bits = 64 - 8 * type_by_id(machine, value.type)->bytes[machine->program->target];
+    if (!value_is_known(value))
+        return first_unknown(call);
+    switch (call->builtin->detail) {
+    case ABSOLUTE:
+        return (Value){(int64_t)bits < 0 ? 0 - bits : bits};
+    case LEADING_ZEROS:
+        return value_integer((bits ? __builtin_clzll(bits) : 64) - unused_bits);
+    case TRAILING_ZEROS:
+        return value_integer(bits ? __builtin_ctzll(bits) : 64 - unused_bits);
+    case ONES:
+        return value_integer(__builtin_popcountll(bits));
+    case SWAPPED:
+        return (Value){__builtin_bswap64(bits) >> unused_bits};
+    default:
+        return value_integer(call->builtin->detail == IS_NAN ? isnan(value_as_real(value)) != 0
+                                                             : isinf(value_as_real(value)) != 0);
+    }
+}
+
+static Value run_swap_short(Machine *machine, const Invocation *call) {
+    (void)machine;
+    Value value = call->arguments[0];
+    return value_is_known(value) ? (Value){__builtin_bswap16((uint16_t)value.bits)} : value;
+}
+
+static Value run_extreme(Machine *machine, const Invocation *call) {
+    Program *program = machine->program;
+    Value a = call->arguments[0], b = call->arguments[1], first_wins = {0};
+    Type *type = type_common(program, type_by_id(machine, a.type), type_by_id(machine, b.type));
+    a = any_convert(machine, a, type);
+    b = any_convert(machine, b, type);
+    value_operate(call->builtin->detail, type_scalar(program, type), a, b, &first_wins);
+    return first_wins.tag ? first_wins : first_wins.bits ? a : b;
+}
+
+#define OVERFLOWS(operation, a, b, result)                                                         \
+    ((operation) == S_PLUS    ? __builtin_add_overflow(a, b, result)                               \
+     : (operation) == S_MINUS ? __builtin_sub_overflow(a, b, result)                               \
+                              : __builtin_mul_overflow(a, b, result))
+
+static Value run_checked(Machine *machine, const Invocation *call) {
+    Program *program = machine->program;
+    Type *pointer = type_by_id(machine, call->arguments[2].type), *type = pointer->base;
+    Value a = call->arguments[0], b = call->arguments[1], result = first_unknown(call);
+    if (!type || !type_is_integer(type))
+        return machine_fail(machine, call->node, "the result of this needs a declared integer");
+    Scalar scalar = type_scalar(program, type);
+    bool is_negative = (scalar_is_signed(type_scalar(program, type_by_id(machine, a.type))) && (int64_t)a.bits < 0) ||
+                       (scalar_is_signed(type_scalar(program, type_by_id(machine, b.type))) && (int64_t)b.bits < 0);
+    Symbol operation = call->builtin->detail;
+    int64_t exact = 0;
+    uint64_t bits = 0;
+    bool overflows = scalar_is_signed(scalar)
+                         ? (is_negative ? OVERFLOWS(operation, (int64_t)a.bits, (int64_t)b.bits, &exact)
+                                        : OVERFLOWS(operation, a.bits, b.bits, &exact))
+                         : (is_negative ? OVERFLOWS(operation, (int64_t)a.bits, (int64_t)b.bits, &bits)
+                                        : OVERFLOWS(operation, a.bits, b.bits, &bits));
+    bits |= (uint64_t)exact;
+    memory_store(machine, call->arguments[2], type, result.tag ? result : (Value){scalar_wrap(bits, scalar)}, NULL);
+    return result.tag ? result : value_integer(overflows || scalar_wrap(bits, scalar) != bits);
+}
+
+#define ONE(name) QUIET(#name, run_math, "d:d", MATH_##name), QUIET(#name "f", run_math, "f:f", MATH_##name),
+#define TWO(name) QUIET(#name, run_math, "d:dd", MATH_##name), QUIET(#name "f", run_math, "f:ff", MATH_##name),
+#define WIDTHS(name, detail)                                                                       \
+    QUIET(name, run_on_bits, "i:u", detail), QUIET(name "l", run_on_bits, "i:L", detail),          \
+        QUIET(name "ll", run_on_bits, "i:Q", detail)
+const Builtin number_builtins[] = {
+    // clang-format off
+    OF_ONE_REAL(ONE)
+    OF_TWO_REALS(TWO)
+    QUIET("lround", run_math, "l:d", MATH_round),
+    // clang-format on
+    QUIET("lroundf", run_math, "l:f", MATH_round),
+    QUIET("isnan", run_on_bits, "i:d", IS_NAN),
+    QUIET("isinf", run_on_bits, "i:d", IS_INFINITE),
+    QUIET("abs", run_on_bits, "i:i", ABSOLUTE),
+    QUIET("labs", run_on_bits, "l:l", ABSOLUTE),
+    QUIET("llabs", run_on_bits, "q:q", ABSOLUTE),
+    WIDTHS("__builtin_clz", LEADING_ZEROS),
+    WIDTHS("__builtin_ctz", TRAILING_ZEROS),
+    WIDTHS("__builtin_popcount", ONES),
+    QUIET("__builtin_bswap16", run_swap_short, "u:u", 0),
+    QUIET("__builtin_bswap32", run_on_bits, "w:w", SWAPPED),
+    QUIET("__builtin_bswap64", run_on_bits, "Q:Q", SWAPPED),
+    QUIET("__builtin_add_overflow", run_checked, "i:aaa", S_PLUS),
+    QUIET("__builtin_sub_overflow", run_checked, "i:aaa", S_MINUS),
+    QUIET("__builtin_mul_overflow", run_checked, "i:aaa", S_STAR),
+    QUIET("MIN", run_extreme, "a:aa", S_LESS),
+    QUIET("min", run_extreme, "a:aa", S_LESS),
+    QUIET("MAX", run_extreme, "a:aa", S_GREATER),
+    QUIET("max", run_extreme, "a:aa", S_GREATER),
+    {NULL},
+};

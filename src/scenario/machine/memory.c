@@ -1,0 +1,417 @@
+/* Reading and writing through pointers, with every access checked against its Area. */
+#include "scenario/machine/state.h"
+
+/* Below this, an address is NULL with a member's offset added. An AVR has registers from 32 on. */
+static uint64_t null_page_bytes(const Machine *machine) {
+    return machine->program->target == TARGET_AVR ? 32 : 4096;
+}
+
+/* The result of a function that is not defined has a serial number in its bits, by which what is
+ * stored through it is found again. */
+static Value behind_unknown(Machine *machine, Value pointer) {
+    PartKey key = {0, (uint32_t)pointer.bits, pointer.tag};
+    ptrdiff_t found = hmgeti(machine->state->parts, key);
+    if (found >= 0)
+        return area_pointer(machine, machine->state->parts[found].value);
+    AreaId id = area_create_sized(machine, AREA_HIDDEN, UNBOUNDED, false);
+    Area *area = area_at(machine, id);
+    area->blank = pointer.tag;
+    area->forgets_numbers = area->is_watched = true;
+    hmput(machine->state->parts, key, id);
+    return area_pointer(machine, id);
+}
+
+Value pointer_resolve(Machine *machine, Value pointer) {
+    uint32_t type = pointer.type;
+    if (!value_is_known(pointer) && pointer.bits)
+        pointer = behind_unknown(machine, pointer);
+    else if (!pointer.tag && pointer.bits >= machine->heap->config->regions[0].address &&
+             pointer.bits - machine->heap->config->regions[0].address < MAX_HEAP_BYTES &&
+             machine->call_count)
+        pointer.tag = block_covering(machine, pointer.bits) << 1;
+    pointer.type = type;
+    return pointer;
+}
+
+typedef struct {
+    AreaId area; /* 0 if the access leads nowhere that is modelled. */
+    uint64_t offset;
+    bool fits;
+    Tag unknown; /* What is read there. */
+} Access;
+
+static Access locate(Machine *machine, Value pointer, uint64_t count, bool writes) {
+    pointer = pointer_resolve(machine, pointer);
+    AreaId id = tag_area(pointer.tag);
+    const Area *area = area_at(machine, id);
+    if (area->is_loose && pointer.bits != area->address)
+        area = area_at(machine, id = tag_area((pointer = part_of(machine, pointer, S_NONE, NULL)).tag));
+    uint64_t offset = (pointer.bits - area->address) & machine->state->address_mask;
+    uint64_t size_bytes = area->is_loose ? LOOSE_BYTES : area->size_bytes;
+    if (id && area->kind < AREA_FREED && offset <= size_bytes && count <= size_bytes - offset)
+        return (Access){id, offset, true};
+    if (!value_is_known(pointer))
+        return (Access){.unknown = pointer.tag};
+    Symbol where = id && !area_is_on_heap(area) && area->name
+                       ? area->name
+                       : intern_name(machine->program, "memory at a fixed address");
+    Access access = {0, offset, false, value_unknown(where, REASON_OUTSIDE).tag};
+    if (area->kind == AREA_REFUSED || (!id && pointer.bits < null_page_bytes(machine)))
+        misuse_null(machine, pointer, writes);
+    else if (area_is_on_heap(area) || area->is_loose)
+        access.area = id;
+    else if (id && writes && area->size_bytes != UNBOUNDED && !machine->state->trial)
+        machine_fail(machine, NULL, "this writes outside %s, and what lies there is not known",
+                     area->kind == AREA_VARIABLE && area->name
+                         ? spelling(machine->program, area->name)
+                         : "the variable that it points at");
+    return access;
+}
+
+void memory_read(Machine *machine, Value pointer, size_t count, uint8_t *bytes, Tag *tags) {
+    Access access = locate(machine, pointer, count, false);
+    const Area *area = area_at(machine, access.area);
+    if (access.fits) {
+        bytes_read(machine, area_storage(area, access.area) + access.offset, count, bytes, tags);
+    } else if (area_is_on_heap(area)) {
+        misuse_read(machine, access.area, pointer.bits, count, bytes, tags);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        bytes[i] = access.fits ? bytes[i] : 0;
+        tags[i] = !access.fits ? access.unknown : tags[i] == TAG_UNTOUCHED ? area->blank : tags[i];
+    }
+}
+
+static void keep_all(Machine *machine, const Tag *tags, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        machine_keep(machine, (Value){.tag = tags[i]});
+}
+
+static void note_change(Machine *machine, AreaId id, uint32_t start, uint32_t end) {
+    MachineState *state = machine->state;
+    struct ByteRange old = hmget(state->changed_since_exposed, id);
+    hmput(state->changed_since_exposed, id,
+          ((struct ByteRange){old.end ? MIN(old.start, start) : start, MAX(old.end, end)}));
+}
+
+static void write_inside(Machine *machine, AreaId id, uint64_t offset, size_t count,
+                         const uint8_t *bytes, const Tag *tags) {
+    enum { WHOLE_BYTES = 1024 };
+    Area *area = area_at(machine, id);
+    uint32_t end = (uint32_t)(offset + count);
+    if (area->kind == AREA_LITERAL && area->is_const) {
+        machine_fail(machine, NULL, "this writes into a string literal");
+        return;
+    }
+    if (area->forgets_numbers && !tag_area(tags[0])) {
+        bytes_clear(machine, id, area_storage(area, id) + offset, count);
+        return;
+    }
+    if (end > area->written_bytes) {
+        area->written_bytes = (uint32_t)MIN((uint64_t)end + WHOLE_BYTES, area->size_bytes);
+        area->quick_bytes = area->is_loose ? 0 : area->written_bytes;
+        machine->state->has_heap_bytes |= area_is_on_heap(area);
+    }
+    if (area->is_exposed)
+        note_change(machine, id, (uint32_t)offset, end);
+    bytes_write(machine, id, area_storage(area, id) + offset, count, bytes, tags);
+    size_t word_bytes = targets[machine->program->target].word_bytes;
+    bool may_follow = area->has_pointers && machine->state->record->follows_pointers;
+    for (size_t i = 0; may_follow && i + word_bytes <= count; i++)
+        if (area_is_on_heap(area_at(machine, tag_area(tags[i])))) {
+            follow_pointer(machine, id, offset + i, NULL);
+            i += word_bytes - 1;
+        }
+}
+
+/* Bytes that come with no type are read as a pointer, or as a number of their size. */
+static uint32_t likely_type(Machine *machine, size_t count, Tag tag) {
+    if (tag_area(tag))
+        return area_pointer(machine, tag_area(tag)).type;
+    return count == 1 ? BASIC_CHAR + 1 : count == 2 ? BASIC_SHORT + 1 : count < 8 ? BASIC_INT32 : 0;
+}
+
+void memory_write(Machine *machine, Value pointer, size_t count, const uint8_t *bytes,
+                  const Tag *tags) {
+    if (machine->stop)
+        return;
+    Access access = locate(machine, pointer, count, true);
+    const Area *area = area_at(machine, access.area);
+    if (access.fits) {
+        write_inside(machine, access.area, access.offset, count, bytes, tags);
+        if (area_at(machine, access.area)->is_loose)
+            loose_set_type(machine, access.area, likely_type(machine, count, tags[0]));
+    } else if (area_is_on_heap(area)) {
+        misuse_write(machine, access.area, pointer.bits, count, bytes, tags);
+    } else {
+        keep_all(machine, tags, count);
+        if (access.area)
+            machine_forget(machine, area_pointer(machine, access.area), (Value){.tag = access.unknown});
+    }
+}
+
+Value memory_load(Machine *machine, Value pointer, Scalar scalar) {
+    uint8_t bytes[8];
+    Tag tags[8];
+    size_t count = scalar_forms[scalar].size_bytes;
+    memory_read(machine, pointer, count, bytes, tags);
+    Value value = {0, tags[0]};
+    bool is_mixed = false;
+    for (size_t i = 0; i < count; i++) {
+        value.bits |= (uint64_t)bytes[i] << 8 * i;
+        is_mixed |= tags[i] != tags[0];
+        value.tag = tags[i] & 1 ? tags[i] : value.tag;
+    }
+    if (is_mixed)
+        value = value_is_known(value) ? (Value){value.bits} : (Value){.tag = value.tag};
+    if (scalar != SCALAR_FLOAT || !value_is_known(value))
+        return (Value){scalar_wrap(value.bits, scalar), value.tag};
+    float real = 0;
+    memcpy(&real, bytes, sizeof real);
+    return value_real(real);
+}
+
+static void store_bits(Machine *machine, Value pointer, size_t count, Value value) {
+    uint8_t bytes[8];
+    Tag tags[8];
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        bytes[i] = (uint8_t)(value.bits >> 8 * i);
+        tags[i] = value.tag;
+    }
+    memory_write(machine, pointer, count, bytes, tags);
+}
+
+void memory_store(Machine *machine, Value pointer, Type *type, Value value, const Node *place) {
+    Scalar scalar = type_scalar(machine->program, type);
+    if (scalar == SCALAR_FLOAT && value_is_known(value)) {
+        float real = (float)value_as_real(value);
+        memcpy(&value.bits, &real, sizeof real);
+    }
+    pointer = pointer_resolve(machine, pointer);
+    const Area *area = area_at(machine, tag_area(pointer.tag));
+    if (area->is_loose && pointer.bits != area->address)
+        pointer = part_of(machine, pointer, S_NONE, NULL);
+    AreaId id = tag_area(pointer.tag);
+    if (area_is_on_heap(area_at(machine, tag_area(value.tag)))) {
+        block_take_name(machine, value, pointer, place);
+        follow_pointer(machine, id, pointer.bits - area_at(machine, id)->address, place);
+    }
+    if (!area_at(machine, id)->is_loose) {
+        store_bits(machine, pointer, scalar_forms[scalar].size_bytes, value);
+        return;
+    }
+    uint8_t bytes[LOOSE_BYTES];
+    Tag tags[LOOSE_BYTES];
+    for (size_t i = 0; i < LOOSE_BYTES; i++) {
+        bytes[i] = (uint8_t)(value.bits >> 8 * i);
+        tags[i] = i < scalar_forms[scalar].size_bytes || !tag_area(value.tag) ? value.tag : 0;
+    }
+    write_inside(machine, id, 0, LOOSE_BYTES, bytes, tags);
+    loose_set_type(machine, id, type->id);
+}
+
+static Scalar unsigned_scalar(unsigned size_bytes) {
+    return (Scalar)(2 * __builtin_ctz(size_bytes) + 1);
+}
+
+Value machine_load(Machine *machine, Value pointer, unsigned size_bytes) {
+    return memory_load(machine, pointer, unsigned_scalar(size_bytes));
+}
+
+void machine_store(Machine *machine, Value pointer, unsigned size_bytes, Value value) {
+    static const BasicType types[] = {BASIC_CHAR, BASIC_SHORT, BASIC_INT32, BASIC_INT64};
+    Type *type = tag_area(value.tag) && size_bytes == targets[machine->program->target].word_bytes
+                     ? builtin_type(machine->program, 'p')
+                     : type_by_id(machine, types[__builtin_ctz(size_bytes)] + 1);
+    memory_store(machine, pointer, type, value, NULL);
+}
+
+/* The most of a long access that can have any effect. */
+static uint64_t effective_bytes(Machine *machine, Value pointer, uint64_t count) {
+    enum { MOST_STRAY_BYTES = 1 << 20 };
+    const Area *area = area_at(machine, tag_area(pointer.tag));
+    count = MIN(count, area->is_loose || !tag_area(pointer.tag)
+                           ? CHUNK_BYTES
+                           : (uint64_t)area->size_bytes + MOST_STRAY_BYTES);
+    machine->state->budget -= (int64_t)(count / 8);
+    return count;
+}
+
+void memory_put(Machine *machine, Value pointer, const void *bytes, uint64_t count) {
+    static const Tag known[CHUNK_BYTES];
+    pointer = pointer_resolve(machine, pointer);
+    misuse_begin_access(machine, pointer.bits, count);
+    count = effective_bytes(machine, pointer, count);
+    for (uint64_t done = 0; done < count && !machine->stop; done += CHUNK_BYTES)
+        memory_write(machine, value_offset(pointer, done), (size_t)MIN(count - done, CHUNK_BYTES),
+                     (const uint8_t *)bytes + done, known);
+    misuse_begin_access(machine, 0, 0);
+}
+
+void machine_copy(Machine *machine, Value to, Value from, uint64_t size_bytes) {
+    to = pointer_resolve(machine, to);
+    from = pointer_resolve(machine, from);
+    if (!size_bytes || (to.tag == from.tag && to.bits == from.bits))
+        return;
+    uint64_t count = effective_bytes(machine, to, size_bytes);
+    bool downwards = to.tag == from.tag && to.bits > from.bits;
+    for (uint64_t done = 0; done < count && !machine->stop; done += CHUNK_BYTES) {
+        uint8_t bytes[CHUNK_BYTES];
+        Tag tags[CHUNK_BYTES];
+        size_t length = (size_t)MIN(count - done, CHUNK_BYTES);
+        uint64_t offset = downwards ? count - done - length : done;
+        misuse_begin_access(machine, from.bits, size_bytes);
+        memory_read(machine, value_offset(from, offset), length, bytes, tags);
+        misuse_begin_access(machine, to.bits, size_bytes);
+        memory_write(machine, value_offset(to, offset), length, bytes, tags);
+    }
+    misuse_begin_access(machine, 0, 0);
+    parts_copy(machine, to, from, size_bytes);
+}
+
+void machine_fill(Machine *machine, Value to, Value byte, uint64_t size_bytes) {
+    enum { LARGE_BYTES = 4096 };
+    to = pointer_resolve(machine, to);
+    AreaId id = tag_area(to.tag);
+    Area *area = area_at(machine, id);
+    bool is_whole = id && area->kind <= AREA_BLOCK && area->kind != AREA_LITERAL &&
+                    to.bits == area->address && size_bytes == area->size_bytes;
+    byte.bits &= UINT8_MAX;
+    if (is_whole && size_bytes > LARGE_BYTES && !byte.bits && !machine->state->trial) {
+        area_clear(machine, id);
+        area->blank = byte.tag;
+        return;
+    }
+    uint8_t bytes[CHUNK_BYTES];
+    Tag tags[CHUNK_BYTES];
+    uint64_t count = effective_bytes(machine, to, size_bytes);
+    for (size_t i = 0; i < MIN(count, CHUNK_BYTES); i++) {
+        bytes[i] = (uint8_t)byte.bits;
+        tags[i] = value_is_known(byte) ? 0 : byte.tag;
+    }
+    misuse_begin_access(machine, to.bits, size_bytes);
+    for (uint64_t done = 0; done < count && !machine->stop; done += CHUNK_BYTES)
+        memory_write(machine, value_offset(to, done), (size_t)MIN(count - done, CHUNK_BYTES), bytes,
+                     tags);
+    misuse_begin_access(machine, 0, 0);
+    if (is_whole && !byte.bits && !machine->state->trial)
+        area_at(machine, id)->blank = byte.tag;
+    if (size_bytes)
+        parts_fill(machine, to, size_bytes,
+                   byte.bits ? value_unknown(intern_name(machine->program, "memset"), REASON_CHANGED).tag
+                             : byte.tag);
+}
+
+void memory_copy_whole(Machine *machine, Value to, Value from, Type *type) {
+    TypeLayout layout = type_layout(machine->program, type);
+    const Area *source = area_at(machine, tag_area(from.tag));
+    if (source->kind == AREA_LITERAL && type->kind == TYPE_ARRAY)
+        machine_copy(machine, to, from,
+                     layout.unknown ? source->size_bytes : MIN(layout.size_bytes, source->size_bytes));
+    else if (!value_is_known(from) && layout.unknown)
+        machine_forget(machine, to, from);
+    else if (!value_is_known(from))
+        machine_fill(machine, to, (Value){.tag = from.tag}, layout.size_bytes);
+    else if (layout.unknown)
+        parts_copy(machine, pointer_resolve(machine, to), from, 1);
+    else
+        machine_copy(machine, to, from, layout.size_bytes);
+}
+
+Value text_length(Machine *machine, Value pointer, uint64_t most) {
+    uint64_t length = 0;
+    pointer = pointer_resolve(machine, pointer);
+    for (; length < most && !machine->stop; length++, machine->state->budget--) {
+        Value byte = memory_load(machine, value_offset(pointer, length), SCALAR_U8);
+        if (!value_is_known(byte))
+            return (Value){.tag = byte.tag};
+        if (!byte.bits)
+            break;
+    }
+    return (Value){length};
+}
+
+Value machine_read_text(Machine *machine, Value pointer) {
+    Value length = text_length(machine, pointer, UINT64_MAX);
+    char *text = NULL;
+    for (uint64_t i = 0; i < length.bits && !machine->stop; i++)
+        arrput(text, (char)memory_load(machine, value_offset(pointer, i), SCALAR_U8).bits);
+    arrclear(machine->program->scratch);
+    text_append(&machine->program->scratch, text ? text : "", arrlenu(text));
+    arrfree(text);
+    return length;
+}
+
+Value machine_member(Machine *machine, Value pointer, const char *type, const char *member) {
+    Program *program = machine->program;
+    Symbol name = intern_name(program, member);
+    Type *record = symbol_at(program, intern_name(program, type))->type;
+    Member found = {0};
+    bool has_member = record && type_find_member(program, record, name, &found);
+    if (has_member && !type_layout(program, record).unknown)
+        return value_offset(pointer_resolve(machine, pointer), found.offset_bits / 8);
+    return part_of(machine, pointer, name, found.type);
+}
+
+void machine_keep(Machine *machine, Value pointer) {
+    area_at(machine, tag_area(pointer.tag))->is_kept = true;
+}
+
+typedef struct {
+    Tag unknown;
+    AreaId *pending, *done; /* stb_ds arrays. */
+} Forgetting;
+
+static void forget_stretch(Machine *machine, AreaId owner, Page *page, uint64_t storage,
+                           size_t count, void *context) {
+    Forgetting *forgetting = context;
+    static const uint8_t zeros[PAGE_BYTES];
+    const Tag *tags = page->tags + storage % PAGE_BYTES;
+    bool is_const = area_at(machine, owner)->is_const;
+    for (size_t i = 0; i < count; i++) {
+        Area *pointee = area_at(machine, tag_area(tags[i]));
+        if (tag_area(tags[i]) && !pointee->is_exposed && (!i || tags[i] != tags[i - 1]))
+            arrput(forgetting->pending, tag_area(tags[i]));
+        if (!tags[i] && !is_const)
+            bytes_write(machine, owner, storage + i, 1, zeros, &forgetting->unknown);
+    }
+}
+
+/* Of a large object that has been exposed before, only what has changed since is looked at. */
+static void forget_area(Machine *machine, AreaId id, Forgetting *forgetting) {
+    MachineState *state = machine->state;
+    Area *area = area_at(machine, id);
+    area->is_kept = true;
+    if (area->kind == AREA_LITERAL || area->kind == AREA_FUNCTION || area->kind >= AREA_FREED)
+        return;
+    struct ByteRange range = {0, area->is_loose ? LOOSE_BYTES : area->written_bytes};
+    if (area->is_exposed && area->written_bytes > CHUNK_BYTES && !state->trial)
+        range = hmget(state->changed_since_exposed, id);
+    if (!state->trial) {
+        (void)hmdel(state->changed_since_exposed, id);
+        area->is_exposed = area->is_watched = true;
+    } else {
+        for_each (done, forgetting->done)
+            if (*done == id)
+                return;
+        arrput(forgetting->done, id);
+    }
+    if (!area->is_const && !(area->blank & 1 && value_reason((Value){.tag = area->blank}) == REASON_CHANGED))
+        area->blank = forgetting->unknown;
+    pages_visit(machine, id, area_storage(area, id) + range.start, range.end - range.start,
+                forget_stretch, forgetting);
+    for (AreaId part = area->first_part; part; part = area_at(machine, part)->next_part)
+        arrput(forgetting->pending, part);
+    state->budget -= 1 + (range.end - range.start) / 8;
+}
+
+void machine_forget(Machine *machine, Value pointer, Value unknown) {
+    Forgetting forgetting = {unknown.tag};
+    if (tag_area(pointer.tag))
+        forget_area(machine, tag_area(pointer.tag), &forgetting);
+    while (arrlen(forgetting.pending))
+        forget_area(machine, arrpop(forgetting.pending), &forgetting);
+    arrfree(forgetting.pending);
+    arrfree(forgetting.done);
+}
