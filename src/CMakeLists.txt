@@ -20,10 +20,13 @@ else()
   list(APPEND view_sources base/os/linux_fonts.c)
 endif()
 
+file(GLOB headers CONFIGURE_DEPENDS scenario/preprocess/headers/*.inc)
+embed_files(embedded_headers ${headers})
 add_library(heapreel_core STATIC ${core_sources} base/os/common.c)
 target_include_directories(heapreel_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(heapreel_core PUBLIC "SHELL:-include base/os/libc.h")
-target_link_libraries(heapreel_core PUBLIC heapreel_schemes core_libraries heapreel_embedded_lessons)
+target_link_libraries(heapreel_core PUBLIC heapreel_schemes core_libraries heapreel_embedded_lessons
+                      heapreel_embedded_headers)
 
 embed_files(embedded_page ${CMAKE_CURRENT_SOURCE_DIR}/export/page/page.html
             ${CMAKE_CURRENT_SOURCE_DIR}/export/page/player.js)

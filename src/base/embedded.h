@@ -8,5 +8,6 @@ typedef struct {
 } EmbeddedFile;
 
 extern const EmbeddedFile embedded_faces[];
+extern const EmbeddedFile embedded_headers[]; /* What a scenario is taken to include. */
 extern const EmbeddedFile embedded_lessons[];
 extern const EmbeddedFile embedded_page[]; /* The HTML export's markup, then its script. */

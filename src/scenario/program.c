@@ -4,43 +4,6 @@
 
 #include <stdarg.h>
 
-void program_include(Program *program, const char *file, MacroOrigin origin, const char *text,
-                     void (*inspect)(Program *program)) {
-    Source source, *outer = program->source;
-    source_init(&source, program, file, origin);
-    program->source = &source;
-    while (*text && program_runs(program)) {
-        size_t length = strcspn(text, "\n");
-        length += text[length] == '\n';
-        source_add_line(program, text, length);
-        text += length;
-    }
-    source_finish(program);
-    if (inspect && program_runs(program))
-        inspect(program);
-    source_destroy(&source);
-    program->source = outer;
-}
-
-/* NAME, NAME=VALUE or NAME(x)=VALUE, as for a compiler. */
-static void define_from_flags(Program *program, SettingId id, const char *command) {
-    for_each (flag, program->script->settings.of[id].texts) {
-        if (!program_runs(program))
-            return;
-        size_t name_length = strcspn(*flag, "=");
-        char *line = NULL;
-        const char *parts[] = {command, *flag, (*flag)[name_length] ? "" : " 1"};
-        for (size_t i = 0; i < COUNT_OF(parts); i++)
-            text_append(&line, parts[i], strlen(parts[i]));
-        line[strlen(command) + name_length] = ' ';
-        program_include(program, "", MACRO_FLAG, name_length ? line : command, NULL);
-        if (!program_runs(program))
-            error_usage(program->error, "--%s \"%s\": %s", setting_info(id)->name, *flag,
-                        program->error->message);
-        arrfree(line);
-    }
-}
-
 Program *program_create(Script *script, Error *error) {
     Program *program = memory_zeroed(1, sizeof *program);
     const Settings *settings = &script->settings;
@@ -58,8 +21,7 @@ Program *program_create(Script *script, Error *error) {
     source_init(&program->scenario, program, script->file, MACRO_PLAIN);
     program->source = &program->scenario;
     predefine(program);
-    define_from_flags(program, SETTING_UNDEFINE, "#undef ");
-    define_from_flags(program, SETTING_DEFINE, "#define ");
+    source_define_flags(program);
     return program;
 }
 
@@ -78,6 +40,7 @@ void program_destroy(Program *program) {
         free(*variable);
     arrfree(program->functions);
     arrfree(program->variables);
+    arrfree(program->missed_calls);
     arrfree(program->guessed);
     arrfree(program->not_freeing);
     arrfree(program->pushed_packs);
@@ -135,14 +98,11 @@ TextId intern_scratch(Program *program) {
 
 void fail_move(Program *program, uint32_t offset) {
     const Source *source = program->source;
-    const char *text = source->text ? source->text : "", *end = text + arrlen(source->text);
-    const char *fault = text + MIN(offset, arrlenu(source->text)), *line_start = text;
-    unsigned line = 1;
-    for (const char *at = text; (at = memchr(at, '\n', (size_t)(fault - at))); line++)
-        line_start = ++at;
-    error_place(program->error, source->file, line);
-    error_quote(program->error, line_start, (size_t)(end - line_start),
-                (size_t)(fault - line_start));
+    SourcePlace place = source_place(source, offset);
+    size_t length = arrlenu(source->text);
+    error_place(program->error, place.file, place.line);
+    error_quote(program->error, length ? source->text + place.line_start : "",
+                length - place.line_start, MIN(offset, length) - place.line_start);
 }
 
 bool fail_as_reported(Program *program, uint32_t offset) {
@@ -212,7 +172,7 @@ static const struct {
     const char *cause, *hint; /* Formats for the name to blame. */
 } reasons[] = {
     [REASON_UNDEFINED] = {"\"%s\", which is not defined",
-                          "headers are not read: define it here, or give -D %s=VALUE"},
+                          "give its header's folder with -I, define it here, or give -D %s=VALUE"},
     [REASON_UNSET] = {"\"%s\", which has been given no value", "assign to %s first"},
     [REASON_RESULT] = {"the result of %s(), which is not known",
                        "put a value in its place, or give -D '%s(...)=VALUE'"},
@@ -220,7 +180,7 @@ static const struct {
     [REASON_CHANGED] = {"a value that %s() may have changed",
                         "assign the value that it should have after the call of %s()"},
     [REASON_SIZE] = {"the size of \"%s\", which is not known",
-                     "headers are not read: paste the definition of %s here, or write the number"},
+                     "give its header's folder with -I, or paste the definition of %s here"},
     [REASON_ADDRESS] = {"the address of %s, which is not known",
                         "write a number in place of the address of %s"},
     [REASON_FREE_BYTES] = {"the result of %s()", "put a value in the place of %s()"},

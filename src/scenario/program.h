@@ -23,6 +23,11 @@ enum {
 
 typedef enum { PROGRAM_RUNS, PROGRAM_FAILED } ProgramState;
 
+typedef struct {
+    Symbol name;
+    uint32_t offset;
+} MissedCall;
+
 struct Program {
     Script *script;
     Error *error;
@@ -34,6 +39,7 @@ struct Program {
 
     Symbols symbols;
     Source scenario, *source;
+    HeaderState headers;
     unsigned revision; /* Counts changes to macros and settings. */
     int64_t expansion_budget;
     unsigned expansion_depth;
@@ -55,15 +61,12 @@ struct Program {
     Symbol wrong_guess;     /* One of those, which has turned out not to free. */
     Symbol *not_freeing;    /* Those that did so in an earlier reading. */
     bool uses_c_library, uses_freertos, uses_kernel_objects;
+    MissedCall *missed_calls; /* Of functions that are not defined, and may call the heap. */
 };
 
 /* Defines what -D says. The program borrows the script and the error. */
 Program *program_create(Script *script, Error *error);
 void program_destroy(Program *program); /* Accepts NULL. */
-/* Takes the macros from a text of whole lines that is not the scenario. Then, unless it is NULL,
- * `inspect` runs while errors still point into that text. */
-void program_include(Program *program, const char *file, MacroOrigin origin, const char *text,
-                     void (*inspect)(Program *program));
 
 /* Of no type yet, and in no scope. */
 Identifier *program_add_variable(Program *program, Symbol name, bool is_static);

@@ -98,5 +98,6 @@ const Translation calls_words[] = {
     {"the old %s leaks", "旧的 %s 泄漏"},
     {"%s leaks", "%s 泄漏"},
     {"a block", "一个块"},
+    {"The last %s calls now repeat every %s ticks; the rest is not shown.", "最后 %s 次调用此后每 %s 个节拍重复一次，其余不再显示。"},
     {0}};
 // clang-format on

@@ -1,16 +1,26 @@
-/* object_sizes.h: the sizes of the kernel's control blocks under the current options. */
+/* object_sizes.h: the sizes of the kernel's own structs, for one release and the current options.
+ */
 #pragma once
 
 #include "scenario/program.h"
 
-/* The releases in which a size last differed: 10.4.0 brought arrays of notifications, 10.5.0 a
- * stream buffer's callbacks, and 11.1.0 its notification index. */
-enum { ERA_COUNT = 4 };
-extern const Kernel era_ends[ERA_COUNT - 1];
+typedef enum {
+    RECORD_TASK,
+    RECORD_QUEUE,
+    RECORD_TIMER,
+    RECORD_EVENT_GROUP,
+    RECORD_STREAM_BUFFER,
+    RECORD_TIMER_COMMAND, /* A slot of the timer queue. */
+    RECORD_TASK_STATUS,
+    RECORD_COUNT
+} KernelRecord;
 
-typedef struct {
-    uint64_t bytes[ERA_COUNT]; /* Oldest first. */
-} EraSizes;
+/* From a setting, else from the debug information of --map, else laid out as a compiler would. If
+ * an option cannot be told the program fails at `offset`. */
+uint64_t record_bytes(Program *program, KernelRecord record, Kernel release, uint32_t offset);
+/* What makes that size an estimate, as in "the size of ..."; NULL if it is exact. */
+const char *record_doubt(Program *program, KernelRecord record, Kernel release);
 
-/* A setting, or else the measured size. If it cannot be told the program fails at `offset`. */
-EraSizes control_block_size(Program *program, ObjectKind kind, uint32_t offset);
+unsigned base_type_bytes(const Program *program); /* sizeof(BaseType_t) */
+unsigned tick_bytes(Program *program);            /* sizeof(TickType_t) */
+unsigned stack_word_bytes(Program *program);      /* sizeof(StackType_t) */

@@ -295,6 +295,8 @@ void call_interpret(Machine *machine, Instruction *instruction) {
         name = callee->symbol ? callee->symbol : intern_name(program, "a function pointer");
     call.name = name;
     instruction->has_run |= !machine->state->trial;
+    if (machine->tick > 0 && !machine->state->trial)
+        ((Node *)call.node)->slot = (uint32_t)MIN(machine->tick, UINT32_MAX);
     Function *function = symbol_at(program, name)->function;
     const Code *code = function ? function_code(machine, function) : NULL;
     if (machine->stop || (code && !has_room_for_frame(machine)))

@@ -154,6 +154,7 @@ typedef struct {
     const Builtin *builtin; /* NULL for a function that is not defined. */
     uint32_t offset, line;
     bool has_run;
+    uint32_t last_tick; /* At which it ran. */
 } ReachedCall;
 /* Append to an stb_ds array the calls of built-in and undefined functions that could still be made:
  * from where a thread stands, or from a function's start. */

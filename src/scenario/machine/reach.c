@@ -145,7 +145,7 @@ static bool reach_all(Reach *reach) {
             if (at->opcode == OP_CALL)
                 reach_call(reach,
                            (ReachedCall){at->right ? S_NONE : node->first->symbol, NULL, node->start,
-                                         node->line, at->has_run},
+                                         node->line, at->has_run, node->slot},
                            (int)at->number);
             reach->directs |= at->opcode == OP_DIRECTIVE;
             if ((at->opcode >= OP_IF_LESS && at->opcode <= OP_LEAVE) || at->opcode == OP_ONCE)

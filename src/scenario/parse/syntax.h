@@ -87,7 +87,7 @@ struct Node {
     uint32_t start, end, line; /* Of a statement with a body, `end` is that of its head. */
     TextId text;               /* Of a statement, once it has been needed. */
     /* Of a setting, its SettingId. The compiler notes here the register of an element's index, and
-     * the number of a label. */
+     * the number of a label; and the machine the tick at which a call last ran. */
     uint32_t slot;
     Type *type;
     union {

@@ -1,10 +1,23 @@
-/* #if and its kin, with a third answer beside true and false: undecided. */
+/* #if and its kin, where a name may be defined in a place that heapreel does not see. */
 #include "scenario/kernel/options.h"
-#include "scenario/machine/evaluate.h"
+#include "scenario/parse/parser.h"
 
-/* Not defined when a C compiler builds the kernel, whichever it is. */
-static const char *const never_defined[] = {"__cplusplus", "__ASSEMBLER__", "__ASSEMBLY__",
-                                            "__IASMARM__", "__IAR_SYSTEMS_ASM__"};
+enum { MAX_OTHER_BRANCHES = 1000, MAX_TRIED_NUMBERS = 8 };
+
+/* Not defined when gcc builds C. */
+static const char *const never_defined[] = {
+    "__cplusplus", "__ASSEMBLER__", "__ASSEMBLY__",    "__IASMARM__", "__IAR_SYSTEMS_ASM__",
+    "__ICCARM__",  "__CC_ARM",      "__ARMCC_VERSION", "__TASKING__", "__IAR_SYSTEMS_ICC__",
+    "__clang__",   "_MSC_VER",      "_WIN32",          "__APPLE__",   "__TI_COMPILER_VERSION__"};
+
+/* What the unseen names in one test are taken to be. */
+typedef struct {
+    enum { UNSEEN_UNDECIDED, UNSEEN_UNDEFINED, UNSEEN_DEFINED } as;
+    uint64_t number; /* Where they are defined. */
+    bool only_first;
+    Symbol first;
+    char *defines; /* stb_ds: what that amounts to, as lines for -D. */
+} Assumption;
 
 static Symbol undecided(Program *program, Symbol name) {
     char text[128];
@@ -12,70 +25,102 @@ static Symbol undecided(Program *program, Symbol name) {
     return symbols_intern(&program->symbols, text, SYMBOL_UNDECIDED);
 }
 
+static Symbol numeral(Program *program, uint64_t number) {
+    return symbols_intern(&program->symbols, format_phrase("%llu", (unsigned long long)number).text,
+                          SYMBOL_NUMBER);
+}
+
 /* Whether a macro of this name may come from a header or a compiler's command line. */
 static bool may_be_unseen(Program *program, Symbol name) {
-    if (program->source->origin != MACRO_CONFIG || symbol_at(program, name)->macro)
+    const Source *source = program->source;
+    const char *text = spelling(program, name);
+    bool sees_all = !arrlen(source->missing) || (program->script->config_text && options_own(text));
+    if (symbol_at(program, name)->macro || (source->origin != MACRO_CONFIG && sees_all))
         return false;
     for (size_t i = 0; i < COUNT_OF(never_defined); i++)
-        if (is_spelt(program, name, never_defined[i]))
+        if (strcmp(text, never_defined[i]) == 0)
             return false;
     return true;
 }
 
-static Symbol digit(Program *program, bool value) {
-    return symbols_intern(&program->symbols, value ? "1" : "0", SYMBOL_NUMBER);
+/* A number or a SYMBOL_UNDECIDED, for a name that no macro in sight has. */
+static Symbol assume(Program *program, Assumption *assumption, Symbol name, bool asks_defined,
+                     bool takes_arguments) {
+    /* The kernel's options belong in the config itself. */
+    bool is_option =
+        program->source->origin == MACRO_CONFIG && options_own(spelling(program, name));
+    if (!may_be_unseen(program, name) || (asks_defined && is_option))
+        return numeral(program, 0);
+    assumption->first = assumption->first ? assumption->first : name;
+    if (assumption->as == UNSEEN_UNDECIDED)
+        return undecided(program, name);
+    if (assumption->as == UNSEEN_UNDEFINED || (assumption->only_first && name != assumption->first))
+        return numeral(program, 0);
+    Phrase line =
+        format_phrase("%.200s%s=%llu\n", spelling(program, name), takes_arguments ? "(...)" : "",
+                      (unsigned long long)assumption->number);
+    text_append(&assumption->defines, line.text, strlen(line.text));
+    return numeral(program, asks_defined ? 1 : assumption->number);
 }
 
-/* 1, 0 or a SYMBOL_UNDECIDED. The kernel's options belong in this file, so none is unseen. */
-static Symbol is_defined(Program *program, Symbol name) {
+static Symbol is_defined(Program *program, Assumption *assumption, Symbol name) {
     const Macro *macro = macro_find(program, name);
-    if (macro)
-        return macro->doubt ? macro->doubt : digit(program, macro->origin != MACRO_DEFAULT);
-    bool unseen = may_be_unseen(program, name) && !options_own(spelling(program, name));
-    return unseen ? undecided(program, name) : digit(program, false);
+    if (!macro)
+        return assume(program, assumption, name, true, false);
+    return macro->doubt ? macro->doubt : numeral(program, macro->origin != MACRO_DEFAULT);
 }
 
-static void replace_defined(Program *program, const Token *tokens, size_t count, Token **out) {
+static void replace_defined(Program *program, Assumption *assumption, const Token *tokens,
+                            size_t count, Token **out) {
     for (size_t i = 0; i < count; i++) {
         Token token = tokens[i];
         size_t bracketed = i + 3 < count && tokens[i + 1].symbol == S_OPEN;
         if (token.symbol == S_DEFINED && i + 1 < count) {
-            token.symbol = is_defined(program, tokens[i + 1 + bracketed].symbol);
+            token.symbol = is_defined(program, assumption, tokens[i + 1 + bracketed].symbol);
             i += 1 + 2 * bracketed;
         }
         arrput(*out, token);
     }
 }
 
-/* Returns one of the undecided symbols that it leaves, if any. */
-static Symbol replace_names(Program *program, Token *tokens) {
-    Symbol doubt = S_NONE;
-    for_each (token, tokens) {
-        Symbol name = token->symbol;
-        const SymbolInfo *info = symbol_at(program, name);
-        bool predefined =
-            (cell_at(program, info->global)->flags & CELL_PREDEFINED) == CELL_PREDEFINED;
-        if (info->kind == SYMBOL_NAME && !info->type && !predefined)
-            token->symbol =
-                may_be_unseen(program, name) ? undecided(program, name) : digit(program, false);
-        if (symbol_at(program, token->symbol)->kind == SYMBOL_UNDECIDED)
-            doubt = token->symbol;
+/* A name that is no macro becomes a number, with any arguments, as in __has_include(<x.h>). */
+static void replace_names(Program *program, Assumption *assumption, const Token *tokens,
+                          size_t count, Token **out) {
+    for (size_t i = 0; i < count; i++) {
+        Token token = tokens[i];
+        const SymbolInfo *info = symbol_at(program, token.symbol);
+        Value setting = {0};
+        bool is_name = info->kind == SYMBOL_NAME && !info->type;
+        bool takes_arguments = is_name && i + 1 < count && tokens[i + 1].symbol == S_OPEN;
+        if (is_name && predefined_setting(program, token.symbol, &setting))
+            token.symbol = numeral(program, setting.bits);
+        else if (is_name &&
+                 (strcasecmp(info->key, "true") == 0 || strcasecmp(info->key, "false") == 0))
+            token.symbol = numeral(program, strcasecmp(info->key, "true") == 0);
+        else if (is_name)
+            token.symbol = assume(program, assumption, token.symbol, false, takes_arguments);
+        for (int depth = 0; takes_arguments && i + 1 < count; takes_arguments = depth > 0) {
+            i++;
+            depth += (tokens[i].symbol == S_OPEN) - (tokens[i].symbol == S_CLOSE);
+        }
+        arrput(*out, token);
     }
-    return doubt;
 }
 
-static Value test_expression(Program *program, const Token *tokens, size_t count) {
-    Token *written = NULL, *expanded = NULL;
-    replace_defined(program, tokens + 1, count - 1, &written);
+static Value test_expression(Program *program, Assumption *assumption, const Token *tokens,
+                             size_t count) {
+    Token *written = NULL, *expanded = NULL, *tested = NULL, *numbers = NULL;
+    replace_defined(program, assumption, tokens + 1, count - 1, &written);
     macros_expand(program, written, arrlenu(written), &expanded);
-    Symbol doubt = replace_names(program, expanded);
-    Value value = evaluate_tokens(program, expanded, arrlenu(expanded), tokens->end);
-    if (doubt && program->state == PROGRAM_FAILED) { /* Such as __has_include(<board.h>). */
-        program->state = PROGRAM_RUNS;
-        value = value_unknown(doubt, REASON_UNDEFINED);
-    }
+    replace_defined(program, assumption, expanded, arrlenu(expanded), &tested);
+    replace_names(program, assumption, tested, arrlenu(tested), &numbers);
+    program->in_condition = true;
+    Value value = evaluate_tokens(program, numbers, arrlenu(numbers), tokens->end);
+    program->in_condition = false;
     arrfree(written);
     arrfree(expanded);
+    arrfree(tested);
+    arrfree(numbers);
     return value;
 }
 
@@ -84,19 +129,18 @@ static bool looks_like_include_guard(const char *name) {
     return strcasestr(name, "FREERTOS") && last && !last[1 + strspn(last + 1, "_")];
 }
 
-static Value test(Program *program, const Token *tokens, size_t count) {
+static Value test(Program *program, Assumption *assumption, const Token *tokens, size_t count) {
     if (tokens->symbol == S_ELSE)
         return value_integer(1);
-    bool negated = is_spelt(program, tokens->symbol, "ifndef");
-    if (!negated && !is_spelt(program, tokens->symbol, "ifdef"))
-        return test_expression(program, tokens, count);
-    if (count < 2) {
-        fail(program, tokens->end, "#%s needs a name", spelling(program, tokens->symbol));
-        return value_integer(0);
-    }
-    Symbol name = tokens[1].symbol, answer = is_defined(program, name);
+    const char *word = spelling(program, tokens->symbol);
+    bool negated = strstr(word, "ifndef");
+    if (!negated && !strstr(word, "ifdef"))
+        return test_expression(program, assumption, tokens, count);
+    if (count < 2)
+        return value_integer(fail(program, tokens->end, "#%s needs a name", word));
+    Symbol name = tokens[1].symbol, answer = is_defined(program, assumption, name);
     if (symbol_at(program, answer)->kind != SYMBOL_UNDECIDED)
-        return value_integer((answer == digit(program, true)) != negated);
+        return value_integer((answer == numeral(program, 1)) != negated);
     return negated && looks_like_include_guard(spelling(program, name))
                ? value_integer(1)
                : value_unknown(answer, REASON_UNDEFINED);
@@ -113,15 +157,78 @@ static Symbol guard_of(Program *program, const Token *tokens, size_t count) {
     return symbol_at(program, name)->macro ? S_NONE : name;
 }
 
+/* 1, and each number in the test with the one after it. Returns how many there are. */
+static size_t numbers_to_try(Program *program, const Token *tokens, size_t count,
+                             uint64_t numbers[MAX_TRIED_NUMBERS]) {
+    Token *expanded = NULL;
+    macros_expand(program, tokens, count, &expanded);
+    size_t found = 0;
+    numbers[found++] = 1;
+    for_each (token, expanded) {
+        if (symbol_at(program, token->symbol)->kind != SYMBOL_NUMBER ||
+            found + 2 > MAX_TRIED_NUMBERS)
+            continue;
+        numbers[found] = strtoull(spelling(program, token->symbol), NULL, 0);
+        numbers[found + 1] = numbers[found] + 1;
+        found += 2;
+    }
+    arrfree(expanded);
+    return found;
+}
+
+static void note_other_branch(Source *source, OtherBranch branch) {
+    bool is_new = arrlen(source->other_branches) < MAX_OTHER_BRANCHES;
+    for_each (other, source->other_branches)
+        is_new &= strcmp(other->defines, branch.defines) != 0;
+    if (is_new)
+        arrput(source->other_branches, branch);
+    else
+        arrfree(branch.defines);
+}
+
+/* Looks for values of the unseen names that turn the test. Returns one of the names if it finds
+ * any. */
+static Symbol find_other_branch(Program *program, const Token *tokens, size_t count, bool truth) {
+    uint64_t numbers[MAX_TRIED_NUMBERS];
+    program->on_trial = true;
+    size_t tries = 2 * numbers_to_try(program, tokens, count, numbers);
+    Symbol found = S_NONE;
+    for (size_t i = 0; i < tries && !found; i++) {
+        Assumption assumption = {UNSEEN_DEFINED, numbers[i / 2], i % 2 == 0};
+        program->state = PROGRAM_RUNS;
+        Value value = test(program, &assumption, tokens, count);
+        if (program_runs(program) && value_is_known(value) && (value.bits != 0) != truth) {
+            found = assumption.first;
+            note_other_branch(program->source,
+                              (OtherBranch){found, assumption.defines, tokens->start});
+        } else {
+            arrfree(assumption.defines);
+        }
+    }
+    program->on_trial = false;
+    program->state = PROGRAM_RUNS;
+    return found;
+}
+
 static void enter_branch(Program *program, const Token *tokens, size_t count) {
-    Conditional *conditional = &arrlast(program->source->conditionals);
-    Value value = conditional->settled ? value_integer(0) : test(program, tokens, count);
-    conditional->skipped = value_truth(value) == TRUTH_FALSE;
-    conditional->settled |= value_truth(value) == TRUTH_TRUE;
+    Source *source = program->source;
+    Conditional *conditional = &arrlast(source->conditionals);
+    Assumption assumption = {source->origin == MACRO_CONFIG ? UNSEEN_UNDECIDED : UNSEEN_UNDEFINED};
+    Value value =
+        conditional->settled ? value_integer(0) : test(program, &assumption, tokens, count);
+    if (!value_is_known(value) && source->origin != MACRO_CONFIG)
+        fail_unknown(program, tokens->start, value, "whether this is compiled");
+    conditional->skipped = value_is_null(value);
+    conditional->settled |= value_is_known(value) && value.bits;
     conditional->guard = S_NONE;
-    if (value.kind == VALUE_UNKNOWN && !conditional->doubt) {
-        bool named = symbol_at(program, value.id)->kind == SYMBOL_UNDECIDED;
-        conditional->doubt = named ? value.id : undecided(program, value.id);
+    if (!value_is_known(value) && !conditional->doubt) {
+        Symbol cause = value_cause(value);
+        bool named = symbol_at(program, cause)->kind == SYMBOL_UNDECIDED;
+        conditional->doubt = named ? cause : undecided(program, cause);
+        conditional->guard = guard_of(program, tokens, count);
+    } else if (assumption.first && source->origin != MACRO_CONFIG && program_runs(program)) {
+        Symbol assumed = find_other_branch(program, tokens, count, value.bits);
+        conditional->assumed = conditional->assumed ? conditional->assumed : assumed;
         conditional->guard = guard_of(program, tokens, count);
     }
 }
@@ -136,7 +243,9 @@ void conditional_open(Program *program, const Token *tokens, size_t count) {
 }
 
 static bool is_inside_if(Program *program, const Token *word) {
-    return arrlen(program->source->conditionals) ||
+    const Source *source = program->source;
+    size_t outer = arrlen(source->included) ? arrlast(source->included).outer_conditionals : 0;
+    return arrlenu(source->conditionals) > outer ||
            fail(program, word->start, "this #%s has no #if", spelling(program, word->symbol));
 }
 
@@ -164,10 +273,24 @@ Symbol conditional_doubt(Source *source, Symbol name) {
     Symbol doubt = S_NONE;
     for_each (conditional, source->conditionals) {
         /* An #ifndef that goes on to define its name is an include guard, or gives a default. */
-        if (name && conditional->guard == name)
+        if (name && conditional->guard == name) {
+            OtherBranch *last =
+                arrlen(source->other_branches) ? &arrlast(source->other_branches) : NULL;
+            if (last && last->offset == conditional->start) {
+                arrfree(last->defines);
+                (void)arrpop(source->other_branches);
+            }
             *conditional = (Conditional){.start = conditional->start, .settled = true};
+        }
         conditional->guard = S_NONE;
         doubt = doubt ? doubt : conditional->doubt;
     }
     return doubt;
+}
+
+Symbol conditional_assumption(const Source *source) {
+    for_each (conditional, source->conditionals)
+        if (conditional->assumed)
+            return conditional->assumed;
+    return S_NONE;
 }

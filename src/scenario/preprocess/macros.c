@@ -126,9 +126,8 @@ static ptrdiff_t parameter_index(const Macro *macro, const Token *token) {
     return -1;
 }
 
-static Symbol stringify(Program *program, const Token *argument, const Token *use) {
-    char *text = NULL, *quoted = NULL;
-    tokens_spell(&program->symbols, argument, arrlenu(argument), &text);
+static Symbol quote(Program *program, const char *text, const Token *use) {
+    char *quoted = NULL;
     arrput(quoted, '"');
     for (const char *at = text; *at && spend_tokens(program, 1, use); at++) {
         if (*at == '"' || *at == '\\')
@@ -137,8 +136,15 @@ static Symbol stringify(Program *program, const Token *argument, const Token *us
     }
     text_append(&quoted, "\"", 1);
     Symbol symbol = symbols_intern(&program->symbols, quoted, SYMBOL_STRING);
-    arrfree(text);
     arrfree(quoted);
+    return symbol;
+}
+
+static Symbol stringify(Program *program, const Token *argument, const Token *use) {
+    char *text = NULL;
+    tokens_spell(&program->symbols, argument, arrlenu(argument), &text);
+    Symbol symbol = quote(program, text, use);
+    arrfree(text);
     return symbol;
 }
 
@@ -231,6 +237,20 @@ static bool opens_arguments(TokenCursor *reading) {
     return next && next->symbol == S_OPEN;
 }
 
+/* The macros whose value depends on where they stand; any other name stays as it is. */
+static Symbol expand_built_in(Program *program, const Token *token) {
+    if (is_spelt(program, token->symbol, "__FILE__")) {
+        return quote(program, program->source->file, token);
+    }
+    bool is_line = is_spelt(program, token->symbol, "__LINE__");
+    if (!is_line && !is_spelt(program, token->symbol, "__COUNTER__"))
+        return token->symbol;
+    return symbols_intern(
+        &program->symbols,
+        format_phrase("%u", is_line ? token->line : program->headers.counter++).text,
+        SYMBOL_NUMBER);
+}
+
 void macros_expand(Program *program, const Token *tokens, size_t count, Token **out) {
     if (!count)
         return;
@@ -244,7 +264,9 @@ void macros_expand(Program *program, const Token *tokens, size_t count, Token **
         inherited_flags = 0;
         bool may_expand = program_runs(program) && !(token.flags & TOKEN_SPENT);
         Macro *macro = may_expand ? macro_find(program, token.symbol) : NULL;
-        if (macro && macro->doubt) {
+        if (!macro && may_expand && spelling(program, token.symbol)[0] == '_') {
+            token.symbol = expand_built_in(program, &token);
+        } else if (macro && macro->doubt) {
             token.symbol = macro->doubt;
         } else if (macro && macro->expanding) {
             token.flags |= TOKEN_SPENT;

@@ -4,7 +4,7 @@
 #include "scenario/preprocess/lexer.h"
 
 /* A definition gives way only to one from the same or a later origin. */
-typedef enum { MACRO_DEFAULT, MACRO_PLAIN, MACRO_CONFIG, MACRO_FLAG } MacroOrigin;
+typedef enum { MACRO_DEFAULT, MACRO_HEADER, MACRO_PLAIN, MACRO_CONFIG, MACRO_FLAG } MacroOrigin;
 
 typedef struct Macro {
     Symbol *parameters; /* stb_ds arrays, both. */

@@ -1,67 +1,141 @@
-#include "scenario/preprocess/predefined.h"
-
+#include "base/embedded.h"
+#include "scenario/kernel/object_sizes.h"
 #include "scenario/kernel/options.h"
+#include "scenario/parse/parser.h"
 
-/* These are variables and not macros, so that a scenario may declare them again. */
+#include <ctype.h>
+
+static const char *const cmsis_v1_signs[] = {
+    "osThreadDef", "osThreadStaticDef", "osThreadId",    "osMessageQDef", "osMessageQId",
+    "osMailQDef",  "osMailQId",         "osPoolDef",     "osMutexDef",    "osMutexId",
+    "osTimerDef",  "osSemaphoreDef",    "osSemaphoreId", "osEvent",       "osSignalWait"};
+static const char *const cmsis_v2_signs[] = {
+    "osThreadNew", "osThreadId_t",   "osMessageQueueNew", "osMessageQueueId_t", "osMutexNew",
+    "osTimerNew",  "osSemaphoreNew", "osEventFlagsNew",   "osMemoryPoolNew"};
+
+/* Types that are as large as one of the kernel's structs. */
 static const struct {
     const char *name;
-    int64_t number;
-} constants[] = {
-    {"NULL", 0},
-    {"nullptr", 0},
-    {"false", 0},
-    {"true", 1},
-    {"FALSE", 0},
-    {"TRUE", 1},
-    {"pdFALSE", 0},
-    {"pdTRUE", 1},
-    {"pdFAIL", 0},
-    {"pdPASS", 1},
-    {"osOK", 0},
-    {"osKernelInactive", 0},
-    {"osKernelReady", 1},
-    {"osKernelRunning", 2},
-    {"errCOULD_NOT_ALLOCATE_REQUIRED_MEMORY", -1},
-    {"CHAR_BIT", 8},
-    {"UINT8_MAX", 255},
-    {"UINT16_MAX", UINT16_MAX},
-    {"INT16_MAX", 32767},
-    {"INT32_MAX", INT32_MAX},
-    {"UINT32_MAX", UINT32_MAX},
-    {"RAND_MAX", INT32_MAX},
-    {"tskIDLE_PRIORITY", 0},
+    KernelRecord record;
+} opaque_types[] = {
+    {"StaticTask_t", RECORD_TASK},
+    {"StaticQueue_t", RECORD_QUEUE},
+    {"StaticSemaphore_t", RECORD_QUEUE},
+    {"StaticTimer_t", RECORD_TIMER},
+    {"StaticEventGroup_t", RECORD_EVENT_GROUP},
+    {"StaticStreamBuffer_t", RECORD_STREAM_BUFFER},
+    {"StaticMessageBuffer_t", RECORD_STREAM_BUFFER},
 };
 
-static const char *const handle_types[] = {
-    "TaskHandle_t",       "QueueHandle_t",        "SemaphoreHandle_t",     "TimerHandle_t",
-    "EventGroupHandle_t", "StreamBufferHandle_t", "MessageBufferHandle_t", "QueueSetHandle_t",
-    "osThreadId_t",       "osMessageQueueId_t",   "osMutexId_t",           "osSemaphoreId_t",
-    "osTimerId_t",        "osEventFlagsId_t",
-};
-
-void predefine(Program *program) {
-    for (size_t i = 0; i < COUNT_OF(constants); i++) {
-        Symbol name = intern_name(program, constants[i].name);
-        CellId cell = cell_create(program, name, value_integer(constants[i].number));
-        cell_at(program, cell)->flags = CELL_PREDEFINED;
-        symbol_at(program, name)->global = cell;
-    }
-    for (size_t i = 0; i < COUNT_OF(handle_types); i++) {
-        Symbol name = intern_name(program, handle_types[i]);
-        symbol_at(program, name)->type = type_pointer_to(&program->types, NULL);
-    }
+static void declare_tokens(Program *program) {
+    const Token *tokens = program->source->tokens;
+    if (arrlen(tokens))
+        program_declare_tokens(program, tokens, arrlenu(tokens));
 }
 
-Value predefined_setting(Program *program, Symbol name) {
+static void declare(Program *program, const char *text) {
+    source_include_text(program, "", MACRO_HEADER, text, declare_tokens);
+}
+
+static void declare_header(Program *program, const char *name) {
+    const EmbeddedFile *header = embedded_headers;
+    while (strcmp(header->name, name) != 0)
+        header++;
+    declare(program, header->start);
+}
+
+static void declare_platform(Program *program) {
+    uint64_t platform = (uint64_t)program->target << 1 | program->headers.esp_idf;
+    platform = 1 + (platform << 1 | (program->script->config_text != NULL));
+    if (platform != program->headers.declared_for >> 8)
+        options_define_defaults(program);
+    unsigned ticks = tick_bytes(program);
+    if ((platform << 8 | ticks) == program->headers.declared_for)
+        return;
+    program->headers.declared_for = platform << 8 | ticks;
+    declare(program, format_phrase("#define __HEAPREEL_WORD__ %u\n#define __HEAPREEL_TICK__ %u\n%s",
+                                   targets[program->target].word_bytes, ticks,
+                                   program->headers.esp_idf ? "#define __HEAPREEL_ESP_IDF__" : "")
+                         .text);
+    declare_header(program, "c");
+    declare_header(program, "freertos");
+}
+
+void predefine(Program *program) {
+    program_define_constant(program, "FALSE", 0, BASIC_INT);
+    program_define_constant(program, "TRUE", 1, BASIC_INT);
+    declare_platform(program);
+}
+
+static bool names_any(Program *program, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (symbol_at(program, symbols_find(&program->symbols, names[i]))->uses & USE_WRITTEN)
+            return true;
+    return false;
+}
+
+/* Both versions call their header cmsis_os.h, and give the same names other values. */
+static void declare_cmsis(Program *program) {
+    source_look_ahead(program);
+    bool is_v1 = names_any(program, cmsis_v1_signs, COUNT_OF(cmsis_v1_signs)) &&
+                 !names_any(program, cmsis_v2_signs, COUNT_OF(cmsis_v2_signs));
+    if (program->headers.cmsis_version == 2 - is_v1)
+        return;
+    program->headers.cmsis_version = 2 - is_v1;
+    declare_header(program, is_v1 ? "cmsis_v1" : "cmsis_v2");
+}
+
+/* One whose size cannot be told stays a type that no header explains. */
+static void declare_opaque(Program *program, const char *name, KernelRecord record) {
+    Kernel release = (Kernel)settings_value(&program->script->settings, SETTING_KERNEL);
+    unsigned word_bytes = base_type_bytes(program);
+    program->on_trial = true;
+    uint64_t words = (record_bytes(program, record, release, 0) + word_bytes - 1) / word_bytes;
+    bool is_known = program_runs(program);
+    program->on_trial = false;
+    program->state = PROGRAM_RUNS;
+    if (is_known)
+        declare(program,
+                format_phrase("typedef struct { BaseType_t words[%u]; } %s;", (unsigned)words, name)
+                    .text);
+}
+
+static void follow_name(Program *program, Symbol symbol) {
+    const char *name = spelling(program, symbol);
+    if (name[0] == 'o' && name[1] == 's' && isupper((unsigned char)name[2]))
+        declare_cmsis(program);
+    if (strstr(name, "PinnedToCore"))
+        platform_follow_include(program, "freertos/", 0);
+    for (size_t i = 0; name[0] == 'S' && i < COUNT_OF(opaque_types); i++)
+        if (strcmp(name, opaque_types[i].name) == 0)
+            declare_opaque(program, name, opaque_types[i].record);
+}
+
+void predefine_follow(Program *program) {
+    for (size_t i = 0; i < arrlenu(program->scenario.line) && program_runs(program); i++) {
+        Symbol symbol = program->scenario.line[i].symbol;
+        SymbolInfo *info = symbol_at(program, symbol);
+        if (info->kind != SYMBOL_NAME || (info->uses & USE_FOLLOWED))
+            continue;
+        info->uses |= USE_FOLLOWED | USE_WRITTEN;
+        follow_name(program, symbol);
+    }
+    if (program->headers.revision == program->revision || !program_runs(program))
+        return;
+    options_follow_scheme(program);
+    declare_platform(program);
+    program->headers.revision = program->revision;
+}
+
+bool predefined_setting(Program *program, Symbol name, Value *value) {
     const Settings *settings = &program->script->settings;
-    if (is_spelt(program, name, "SIZE_MAX") || is_spelt(program, name, "portMAX_DELAY"))
-        return value_convert(program, value_integer(-1), &program->types.basic[BASIC_SIZE]);
     SettingId id = is_spelt(program, name, HEAP_SIZE_OPTION)       ? SETTING_HEAP
                    : is_spelt(program, name, "portBYTE_ALIGNMENT") ? SETTING_ALIGN
                                                                    : SETTING_COUNT;
-    /* All panels make the same requests, so a list of values cannot stand for one. */
+    /* All panels run the same code, so a list of values cannot stand for one. */
     if (id == SETTING_COUNT || settings->of[id].count > 1 ||
         program->source->origin == MACRO_CONFIG)
-        return value_unknown(name, REASON_UNDEFINED);
-    return value_integer((int64_t)settings_value(settings, id));
+        return false;
+    *value = value_integer((int64_t)settings_value(settings, id));
+    return true;
 }

@@ -1,10 +1,11 @@
+#include "base/os/os.h"
 #include "scenario/kernel/options.h"
-#include "scenario/machine/evaluate.h"
 
 enum { EXCERPT_SOURCE_BYTES = 2000, EXPANSION_PER_TOKEN = 200 };
 
 void source_init(Source *source, Program *program, const char *file, MacroOrigin origin) {
     *source = (Source){.file = file, .origin = origin, .lexer.symbols = &program->symbols};
+    arrput(source->stretches, ((SourceStretch){0, 1, file}));
 }
 
 void source_destroy(Source *source) {
@@ -14,6 +15,23 @@ void source_destroy(Source *source) {
     arrfree(source->held);
     arrfree(source->conditionals);
     arrfree(source->tokens);
+    arrfree(source->stretches);
+    for_each (file, source->included)
+        arrfree(file->text);
+    arrfree(source->included);
+    for_each (file, source->inputs)
+        arrfree(file->text);
+    arrfree(source->inputs);
+    for_each (path, source->paths)
+        free(*path);
+    arrfree(source->paths);
+    arrfree(source->read_once);
+    arrfree(source->missing);
+    for_each (branch, source->other_branches)
+        arrfree(branch->defines);
+    arrfree(source->other_branches);
+    arrfree(source->own_macros);
+    arrfree(source->scope.privates);
 }
 
 static bool has_name(Program *program, const Token *tokens, size_t count) {
@@ -31,7 +49,13 @@ static MacroOrigin origin_for(Program *program, Symbol name) {
 static void define(Program *program, const Token *tokens, size_t count) {
     if (!has_name(program, tokens, count))
         return;
-    Symbol name = tokens[1].symbol, doubt = conditional_doubt(program->source, name);
+    Source *source = program->source;
+    bool is_guard = count == 2 && arrlen(source->conditionals) &&
+                    arrlast(source->conditionals).guard == tokens[1].symbol;
+    Symbol name = tokens[1].symbol, doubt = conditional_doubt(source, name);
+    if (source->origin == MACRO_CONFIG ? is_guard && arrlen(source->included)
+                                       : arrlenu(source->included) == (source->inputs_read > 0))
+        arrput(source->own_macros, name);
     if (program->source->origin == MACRO_CONFIG || program->source == &program->scenario)
         options_compare(program, tokens + 1, count - 1);
     macro_define(program, tokens + 1, count - 1, origin_for(program, name), doubt);
@@ -50,11 +74,21 @@ static void stop_on_error(Program *program, const Token *tokens, size_t count) {
         return;
     arrclear(program->scratch);
     tokens_quote(program->source->text, tokens, count, &program->scratch);
-    fail(program, tokens->start, "#%s", program->scratch);
+    Symbol assumed = conditional_assumption(program->source);
+    if (assumed)
+        script_note(program->script,
+                    "%s may be defined in a missing header, so this is passed over (%s): #%s",
+                    spelling(program, assumed), source_where(program, tokens->start).text,
+                    program->scratch);
+    else
+        fail(program, tokens->start, "#%s", program->scratch);
 }
 
 static void follow_pragma(Program *program, const Token *tokens, size_t count) {
-    if (count < 2 || !is_spelt(program, tokens[1].symbol, "pack"))
+    if (count == 2 && is_spelt(program, tokens[1].symbol, "once"))
+        arrput(program->source->read_once, program->source->file);
+    if (count < 2 || !is_spelt(program, tokens[1].symbol, "pack") ||
+        program->source->origin == MACRO_CONFIG)
         return;
     uint32_t previous_bytes = program->pack_bytes;
     program->pack_bytes = 0;
@@ -78,7 +112,9 @@ static const struct {
     {"undef", undefine},
     {"error", stop_on_error},
     {"pragma", follow_pragma},
-    {"include"},
+    {"include", include_open},
+    {"include_next"},
+    {"ident"},
     {"warning"},
     {"line"},
     {"if", conditional_open, true},
@@ -113,7 +149,10 @@ static void release_held(Program *program) {
     Source *source = program->source;
     program->expansion_budget = MIN(program->expansion_budget, MAX_EXPANSION_TOKENS) +
                                 EXPANSION_PER_TOKEN * MIN(arrlen(source->held), 10000);
+    size_t first = arrlenu(source->tokens);
     macros_expand(program, source->held, arrlenu(source->held), &source->tokens);
+    if (source == &program->scenario)
+        names_follow(program, first);
     arrclear(source->held);
     source->open_parentheses = 0;
 }
@@ -122,12 +161,9 @@ static void add_code(Program *program) {
     Source *source = program->source;
     if (source->origin == MACRO_CONFIG || conditional_skips(source))
         return;
-    Symbol doubt = conditional_doubt(source, S_NONE);
-    if (doubt) {
-        fail_unknown(program, source->line->start, value_unknown(doubt, REASON_UNDEFINED),
-                     "whether this line is compiled");
-        return;
-    }
+    conditional_doubt(source, S_NONE);
+    if (source == &program->scenario)
+        names_check_line(program);
     for_each (token, source->line) {
         source->open_parentheses += (token->symbol == S_OPEN) - (token->symbol == S_CLOSE);
         arrput(source->held, *token);
@@ -139,6 +175,8 @@ static void add_code(Program *program) {
 static void end_logical_line(Program *program) {
     Source *source = program->source;
     size_t count = arrlenu(source->line);
+    if (count && source == &program->scenario && !conditional_skips(source))
+        predefine_follow(program);
     if (count > 1 && source->line->symbol == S_HASH)
         run_command(program, source->line + 1, count - 1);
     else if (count && source->line->symbol != S_HASH)
@@ -157,6 +195,8 @@ void source_add_line(Program *program, const char *line, size_t length) {
     }
     text_append(&source->text, line, length);
     lexer->line++;
+    if (arrlast(source->stretches).file != source->file || lexer->line == 1)
+        arrput(source->stretches, ((SourceStretch){start, lexer->line, source->file}));
     if (!arrlen(source->line))
         lexer->flags = TOKEN_FIRST | TOKEN_SPACED;
     lexer_scan(lexer, source->text, start, (uint32_t)arrlenu(source->text), &source->line);
@@ -173,9 +213,105 @@ void source_finish(Program *program) {
     if (source->lexer.in_comment)
         fail(program, source->lexer.comment_start, "this comment is never closed");
     end_logical_line(program);
-    if (arrlen(source->conditionals))
+    size_t outer = arrlen(source->included) ? arrlast(source->included).outer_conditionals : 0;
+    if (arrlenu(source->conditionals) > outer)
         fail(program, arrlast(source->conditionals).start, "this #if has no #endif");
-    release_held(program);
+    if (!arrlen(source->included))
+        release_held(program);
+}
+
+bool source_add_included_line(Program *program) {
+    Source *source = program->source;
+    if (!arrlen(source->included) || !program_runs(program))
+        return false;
+    SourceFile *file = &arrlast(source->included);
+    if (!file->at) {
+        file->outer_line = source->lexer.line;
+        file->outer_path = source->file;
+        file->outer_conditionals = arrlenu(source->conditionals);
+        source->file = file->path;
+        source->lexer.line = 0;
+    }
+    if (file->at < arrlenu(file->text)) {
+        const char *line = file->text + file->at;
+        size_t length =
+            (size_t)((char *)memchr(line, '\n', arrlenu(file->text) - file->at) - line) + 1;
+        file->at += length;
+        source_add_line(program, line, length);
+        return true;
+    }
+    source_finish(program);
+    SourceFile ended = arrpop(source->included);
+    source->lexer.line = ended.outer_line;
+    source->file = ended.outer_path;
+    arrfree(ended.text);
+    return true;
+}
+
+void source_include_text(Program *program, const char *file, MacroOrigin origin, const char *text,
+                         void (*inspect)(Program *program)) {
+    Source source, *outer = program->source;
+    source_init(&source, program, file, origin);
+    program->source = &source;
+    while (*text && program_runs(program)) {
+        size_t length = strcspn(text, "\n");
+        length += text[length] == '\n';
+        source_add_line(program, text, length);
+        while (source_add_included_line(program))
+            continue;
+        text += length;
+    }
+    source_finish(program);
+    if (inspect && program_runs(program))
+        inspect(program);
+    /* Only their macros were taken, so the scenario must be able to include those headers again. */
+    for (ptrdiff_t i = 0; origin == MACRO_CONFIG && i < arrlen(source.own_macros); i++)
+        macro_forget(program, source.own_macros[i]);
+    source_destroy(&source);
+    program->source = outer;
+}
+
+/* NAME, NAME=VALUE or NAME(x)=VALUE, as for a compiler. */
+static void define_from_flags(Program *program, SettingId id, const char *command) {
+    for_each (flag, program->script->settings.of[id].texts) {
+        if (!program_runs(program))
+            return;
+        size_t name_length = strcspn(*flag, "=");
+        char *line = NULL;
+        const char *parts[] = {command, *flag, (*flag)[name_length] ? "" : " 1"};
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            text_append(&line, parts[i], strlen(parts[i]));
+        line[strlen(command) + name_length] = ' ';
+        source_include_text(program, "", MACRO_FLAG, name_length ? line : command, NULL);
+        if (!program_runs(program))
+            error_usage(program->error, "--%s \"%s\": %s", setting_info(id)->name, *flag,
+                        program->error->message);
+        arrfree(line);
+    }
+}
+
+void source_define_flags(Program *program) {
+    define_from_flags(program, SETTING_UNDEFINE, "#undef ");
+    define_from_flags(program, SETTING_DEFINE, "#define ");
+}
+
+SourcePlace source_place(const Source *source, uint32_t offset) {
+    const SourceStretch *stretch = &arrlast(source->stretches);
+    while (stretch > source->stretches && stretch->start > offset)
+        stretch--;
+    SourcePlace place = {stretch->file, stretch->line, stretch->start};
+    uint32_t end = MIN(offset, (uint32_t)arrlenu(source->text));
+    for (const char *newline;
+         place.line_start < end &&
+         (newline = memchr(source->text + place.line_start, '\n', end - place.line_start));
+         place.line++)
+        place.line_start = (uint32_t)(newline - source->text) + 1;
+    return place;
+}
+
+Phrase source_where(const Program *program, uint32_t offset) {
+    SourcePlace place = source_place(&program->scenario, offset);
+    return format_phrase("%s:%u", os_path_name(place.file), place.line);
 }
 
 static bool is_tidy(const char *text, size_t length) {

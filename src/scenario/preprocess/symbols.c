@@ -29,6 +29,15 @@ Symbol symbols_intern(Symbols *symbols, const char *spelling, SymbolKind kind) {
     return (Symbol)shlen(symbols->of) - 1;
 }
 
+/* The map keeps the hash of the key that it was given, so only that key's search would lead here.
+ */
+Symbol symbols_add_twin(Symbols *symbols, Symbol symbol) {
+    Symbol twin =
+        symbols_intern(symbols, format_phrase("twin %td", shlen(symbols->of)).text, SYMBOL_NAME);
+    symbols->of[twin].key = symbols->of[symbol].key;
+    return twin;
+}
+
 Symbol symbols_find(Symbols *symbols, const char *spelling) {
     ptrdiff_t index = shgeti(symbols->of, spelling);
     return index < 0 ? S_NONE : (Symbol)index;

@@ -51,6 +51,16 @@ typedef enum {
                        */
 } SymbolKind;
 
+enum {
+    USE_WRITTEN = 1,      /* Anywhere in the text that has come. */
+    USE_FOLLOWED = 2,     /* By predefine_follow. */
+    USE_CALLED = 4,       /* In code that has been read, whether or not that runs. */
+    USE_CALLED_AHEAD = 8, /* In text that has come, and is not yet read. */
+    USE_NAMED = 16,       /* Other than in a call. */
+    USE_SCHEDULED = 32,   /* As a task's function or a timer's callback. */
+    USE_MISSED = 64,      /* Called, and not defined. */
+};
+
 typedef struct {
     char *key; /* The spelling. */
     struct Macro *macro;
@@ -61,6 +71,9 @@ typedef struct {
     struct Type *prototype;        /* The type of a declared function, or of a string. */
     const struct Builtin *builtin; /* Valid once `classified`. */
     TextId text;                   /* The spelling in the Script, once it has been needed there. */
+    Symbol twin; /* What the spelling stands for in later inputs, where an earlier one has it for
+                    itself. */
+    uint8_t uses;
     uint8_t kind;
     uint8_t word; /* A SpecialWord. */
     bool classified;
@@ -76,5 +89,7 @@ typedef struct {
 void symbols_init(Symbols *symbols);
 /* Moves Symbols.of, so pointers into it do not survive this. `kind` matters for a new symbol. */
 Symbol symbols_intern(Symbols *symbols, const char *spelling, SymbolKind kind);
+/* Another symbol with the same spelling, which no search finds. Moves Symbols.of too. */
+Symbol symbols_add_twin(Symbols *symbols, Symbol symbol);
 /* S_NONE if the scenario never spelt it. */
 Symbol symbols_find(Symbols *symbols, const char *spelling);

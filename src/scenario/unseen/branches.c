@@ -1,0 +1,93 @@
+/* Whether an #if that rests on a missing header matters is found by trying its other side. */
+#include "scenario/config.h"
+#include "scenario/unseen/unseen.h"
+#include "script/reader.h"
+
+#define TRIAL_MACRO "__HEAPREEL_TRIAL__"
+/* All further readings together take at most so much, in bytes of text and in calls. */
+enum { MAX_TRIED_BYTES = 32 << 20, BYTES_PER_CALL = 32, MAX_TRIALS = 200 };
+
+static void define_all(Settings *settings, const char *lines) {
+    Error ignored;
+    for (size_t length = 0; *lines; lines += length + 1) {
+        length = strcspn(lines, "\n");
+        settings_parse(settings, SETTING_DEFINE, format_phrase("%.*s", (int)length, lines).text,
+                       ORIGIN_FLAG, &ignored);
+    }
+}
+
+static bool has_gap(const Script *script, const TracedGap *gaps, const char *what) {
+    for_each (gap, gaps)
+        if (strcmp(script_text(script, gap->what), what) == 0)
+            return true;
+    return false;
+}
+
+static bool sees_the_same(const Script *script, const Script *other) {
+    if (script_call_count(script) != script_call_count(other))
+        return false;
+    for (uint32_t i = 0; i < script_call_count(script); i++) {
+        const Call *call = &script->calls[i], *twin = &other->calls[i];
+        if (call->kind != twin->kind || call->size_bytes != twin->size_bytes ||
+            call->target != twin->target)
+            return false;
+    }
+    for_each (gap, other->account.unseen)
+        if (!has_gap(script, script->account.unseen, script_text(other, gap->what)))
+            return false;
+    return arrlen(script->account.repeats) || !arrlen(other->account.repeats);
+}
+
+/* A side that ends in an #error is not one that the firmware is built with. */
+static bool makes_a_difference(const Script *script, const Settings *settings, Slice text,
+                               const char *defines) {
+    Script *other = script_create(script->file, settings);
+    Error error = {0};
+    define_all(&other->settings, TRIAL_MACRO "\n");
+    define_all(&other->settings, defines);
+    other->chip = script->describes_chip ? NULL : script->chip;
+    Chip *borrowed = other->chip;
+    void *reader = config_apply(other, &error) ? scenario_reader.create(other, &error) : NULL;
+    bool ok = reader && scenario_reader.feed(reader, text.start, text.length, &error) &&
+              scenario_reader.finish(reader, &error);
+    bool differs = ok ? !sees_the_same(script, other) : strncmp(error.message, "#error", 6) != 0;
+    scenario_reader.destroy(reader);
+    other->chip = other->chip == borrowed ? NULL : other->chip;
+    script_destroy(other);
+    return differs;
+}
+
+void unseen_try_branches(Program *program, const Settings *settings, Slice text) {
+    const Source *source = &program->scenario;
+    if (macro_find(program, symbols_find(&program->symbols, TRIAL_MACRO)))
+        return;
+    uint64_t cost =
+        arrlenu(source->text) + 1 + (uint64_t)BYTES_PER_CALL * script_call_count(program->script);
+    uint64_t trials = CLAMP(MAX_TRIED_BYTES / cost, 1, MAX_TRIALS);
+    Symbol *reported = NULL;
+    for_each (branch, source->other_branches) {
+        bool is_new = true;
+        for_each (name, reported)
+            is_new &= *name != branch->name;
+        if (!is_new)
+            continue;
+        const char *name = spelling(program, branch->name);
+        if (!trials) {
+            unseen_describe(program, branch->offset,
+                            "the other side of an #if on %s, and of those after it: a missing "
+                            "header may define them",
+                            name);
+            break;
+        }
+        trials--;
+        if (!makes_a_difference(program->script, settings, text, branch->defines))
+            continue;
+        arrput(reported, branch->name);
+        unseen_describe(
+            program, branch->offset,
+            "the other side of an #if on %s, which a missing header such as %s may define; "
+            "decide it with -D %s=VALUE or -U %s",
+            name, script_text(program->script, source->missing[0]), name, name);
+    }
+    arrfree(reported);
+}

@@ -1,0 +1,28 @@
+/* unseen.h: what a scenario's run has not seen, and what a longer run would repeat. Both go into
+ * the Script's account, and no size is called safe while either list has an entry. */
+#pragma once
+
+#include "scenario/machine/machine.h"
+
+/* Once, when all panels have ended and their calls are in the Script. */
+void unseen_report(Program *program, Machine *const *machines, size_t count);
+/* After that: reads `text` again for each #if that a missing header might turn the other way.
+ * `settings` are those from before the first reading. */
+void unseen_try_branches(Program *program, const Settings *settings, Slice text);
+
+/* The rest is for this folder's own files. */
+
+/* Adds to account.unseen, unless the same words are there. */
+void unseen_describe(Program *program, uint32_t offset, const char *format, ...) PRINTF_LIKE(3);
+/* Whether a function that is not defined is known to leave the heap alone. */
+bool is_harmless(const char *name);
+
+/* The stretch of calls that ends the tasks' run, and repeats. */
+typedef struct {
+    uint32_t first, end, length; /* In calls. `length` is 0 if nothing repeats three times. */
+    double ticks;                /* That one cycle takes. */
+} CallCycle;
+
+CallCycle cycle_find(const Script *script);
+/* Keeps pictures from showing more than three cycles after `settled_tick`, and says so. */
+void cycle_cut_pictures(Script *script, CallCycle cycle, double settled_tick);
