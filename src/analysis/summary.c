@@ -12,7 +12,7 @@ static void count_calls(Summary *summary) {
     summary->frees = has_calls ? counts[OUTCOME_FREED] : UNKNOWN;
     summary->failures = has_calls ? counts[OUTCOME_FAILED] : UNKNOWN;
     summary->fault_count =
-        counts[OUTCOME_DOUBLE_FREE] + counts[OUTCOME_NEVER_FREES] + counts[OUTCOME_WILD_FREE];
+        counts[OUTCOME_DOUBLE_FREE] + counts[OUTCOME_NEVER_FREES] + counts[OUTCOME_WILD_FREE] + counts[OUTCOME_STALE_FREE];
     size_t listed = MIN(summary->fault_count, MAX_LISTED_FAULTS);
     for (uint32_t call = 0; arrlenu(summary->faults) < listed; call++)
         if (outcome_is_fault(timeline->results[call].outcome))

@@ -17,17 +17,12 @@ static bool is_for_this_heap(const Timeline *timeline, const Call *call) {
 static bool makes_call(const Timeline *timeline, const Call *call) {
     if (call->kind == CALL_STAGE || (timeline->chip_heap && !is_for_this_heap(timeline, call)))
         return false;
-    /* A retry that was skipped has its first try's block, but succeeded only if it was due. */
-    while (call->condition == WHEN_SUCCEEDED) {
-        const Result *earlier = &timeline->results[call->after];
-        if (earlier->outcome != OUTCOME_SKIPPED)
-            return earlier->block != NO_BLOCK || earlier->outcome == OUTCOME_OUTSIDE;
-        if (earlier->block == NO_BLOCK)
-            return false;
-        call = &timeline->script->calls[call->after];
-    }
-    return call->condition == WHEN_ALWAYS ||
-           timeline->results[call->after].outcome == OUTCOME_FAILED;
+    if (call->condition == WHEN_ALWAYS)
+        return !(call->skipped_by >> timeline->panel & 1);
+    const Result *earlier = &timeline->results[call->after];
+    return call->condition == WHEN_FAILED
+               ? earlier->outcome == OUTCOME_FAILED
+               : earlier->block != NO_BLOCK || earlier->outcome == OUTCOME_OUTSIDE;
 }
 
 /* A logged failure cannot be tried again if its size, or what the heap held, is unknown. */
@@ -68,15 +63,33 @@ static Outcome run_allocation(Timeline *timeline, uint32_t call, uint32_t *block
     return OUTCOME_ALLOCATED;
 }
 
+static Outcome keep_block(Timeline *timeline, uint32_t call, uint32_t *block) {
+    Placement place = timeline->blocks[*block].place;
+    uint32_t room_bytes = place.size_bytes - place.pointer_offset;
+    uint64_t needed_bytes = heap_needed(timeline->heap, timeline_request(timeline, call));
+    place.data_bytes = (uint32_t)MIN(timeline_request(timeline, call), room_bytes);
+    place.spare_bytes = place.size_bytes - (uint32_t)MIN(needed_bytes, place.size_bytes);
+    timeline->blocks[*block].freed_by = call;
+    *block = timeline_add_block(timeline, call, place);
+    return OUTCOME_KEPT;
+}
+
 static Outcome run_call(Timeline *timeline, uint32_t index, uint32_t *block, void *context) {
     (void)context;
-    const Call *call = &timeline->script->calls[index];
+    const Call *call = timeline_call(timeline, index);
     if (!makes_call(timeline, call))
         return OUTCOME_SKIPPED;
+    if (call->ending == ENDING_MEETS_DAMAGE)
+        return OUTCOME_MET_DAMAGE;
+    if (call->ending == ENDING_KEEPS_BLOCK && *block != NO_BLOCK)
+        return keep_block(timeline, index, block);
     if (call->kind == CALL_ALLOCATE)
-        return *block == NO_BLOCK ? run_allocation(timeline, index, block) : OUTCOME_SKIPPED;
-    if (*block != NO_BLOCK)
-        return timeline_free_block(timeline, index, *block);
+        return run_allocation(timeline, index, block);
+    if (*block != NO_BLOCK) {
+        Outcome outcome = timeline_free_block(timeline, index, *block);
+        return outcome == OUTCOME_FREED && call->ending == ENDING_STALE ? OUTCOME_STALE_FREE
+                                                                        : outcome;
+    }
     if (call->target != NO_CALL)
         return timeline->results[call->target].outcome == OUTCOME_OUTSIDE ? OUTCOME_OUTSIDE
                                                                           : OUTCOME_FREED_NULL;
@@ -92,7 +105,8 @@ static void mark_losses(Timeline *timeline) {
         if (loss->call >= timeline_end(timeline) && !script->ended)
             return; /* It shows with the next call, which has yet to come. */
         uint32_t index = timeline->results[loss->allocation].block;
-        if (index != NO_BLOCK && timeline->blocks[index].freed_by == NO_CALL)
+        if (loss->panels >> timeline->panel & 1 && index != NO_BLOCK &&
+            timeline->blocks[index].freed_by == NO_CALL)
             timeline->blocks[index].lost_by = MIN(loss->call, timeline_end(timeline) - 1);
     }
 }
@@ -120,6 +134,6 @@ void model_repeat(const Timeline *timeline, Heap *heap, uint32_t call, Sink sink
         heap_allocate(heap, timeline_request(timeline, call), sink, &place);
     else if (result->outcome == OUTCOME_FAILED)
         allocate_in_model(timeline, heap, call, sink, &place);
-    else if (result->outcome == OUTCOME_FREED)
+    else if (result->outcome == OUTCOME_FREED || result->outcome == OUTCOME_STALE_FREE)
         heap_release(heap, &timeline->blocks[result->block].place, sink);
 }

@@ -50,8 +50,10 @@ static bool add_panel(Reel *reel, const PanelPlan *plan, Error *error) {
         given ? NULL : timeline_create(script, schemes[plan->scheme], &plan->config, error);
     if (!given && !model)
         return panels_blame(script, error);
-    if (model)
+    if (model) {
         model->chip_heap = plan->chip_heap;
+        model->panel = plan->panel;
+    }
     reel->models[reel->panel_count] = model;
     reel->panels[reel->panel_count++] = given ? given : model;
     return true;

@@ -131,14 +131,15 @@ static bool calls_agree(const Call *a, const Call *b) {
 static void take_call(Script *script, PanelRun *run, unsigned panel, bool is_first) {
     Call call = run->record.calls[arrlen(run->call_at)];
     call.target = placed(run, call.target);
-    call.panels = (PanelSet)(1U << panel);
+    call.skipped_by = ALL_PANELS;
     if (is_first)
         arrput(script->calls, call);
     Call *shared = &arrlast(script->calls);
-    shared->panels |= call.panels;
+    shared->skipped_by &= (PanelSet) ~(1U << panel);
+    call.skipped_by = 0;
     if (!calls_agree(shared, &call)) {
         shared->flags |= CALL_VARIES;
-        arrput(script->variants, ((CallVariant){script_call_count(script) - 1, call}));
+        arrput(script->variants, ((CallVariant){script_call_count(script) - 1, (uint8_t)panel, call}));
     }
     arrput(run->call_at, script_call_count(script) - 1);
 }

@@ -1,167 +1,282 @@
-/* The scenario reader: runs each top-level statement as soon as its last line has come. */
+/* The scenario reader: runs each top-level statement as soon as its last line has come.
+ *
+ * A run rests on things that later text may change: the heaps, a guess from a name, that main's
+ * functions have all been read. So the text is kept, and is read again when one of them does. */
+#include "chip/chip.h"
 #include "chip/describe.h"
-#include "scenario/kernel/objects.h"
+#include "scenario/directives.h"
 #include "scenario/kernel/options.h"
+#include "scenario/listing.h"
+#include "scenario/machine/builtins.h"
 #include "scenario/notes.h"
+#include "scenario/panel_runs.h"
 #include "scenario/parse/parser.h"
+#include "scenario/unseen/unseen.h"
 #include "script/reader.h"
 
 /* An unfinished statement is parsed again at each line's end this often, and after that only when
  * it has doubled in length, so that time stays linear. */
-enum { EAGER_TRIES = 16 };
+enum { EAGER_TRIES = 16, MAX_REREADINGS = 32, TYPED_BYTES = 4096 };
 
 /* Where a file without main starts. */
 static const char *const entry_names[] = {"MX_FREERTOS_Init", "app_main", "setup"};
 
+/* One pass over the text. */
 typedef struct {
     Program *program;
-    Settings first_settings; /* As they were before any directive. */
+    PanelRuns runs;
+    const RunPlan *given_plan; /* While what an earlier pass has read is being read again. */
+    unsigned heap_revision;    /* At which the plan was last checked. */
+    Code *code;                /* Of the latest statement. */
+    ListingState listing;
     /* Of the tokens that wait in the source. */
     size_t scanned, whole; /* How many have been looked at; how many lie outside any bracket. */
     size_t open_brackets;
     size_t tried, tries;
-    bool else_may_follow, halted;
+    bool else_may_follow;
     Function *waiting_main; /* It may call functions that are defined further down. */
+    Symbol entry;           /* That has run. */
+    bool main_ran_early, main_ran_too_early;
+} Reading;
+
+typedef struct {
+    Reading reading;
+    Settings first_settings; /* As they were before any directive. */
+    size_t first_note_count;
+    char *text; /* stb_ds array. */
+    size_t reread_bytes;
+    bool main_waits;
 } Scenario;
 
-static void run_main(Scenario *scenario) {
-    Function *main_function = scenario->waiting_main;
-    scenario->waiting_main = NULL;
-    if (main_function && program_runs(scenario->program))
-        function_enter_program(scenario->program, main_function);
-}
-
-static void define(Scenario *scenario, Function *function) {
-    function_define(scenario->program, function);
-    if (function->name != S_MAIN)
+static void start_runs(Reading *reading) {
+    if (reading->runs.count)
         return;
-    scenario->waiting_main = function;
-    function_survey(scenario->program, function);
-    if (!function->calls_unseen)
-        run_main(scenario);
+    RunPlan plan = reading->given_plan ? *reading->given_plan : run_plan_from(reading->program->script);
+    panel_runs_start(&reading->runs, reading->program, &plan);
+    reading->heap_revision = reading->program->heap_revision;
 }
 
-static bool is_setting(const Node *node) {
-    return node->kind == NODE_DIRECTIVE && node->slot != SETTING_COUNT;
-}
-
-/* Once the program has halted, only direction still counts. */
-static void run_statement(Scenario *scenario, Node *node) {
-    Program *program = scenario->program;
-    program->first_fresh_call = script_call_count(program->script);
-    program->operation_limit += OPERATIONS_PER_CALL;
-    if (node->kind == NODE_FUNCTION)
-        define(scenario, node->function);
-    else if (node->kind != NODE_DECLARATION && !is_setting(node))
-        run_main(scenario);
-    if (program->state == PROGRAM_HALTED) {
-        scenario->halted = true;
-        program->state = PROGRAM_RUNS;
-    }
-    if (scenario->halted && (node->kind != NODE_DIRECTIVE || node->third))
+static void run_main(Reading *reading) {
+    Function *entry = reading->waiting_main;
+    if (!entry)
         return;
-    Flow flow = within_budget(program, node) ? execute(program, node) : FLOW_STOP;
-    check_goto(program, flow);
-    if (program->doubt.reasons)
-        need_integer(program, program->doubt.cause, program->doubt.condition,
-                     "where the scenario ends");
-    if (flow == FLOW_RETURN || program->state == PROGRAM_HALTED) {
-        scenario->halted = true;
-        program->state = PROGRAM_RUNS;
-    }
-    program->statement = NULL;
+    reading->waiting_main = NULL;
+    reading->entry = entry->name;
+    for (size_t i = 0; i < reading->runs.count && program_runs(reading->program); i++)
+        machine_run_entry(reading->runs.machines[i], entry);
+    panel_runs_collect(&reading->runs, reading->program, entry->start);
 }
 
-static void find_whole_tokens(Scenario *scenario, const Token *tokens) {
-    for (; scenario->scanned < arrlenu(tokens); scenario->scanned++) {
-        Symbol symbol = tokens[scenario->scanned].symbol;
+static void define(Reading *reading, Function *function) {
+    Program *program = reading->program;
+    SymbolInfo *info = symbol_at(program, function->name);
+    if (function->is_weak && info->function)
+        return;
+    info->function = function;
+    if (function->name == S_MAIN)
+        reading->waiting_main = function;
+    if (!info->called_undefined || reading->main_ran_too_early)
+        return;
+    function_survey(program, function);
+    if (function->acts) {
+        fail(program, function->start, "%s was called before this definition", info->key);
+        hint(program, "move it above the call: statements outside a function run as they are read");
+    }
+}
+
+static void apply_setting(Reading *reading, const Node *directive) {
+    Program *program = reading->program;
+    setting_apply(program, directive);
+    if (!reading->runs.count && !reading->given_plan)
+        program->target = (TargetId)settings_value(&program->script->settings, SETTING_TARGET);
+    for (size_t i = 0; i < reading->runs.count && directive->slot == SETTING_SEED; i++)
+        machine_seed(reading->runs.machines[i]);
+}
+
+static void run_statement(Reading *reading, Node *node, ParseMark mark) {
+    Program *program = reading->program;
+    if (node->kind == NODE_DIRECTIVE && node->slot != SETTING_COUNT) {
+        apply_setting(reading, node);
+        return;
+    }
+    start_runs(reading);
+    bool declares = node->kind == NODE_DEFINITION || node->kind == NODE_DECLARATION;
+    reading->main_ran_too_early |= declares && reading->main_ran_early;
+    reading->main_ran_early &= declares;
+    if (node->kind == NODE_DEFINITION) {
+        define(reading, node->function);
+        return;
+    }
+    compile_top_level(program, node, mark, reading->code);
+    if (!declares)
+        run_main(reading);
+    for (size_t i = 0; i < reading->runs.count && program_runs(program); i++)
+        machine_run_statement(reading->runs.machines[i], reading->code, node);
+    panel_runs_collect(&reading->runs, program, node->start);
+}
+
+static void find_whole_tokens(Reading *reading, const Token *tokens) {
+    const Source *source = &reading->program->scenario;
+    bool is_listed = !reading->listing.is_given_up && !arrlen(source->included) && !source->inputs_read;
+    for (; reading->scanned < arrlenu(tokens); reading->scanned++) {
+        const Token *token = &tokens[reading->scanned];
+        Symbol symbol = token->symbol;
+        if (is_listed)
+            listing_see_token(&reading->listing, reading->program, token,
+                              token < &arrlast(tokens) ? token + 1 : NULL);
         if (symbol == S_OPEN || symbol == S_OPEN_SQUARE || symbol == S_OPEN_BRACE)
-            scenario->open_brackets++;
-        else if (symbol <= S_CLOSE_BRACE && scenario->open_brackets)
-            scenario->open_brackets--;
-        else if (symbol == S_SEMICOLON && !scenario->open_brackets)
-            scenario->whole = scenario->scanned + 1;
+            reading->open_brackets++;
+        else if (symbol <= S_CLOSE_BRACE && reading->open_brackets)
+            reading->open_brackets--;
+        else if (symbol == S_SEMICOLON && !reading->open_brackets)
+            reading->whole = reading->scanned + 1;
     }
-    if (!scenario->open_brackets)
-        scenario->whole = scenario->scanned;
+    if (!reading->open_brackets)
+        reading->whole = reading->scanned;
 }
 
 /* Returns how many tokens have been used up. */
-static size_t run_tokens(Scenario *scenario, const Token *tokens, size_t count, bool final) {
-    Program *program = scenario->program;
+static size_t run_tokens(Reading *reading, const Token *tokens, size_t count, bool final) {
+    Program *program = reading->program;
     Parser parser = parser_open(program, tokens, count, tokens[count - 1].end);
     parser.final = final;
-    parser.else_may_follow = scenario->else_may_follow;
+    parser.else_may_follow = reading->else_may_follow;
     size_t used = 0;
     while (used < count && parsing(&parser)) {
-        size_t node_count = program->nodes.count;
+        ParseMark mark = {program->nodes.count, arrlenu(program->variables)};
         Node *node = parse_top_level(&parser);
         if (parsing(&parser)) {
-            run_statement(scenario, node);
+            run_statement(reading, node, mark);
             used = parser.at;
         }
-        nodes_rewind(&program->nodes, node_count);
+        nodes_rewind(&program->nodes, mark.node_count);
     }
-    scenario->else_may_follow = parser.else_may_follow;
+    reading->else_may_follow = parser.else_may_follow;
     parser_close(&parser);
     return used;
 }
 
-static void run_what_is_complete(Scenario *scenario, bool final) {
-    Token *tokens = scenario->program->scenario.tokens;
-    find_whole_tokens(scenario, tokens);
-    size_t count = final ? arrlenu(tokens) : scenario->whole;
-    bool due =
-        count > scenario->tried && (scenario->tries < EAGER_TRIES || count > 2 * scenario->tried);
-    if (!count || !(due || final) || !program_runs(scenario->program))
+static void run_what_is_complete(Reading *reading, bool final) {
+    Token *tokens = reading->program->scenario.tokens;
+    find_whole_tokens(reading, tokens);
+    size_t count = final ? arrlenu(tokens) : reading->whole;
+    bool due = count > reading->tried && (reading->tries < EAGER_TRIES || count > 2 * reading->tried);
+    if (!count || !(due || final) || !program_runs(reading->program))
         return;
-    size_t used = run_tokens(scenario, tokens, count, final);
+    size_t used = run_tokens(reading, tokens, count, final);
     arrdeln(tokens, 0, used);
-    scenario->scanned -= used;
-    scenario->whole = scenario->tried = count - used;
-    scenario->tries = used ? 0 : scenario->tries + 1;
+    reading->scanned -= used;
+    reading->whole = reading->tried = count - used;
+    reading->tries = used ? 0 : reading->tries + 1;
 }
 
-static void start(Scenario *scenario, Script *script, Error *error) {
-    *scenario = (Scenario){program_create(script, error), scenario->first_settings};
-    options_load(scenario->program, false);
-    options_follow_heap_size(scenario->program);
+static void add_included_lines(Reading *reading) {
+    while (source_add_included_line(reading->program))
+        run_what_is_complete(reading, false);
 }
 
-static void add_lines(Scenario *scenario, const char *bytes, size_t length) {
-    for (const char *end = bytes + length; bytes < end && program_runs(scenario->program);) {
-        const char *newline = memchr(bytes, '\n', (size_t)(end - bytes));
-        const char *next = newline ? newline + 1 : end;
-        source_add_line(scenario->program, bytes, (size_t)(next - bytes));
-        run_what_is_complete(scenario, false);
-        bytes = next;
+/* Reads one line of `text`, and returns its length. */
+static size_t add_line(Reading *reading, Slice text) {
+    Program *program = reading->program;
+    const char *newline = memchr(text.start, '\n', text.length);
+    size_t length = newline ? (size_t)(newline + 1 - text.start) : text.length;
+    program->scenario.ahead = (Slice){text.start + length, text.length - length};
+    listing_add_line(&reading->listing, program, text.start, length);
+    source_add_line(program, text.start, length);
+    run_what_is_complete(reading, false);
+    add_included_lines(reading);
+    program->scenario.ahead = (Slice){0};
+    return length;
+}
+
+static void reading_start(Reading *reading, Script *script, Error *error) {
+    *reading = (Reading){program_create(script, error), .code = memory_zeroed(1, sizeof(Code))};
+    reading->program->headers.names_platform = true;
+    inputs_load(reading->program);
+    options_load(reading->program, false);
+    options_follow_heap_size(reading->program);
+    options_follow_scheme(reading->program);
+}
+
+static void reading_end(Reading *reading) {
+    panel_runs_destroy(&reading->runs);
+    code_destroy(reading->code);
+    program_destroy(reading->program);
+}
+
+/* All but what the reading has found out about the target and the pool. */
+static void forget_reading(Scenario *scenario, Script *script) {
+    Settings *settings = &script->settings;
+    Setting target = settings->of[SETTING_TARGET], block = settings->of[SETTING_BLOCK];
+    script_restart(script);
+    settings_destroy(settings);
+    settings_copy(settings, &scenario->first_settings);
+    if (target.origin)
+        settings_put(settings, SETTING_TARGET, target.values[0], ORIGIN_INFERRED);
+    if (block.origin == ORIGIN_INFERRED)
+        settings_put(settings, SETTING_BLOCK, block.values[0], ORIGIN_INFERRED);
+    if (!settings_given(settings, SETTING_CONFIG))
+        arrfree(script->config_text);
+    while (arrlenu(script->notes) > scenario->first_note_count)
+        free(arrpop(script->notes));
+    if (script->describes_chip) {
+        script->destroy_chip(script->chip);
+        script->chip = NULL;
+        script->describes_chip = false;
+        arrfree(script->chip_heaps);
     }
 }
 
-/* See KernelState.starts_later. */
-static bool reread_if_needed(Scenario *scenario) {
-    Program *old = scenario->program;
-    Script *script = old->script;
-    if (!program_runs(old) || !kernel_needs_rereading(old) || script->chip_heaps)
+/* Reads the first `length` bytes again, if the run so far rests on something that has changed. */
+static bool reread_if_needed(Scenario *scenario, size_t length) {
+    Reading *reading = &scenario->reading;
+    Program *old = reading->program;
+    bool must = old->wrong_guess || reading->main_ran_too_early;
+    if (!must && (!reading->runs.count || reading->heap_revision == old->heap_revision))
         return false;
-    script_restart(script);
-    settings_destroy(&script->settings);
-    settings_copy(&script->settings, &scenario->first_settings);
-    if (!settings_given(&script->settings, SETTING_CONFIG))
-        arrfree(script->config_text);
-    start(scenario, script, old->error);
-    scenario->program->kernel->starts_later = true;
-    add_lines(scenario, old->scenario.text, arrlenu(old->scenario.text));
+    reading->heap_revision = old->heap_revision;
+    Script *script = old->script;
+    Error *error = old->error;
+    RunPlan plan = run_plan_from(script);
+    /* Settings that make no sense may yet be completed, and a chip is placed only at its end. */
+    if (!must && (run_plans_agree(&plan, &reading->runs.plan) || (!plan.plans.count && !plan.is_chip) ||
+                  (plan.is_chip && reading->runs.plan.is_chip && !script->chip_heaps)))
+        return false;
+    Symbol *not_freeing = NULL;
+    if (old->wrong_guess)
+        arrput(old->not_freeing, old->wrong_guess);
+    scenario->main_waits |= reading->main_ran_too_early;
+    scenario->reread_bytes = length;
+    Reading earlier = *reading;
+    panel_runs_destroy(&reading->runs);
+    forget_reading(scenario, script);
+    reading_start(reading, script, error);
+    for_each (name, old->not_freeing)
+        arrput(not_freeing, intern_name(reading->program, spelling(old, *name)));
+    reading->program->not_freeing = not_freeing;
+    code_destroy(earlier.code);
     program_destroy(old);
+    reading->given_plan = &plan;
+    for (size_t done = 0; done < length && program_runs(reading->program);)
+        done += add_line(reading, (Slice){scenario->text + done, arrlenu(scenario->text) - done});
+    start_runs(reading);
+    reading->given_plan = NULL;
+    reading->heap_revision = reading->program->heap_revision - 1;
     return true;
+}
+
+static void catch_up(Scenario *scenario, size_t length) {
+    for (int i = 0; i < MAX_REREADINGS && reread_if_needed(scenario, length);)
+        i++;
 }
 
 static void destroy(void *reader) {
     Scenario *scenario = reader;
     if (!scenario)
         return;
-    program_destroy(scenario->program);
+    reading_end(&scenario->reading);
     settings_destroy(&scenario->first_settings);
+    arrfree(scenario->text);
     free(scenario);
 }
 
@@ -169,60 +284,100 @@ static void *create(Script *script, Error *error) {
     Scenario *scenario = memory_zeroed(1, sizeof *scenario);
     script->kind = SCRIPT_SCENARIO;
     settings_copy(&scenario->first_settings, &script->settings);
-    start(scenario, script, error);
-    if (program_runs(scenario->program))
+    scenario->first_note_count = arrlenu(script->notes);
+    reading_start(&scenario->reading, script, error);
+    if (program_runs(scenario->reading.program))
         return scenario;
     destroy(scenario);
     return NULL;
 }
 
-static bool feed(void *reader, const char *bytes, size_t length, Error *error) {
-    Scenario *scenario = reader;
-    scenario->program->error = error;
-    add_lines(scenario, bytes, length);
-    reread_if_needed(scenario);
-    return scenario->program->state != PROGRAM_FAILED;
+/* Somebody who types a program wants to see it run once all that it calls is there. */
+static void run_typed_main(Scenario *scenario) {
+    Reading *reading = &scenario->reading;
+    Program *program = reading->program;
+    if (!reading->waiting_main || scenario->main_waits || !program_runs(program) ||
+        arrlen(program->scenario.inputs))
+        return;
+    function_survey(program, reading->waiting_main);
+    if (reading->waiting_main->names_undefined)
+        return;
+    run_main(reading);
+    reading->main_ran_early = true;
+    reading->main_ran_too_early = !program_runs(program);
 }
 
-static void run_to_the_end(Scenario *scenario) {
-    Program *program = scenario->program;
-    source_finish(program);
-    run_what_is_complete(scenario, true);
-    program->first_fresh_call = script_call_count(program->script);
-    for (size_t i = 0; i < COUNT_OF(entry_names) && !symbol_at(program, S_MAIN)->function; i++) {
-        Function *entry =
-            symbol_at(program, symbols_find(&program->symbols, entry_names[i]))->function;
-        if (entry && !entry->called && !scenario->waiting_main && !scenario->halted)
-            scenario->waiting_main = entry;
+static bool feed(void *reader, const char *bytes, size_t length, Error *error) {
+    Scenario *scenario = reader;
+    Reading *reading = &scenario->reading;
+    size_t done = arrlenu(scenario->text);
+    bool is_typed = done && length < TYPED_BYTES;
+    reading->program->error = error;
+    reading->program->scenario.looked_ahead = false;
+    if (length)
+        memcpy(arraddnptr(scenario->text, length), bytes, length);
+    for (size_t end = done + length; done < end && program_runs(reading->program);) {
+        done += add_line(reading, (Slice){scenario->text + done, end - done});
+        /* At once, so that the rest is not run in vain; but in all only a few times the text. */
+        if (done < TYPED_BYTES || done >= 2 * scenario->reread_bytes || !program_runs(reading->program))
+            catch_up(scenario, done);
     }
-    run_main(scenario);
-    if (program->state == PROGRAM_HALTED)
-        program->state = PROGRAM_RUNS;
+    if (is_typed)
+        run_typed_main(scenario);
+    catch_up(scenario, done);
+    return program_runs(reading->program);
+}
+
+static void run_to_the_end(Reading *reading) {
+    Program *program = reading->program;
+    Script *script = program->script;
+    source_finish(program);
+    while (inputs_open_next(program))
+        add_included_lines(reading);
+    run_what_is_complete(reading, true);
+    start_runs(reading);
+    for (size_t i = 0; i < COUNT_OF(entry_names) && !symbol_at(program, S_MAIN)->function; i++) {
+        Function *entry = symbol_at(program, symbols_find(&program->symbols, entry_names[i]))->function;
+        if (entry && !entry->called && !reading->waiting_main)
+            reading->waiting_main = entry;
+    }
+    run_main(reading);
+    for (size_t i = 0; i < reading->runs.count && program_runs(program); i++)
+        machine_finish(reading->runs.machines[i], reading->entry);
+    panel_runs_collect(&reading->runs, program, 0);
+    if (program_runs(program) && script->describes_chip && !program->wrong_guess) {
+        program->state = describe_finish(script, program->error) ? PROGRAM_RUNS : PROGRAM_FAILED;
+        program->heap_revision++;
+    }
 }
 
 /* Not even the default may stand in for a size that the configuration was meant to give. */
 static bool check_heap_size(const Script *script, Error *error) {
     const Settings *settings = &script->settings;
-    if (!script->config_text || settings_given(settings, SETTING_HEAP) ||
+    if (!settings_given(settings, SETTING_CONFIG) || settings_given(settings, SETTING_HEAP) ||
         settings_given(settings, SETTING_REGION) || script->chip_heaps)
         return true;
     error_set(error, HEAP_SIZE_OPTION " is not defined");
-    error_hint(error, "files that it includes are not read; give the size with --heap");
+    error_hint(error, "give the size with --heap");
     return error_place(error, settings_text(settings, SETTING_CONFIG), 0);
 }
 
 static bool finish(void *reader, Error *error) {
     Scenario *scenario = reader;
-    scenario->program->error = error;
-    do
-        run_to_the_end(scenario);
-    while (reread_if_needed(scenario));
-    Script *script = scenario->program->script;
-    if (!program_runs(scenario->program))
+    Reading *reading = &scenario->reading;
+    reading->program->error = error;
+    run_to_the_end(reading);
+    for (int i = 0; i < MAX_REREADINGS && reread_if_needed(scenario, arrlenu(scenario->text)); i++)
+        run_to_the_end(reading);
+    Program *program = reading->program;
+    if (!program_runs(program))
         return false;
-    remarks_add(scenario->program);
-    return (!describe_is_active(script) || describe_finish(script, error)) &&
-           check_heap_size(script, error);
+    program->script->has_no_assert = !kernel_asserts(program);
+    remarks_add(program);
+    unseen_report(program, reading->runs.machines, reading->runs.count);
+    unseen_try_branches(program, &scenario->first_settings,
+                        (Slice){scenario->text, arrlenu(scenario->text)});
+    return check_heap_size(program->script, error);
 }
 
 const Reader scenario_reader = {"scenario", false, create, feed, finish, destroy};

@@ -12,7 +12,6 @@
 enum { MAX_FOLLOWED_ACTIONS = 2000, MAX_LISTED_LINES = 2000, FAULT_SHOWN_BYTES = 64 };
 #define NO_POINTER UINT32_MAX
 
-typedef uint8_t PanelSet; /* Bit i stands for panel i. */
 
 /* One run of one statement, by one panel or several. */
 typedef struct Action {
@@ -71,8 +70,8 @@ typedef struct MemoryFault {
     TextId name;         /* Of that pointer, as the statement spells it. */
     /* The whole access, with the part that was in bounds. A loop's accesses are joined. */
     uint64_t address, size_bytes;
-    /* Where the bytes outside the block fell. The four add up to all of those. */
-    uint32_t gap_bytes, header_bytes, data_bytes, free_bytes;
+    /* Where the bytes outside the block fell. The five add up to all of those. */
+    uint32_t gap_bytes, header_bytes, data_bytes, free_bytes, outside_bytes;
     uint32_t victim;     /* The first other allocation whose data was reached, or NO_CALL. */
     HeaderDamage header; /* The first that was written; for FAULT_DAMAGED_HEADER, the one met. */
     uint8_t bytes[FAULT_SHOWN_BYTES]; /* What was written, from `address` on. */

@@ -156,6 +156,7 @@ bool panels_plan(const Script *script, PanelPlans *plans, Error *error) {
         *plan = plan_combination(script, 0);
         plan->scheme = heap->scheme;
         plan->chip_heap = heap;
+        plan->panel = (unsigned)plans->count - 1;
         set_regions(&plan->config, heap->regions, heap->region_count);
     }
     if (script->kind == SCRIPT_MAP || script->describes_chip)
@@ -182,6 +183,7 @@ bool panels_plan(const Script *script, PanelPlans *plans, Error *error) {
                       MAX_PANELS);
             return panels_blame(script, error);
         }
+        plan.panel = (unsigned)plans->count;
         plans->of[plans->count++] = plan;
     }
     return true;

@@ -9,6 +9,7 @@ typedef struct {
     const ChipHeap *chip_heap;
     /* False for a log whose size nobody gave; the one region then has size 0. */
     bool sized;
+    unsigned panel;
 } PanelPlan;
 
 typedef struct {

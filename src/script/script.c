@@ -1,6 +1,7 @@
 #include "script/script.h"
 
 #include "base/arrays.h"
+#include "base/bisect.h"
 #include "base/text/utf8.h"
 #include "script/actions.h"
 #include "script/timeline.h"
@@ -48,7 +49,8 @@ Script *script_create_beside(const Script *first, const Settings *given) {
 void script_restart(Script *script) {
     log_account_clear(&script->account);
     arrfree(script->calls);
-    arrfree(script->older_sizes);
+    arrfree(script->variants);
+    script->why_no_fit = 0;
     arrfree(script->losses);
     arrfree(script->cues);
     arrfree(script->actions);
@@ -108,23 +110,15 @@ uint32_t script_call_count(const Script *script) {
     return (uint32_t)arrlenu(script->calls);
 }
 
-static int compare_with_older_size(const void *call, const void *older) {
-    return COMPARE(*(const uint32_t *)call, ((const OlderSize *)older)->call);
-}
-
-uint64_t script_request(const Script *script, uint32_t call, Kernel kernel) {
-    if (script->calls[call].flags & CALL_SIZE_UNKNOWN)
-        return UNKNOWN;
-    if (script->calls[call].flags & CALL_SIZE_VARIES) {
-        const OlderSize *older = bsearch(&call, script->older_sizes, arrlenu(script->older_sizes),
-                                         sizeof *older, compare_with_older_size);
-        while (older > script->older_sizes && older[-1].call == call)
-            older--;
-        for (; older <= &arrlast(script->older_sizes) && older->call == call; older++)
-            if (kernel < older->until)
-                return older->size_bytes;
-    }
-    return allocator_request(&script->facts.allocator, &script->calls[call]);
+const Call *script_call(const Script *script, uint32_t index, unsigned panel) {
+    if (!(script->calls[index].flags & CALL_VARIES))
+        return &script->calls[index];
+    size_t at = 0;
+    LOWER_BOUND(at, arrlenu(script->variants), script->variants[at].index < index);
+    for (; at < arrlenu(script->variants) && script->variants[at].index == index; at++)
+        if (script->variants[at].panel == panel)
+            return &script->variants[at].call;
+    return &script->calls[index];
 }
 
 static TextId add_interned(struct ScriptTexts *texts, char *text) {

@@ -21,8 +21,20 @@ typedef enum {
     CALL_STAGE /* A step of a chip's story, which touches no heap. */
 } CallKind;
 
-/* Whether a panel makes a call can depend on how an earlier allocation, `after`, went there. */
+typedef uint8_t PanelSet; /* Bit i stands for panel i. */
+enum { ALL_PANELS = UINT8_MAX };
+
+/* A log is replayed on heaps that it did not run on. Whether half of a realloc happens there
+ * depends on how an earlier allocation, `after`, went. */
 typedef enum { WHEN_ALWAYS, WHEN_SUCCEEDED, WHEN_FAILED } Condition;
+
+/* What the run of a scenario found that the heap's model alone cannot tell. */
+typedef enum {
+    ENDING_PLAIN,
+    ENDING_KEEPS_BLOCK,  /* A realloc leaves the block of `target` where it is. */
+    ENDING_STALE,        /* The pointer's own block was freed, and `target` has taken its place. */
+    ENDING_MEETS_DAMAGE, /* The allocator comes to a header that has been overwritten. */
+} CallEnding;
 
 /* Why a call is made, for the sentence that explains it. */
 typedef enum {
@@ -39,7 +51,7 @@ typedef enum {
 enum {
     CALL_C_LIBRARY = 1,    /* Written as malloc or free, not as a FreeRTOS call. */
     CALL_SIZE_UNKNOWN = 2, /* The log hides the size, or a free has none. */
-    CALL_SIZE_VARIES = 4,  /* See OlderSize. */
+    CALL_VARIES = 4,       /* See CallVariant. */
     CALL_SIZE_GIVEN = 8,   /* From --failed-size: a request, whatever the log's other sizes are. */
     CALL_UNLOGGED = 16,    /* A free that the log lacks: the address was handed out again. */
     CALL_OTHER_HEAP = 32,  /* Its logged address belongs to another heap. */
@@ -51,8 +63,7 @@ typedef struct {
     double time;         /* As logged; NAN if the line has none. */
     /* FREE: the allocation that it frees. NO_CALL is free(NULL) if `address` is 0, and otherwise
      * a pointer that no call returned.
-     * ALLOCATE: NO_CALL, or an earlier try at the same thing. Where that holds a block, this call
-     * is skipped and counts as having returned that block.
+     * ALLOCATE: NO_CALL, but for ENDING_KEEPS_BLOCK.
      * STAGE: an index into the chip's stages. */
     uint32_t target;
     uint32_t after;
@@ -62,7 +73,10 @@ typedef struct {
     TextId owner;     /* The task or object, if known. Blocks of one owner share a colour. */
     TextId statement; /* As the user wrote it; 0 in a log. */
     SiteId site;
-    uint8_t kind, condition, role, flags;
+    TextId task; /* That made the call, in a scenario whose tasks run. */
+    uint8_t kind : 2, condition : 2, ending : 2;
+    uint8_t role, flags;
+    PanelSet skipped_by; /* The panels whose runs do not make it. */
 } Call;
 
 /* Whether an address lies in the bytes that a logged allocation was given. */
@@ -79,18 +93,19 @@ static inline uint64_t allocator_request(const Allocator *allocator, const Call 
     return rounded > overhead ? rounded - overhead : 1;
 }
 
-/* Before release `until`, the call asks for this size instead. Of several, the oldest is first. */
+/* A panel's own form of a call that it shares with others: with another size, say. */
 typedef struct {
-    uint32_t call;
-    Kernel until;
-    uint64_t size_bytes;
-} OlderSize;
+    uint32_t index;
+    uint8_t panel;
+    Call call;
+} CallVariant;
 
 /* A block lost its last name. In a panel where it is still live, it leaks. */
 typedef struct {
     uint32_t allocation;
     uint32_t call; /* The statement's own call if it has one, else the next call. */
     uint32_t line;
+    PanelSet panels;
 } Loss;
 
 typedef enum {
@@ -145,7 +160,7 @@ typedef struct Script {
     bool ended;
     Settings settings;
     Call *calls;
-    OlderSize *older_sizes; /* In call order, as are the next two. */
+    CallVariant *variants; /* In call order, as are the next two. */
     Loss *losses;
     Cue *cues;
     struct Action *actions; /* These five are explained in actions.h. */
@@ -153,6 +168,8 @@ typedef struct Script {
     struct MemoryFault *faults;
     struct ListedLine *listing;
     bool follows_pointers;
+    bool has_no_assert; /* A scenario's configuration is known not to define configASSERT. */
+    TextId why_no_fit;  /* If not 0: its calls depend on the heap's size, in these words. */
     char **notes; /* Warnings and remarks, for standard error. */
     LogFacts log;
     Facts facts;
@@ -181,8 +198,8 @@ Call call_make(CallKind kind, uint32_t line);
 /* False past MAX_CALLS. */
 bool script_add_call(Script *script, const Call *call, Error *error);
 uint32_t script_call_count(const Script *script);
-/* What an allocation asks for under one kernel release; UNKNOWN if a log hides it. */
-uint64_t script_request(const Script *script, uint32_t call, Kernel kernel);
+/* The call as one panel makes it. */
+const Call *script_call(const Script *script, uint32_t index, unsigned panel);
 
 /* Stores a copy with stray bytes and control characters replaced, so it is safe to show. */
 TextId script_intern(Script *script, const char *text, size_t length);

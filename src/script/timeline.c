@@ -108,9 +108,10 @@ void timeline_extend(Timeline *timeline, CallRunner *run, void *context) {
     for (uint32_t index = timeline_end(timeline); index < call_count; index++) {
         keep_checkpoint(timeline, index);
         look_ahead(timeline, index, call_count);
-        const Call *call = &timeline->script->calls[index];
+        const Call *call = timeline_call(timeline, index);
         Result result = {.block = NO_BLOCK};
-        if (call->kind != CALL_STAGE && call->target != NO_CALL) {
+        if (call->kind != CALL_STAGE && call->target != NO_CALL &&
+            !(call->skipped_by >> timeline->panel & 1)) {
             assert(call->target < index && "a call refers only to an earlier one");
             result.block = timeline->results[call->target].block;
         }
@@ -132,7 +133,10 @@ uint32_t timeline_end(const Timeline *timeline) {
 }
 
 uint64_t timeline_request(const Timeline *timeline, uint32_t call) {
-    return script_request(timeline->script, call, timeline->config.kernel);
+    const Call *own = timeline_call(timeline, call);
+    return own->flags & CALL_SIZE_UNKNOWN
+               ? UNKNOWN
+               : allocator_request(&timeline->script->facts.allocator, own);
 }
 
 const Checkpoint *timeline_checkpoint(const Timeline *timeline, uint32_t position) {
@@ -187,6 +191,9 @@ const char *outcome_name(Outcome outcome) {
         [OUTCOME_DOUBLE_FREE] = "double_free",
         [OUTCOME_NEVER_FREES] = "never_frees",
         [OUTCOME_WILD_FREE] = "wild_free",
+        [OUTCOME_STALE_FREE] = "double_free",
+        [OUTCOME_KEPT] = "kept",
+        [OUTCOME_MET_DAMAGE] = "damaged_header",
     };
     return names[outcome];
 }

@@ -15,12 +15,15 @@ typedef enum {
     OUTCOME_FAILED,
     OUTCOME_FREED,
     OUTCOME_FREED_NULL,
+    OUTCOME_KEPT,         /* By realloc: a block with the new size takes the old one's place. */
     OUTCOME_OUTSIDE,      /* A logged block that lies outside this heap, or its free. */
     OUTCOME_FREED_UNSEEN, /* The log never showed this block being allocated. */
-    /* Faults: the heap stays as it was. */
+    OUTCOME_MET_DAMAGE,   /* The heap stays as it was; a MemoryFault says what was met. */
+    /* Faults: the heap stays as it was, except at the last. */
     OUTCOME_DOUBLE_FREE,
     OUTCOME_NEVER_FREES,
     OUTCOME_WILD_FREE, /* Of a logged pointer that cannot be a block. */
+    OUTCOME_STALE_FREE, /* A double free, of an address where another block now starts. */
     OUTCOME_COUNT
 } Outcome;
 
@@ -73,6 +76,7 @@ typedef struct {
 typedef struct Timeline {
     const Script *script;
     const ChipHeap *chip_heap; /* NULL unless a chip's description placed this heap. */
+    unsigned panel;
     HeapConfig config;
     Heap *heap;      /* After the last call. */
     Result *results; /* One per call of the Script. */
@@ -105,9 +109,13 @@ void timeline_extend(Timeline *timeline, CallRunner *run, void *context);
 uint32_t timeline_add_block(Timeline *timeline, uint32_t call, Placement place);
 Outcome timeline_free_block(Timeline *timeline, uint32_t call, uint32_t block);
 
+static inline const Call *timeline_call(const Timeline *timeline, uint32_t call) {
+    return script_call(timeline->script, call, timeline->panel);
+}
 uint32_t timeline_end(const Timeline *timeline); /* The last position. */
 /* These are the heap's own; script/known.h has those that may be shown. */
 HeapFigures timeline_figures(const Timeline *timeline, uint32_t position);
+/* What an allocation asks for; UNKNOWN if a log hides it. */
 uint64_t timeline_request(const Timeline *timeline, uint32_t call);
 /* The pointer that a call returned or freed; 0 for NULL. */
 uint64_t timeline_pointer(const Timeline *timeline, uint32_t call);

@@ -48,6 +48,7 @@ bool fit_begin(EndlessRun *run, const Script *script, const PanelPlan *plan, Err
     run->timeline = timeline_create(script, &run->endless, &config, error);
     if (!run->timeline)
         return panels_blame(script, error);
+    run->timeline->panel = plan->panel;
     model_extend(run->timeline);
     return true;
 }

@@ -11,11 +11,15 @@ Workload workload_from(const Timeline *timeline) {
     arrsetcap(workload.demands, end);
     for (uint32_t call = 0; call < end; call++) {
         const Result *result = &timeline->results[call];
-        if (result->outcome != OUTCOME_ALLOCATED && result->outcome != OUTCOME_FREED)
+        if (result->outcome == OUTCOME_KEPT)
+            slot_of_block[result->block] =
+                slot_of_block[timeline->results[timeline_call(timeline, call)->target].block];
+        bool frees = result->outcome == OUTCOME_FREED || result->outcome == OUTCOME_STALE_FREE;
+        if (result->outcome != OUTCOME_ALLOCATED && !frees)
             continue;
         uint32_t *slot = &slot_of_block[result->block];
         uint32_t size_bytes = timeline->blocks[result->block].place.size_bytes;
-        if (result->outcome == OUTCOME_FREED) {
+        if (frees) {
             arrput(workload.demands, ((Demand){.slot = *slot}));
             arrput(unused_slots, *slot);
             live_bytes -= size_bytes;

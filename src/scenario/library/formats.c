@@ -2,6 +2,7 @@
 #include "scenario/library/library.h"
 
 #include <ctype.h>
+#include <stdarg.h>
 
 enum { TO_NOWHERE, TO_BUFFER, TO_LIMITED_BUFFER, TO_NEW_BLOCK, DESTINATION = 3, FROM_LIST = 4 };
 enum { MOST_WIDTH = 1 << 20 };

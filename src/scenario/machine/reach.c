@@ -92,17 +92,17 @@ typedef struct {
         bool value;
     } * seen;
     bool directs;
-} Reach;
+} Reaching;
 
-static bool first_sight(Reach *reach, const void *thing) {
+static bool first_sight(Reaching *reach, const void *thing) {
     bool is_new = hmgeti(reach->seen, thing) < 0;
     hmput(reach->seen, thing, true);
     return is_new;
 }
 
-static void reach_function(Reach *reach, Function *function);
+static void reach_function(Reaching *reach, Function *function);
 
-static void reach_call(Reach *reach, ReachedCall call, int argument_count) {
+static void reach_call(Reaching *reach, ReachedCall call, int argument_count) {
     Program *program = reach->program;
     Function *function = symbol_at(program, call.function)->function;
     if (function) {
@@ -115,7 +115,7 @@ static void reach_call(Reach *reach, ReachedCall call, int argument_count) {
     arrput(*reach->calls, call);
 }
 
-static void reach_function(Reach *reach, Function *function) {
+static void reach_function(Reaching *reach, Function *function) {
     Program *program = reach->program;
     if (!first_sight(reach, function) || !program_runs(program))
         return;
@@ -137,7 +137,7 @@ static void reach_function(Reach *reach, Function *function) {
     program->depth--;
 }
 
-static bool reach_all(Reach *reach) {
+static bool reach_all(Reaching *reach) {
     while (arrlen(reach->pending)) {
         struct Start start = arrpop(reach->pending);
         for (const Instruction *at = start.at; first_sight(reach, at); at++) {
@@ -160,7 +160,7 @@ static bool reach_all(Reach *reach) {
 }
 
 void function_reach(Program *program, Function *function, ReachedCall **calls) {
-    Reach reach = {program, calls};
+    Reaching reach = {program, calls};
     reach_function(&reach, function);
     reach_all(&reach);
 }
@@ -174,7 +174,7 @@ static bool may_return(const CallFrame *frame) {
 }
 
 void thread_reach(Machine *machine, const Thread *thread, ReachedCall **calls) {
-    Reach reach = {machine->program, calls};
+    Reaching reach = {machine->program, calls};
     if (thread->start)
         reach_function(&reach, symbol_at(machine->program, thread->start)->function);
     for (ptrdiff_t i = arrlen(thread->frames) - 1; i >= 0; i--) {
@@ -188,7 +188,7 @@ void thread_reach(Machine *machine, const Thread *thread, ReachedCall **calls) {
 }
 
 static bool loop_reach(Machine *machine, const Instruction *loop, ReachedCall **calls) {
-    Reach reach = {machine->program, calls};
+    Reaching reach = {machine->program, calls};
     arrput(reach.pending, ((struct Start){frame_top(machine)->code, loop}));
     return reach_all(&reach);
 }
