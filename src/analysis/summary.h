@@ -43,6 +43,7 @@ typedef struct {
     Pins pins; /* Only if its cause is fragmentation, and the holes are known. */
 
     uint32_t *faults; /* The first few calls that were faults. */
+    size_t misuse_count; /* This panel's among Script.faults. */
     uint64_t fault_count;
     Leak *leaks;
     LeakForecast forecast;

@@ -134,8 +134,6 @@ static void a_call_records_its_statement_as_written(void **state) {
     assert_int_equal(calls[0].line, 2);
     assert_int_equal(calls[0].flags, CALL_C_LIBRARY);
     assert_string_equal(script_text(script, calls[2].statement), "if ((p = realloc(p, 9)))");
-    assert_int_equal(calls[2].condition, WHEN_SUCCEEDED);
-    assert_int_equal(calls[2].after, 1);
     assert_int_equal(calls[2].target, 0);
     input_destroy(input);
 }

@@ -57,7 +57,7 @@ static void mention_leaks(Subject *subject) {
     bool is_last = subject->index + 1 == timeline_end(timeline);
     for (; loss < arrlenu(losses) && (is_last || losses[loss].call == subject->index); loss++) {
         uint32_t lost = timeline->results[losses[loss].allocation].block;
-        if (lost != NO_BLOCK && timeline->blocks[lost].lost_by == subject->index) {
+        if (losses[loss].panels >> timeline->panel & 1 && lost != NO_BLOCK && timeline->blocks[lost].lost_by == subject->index) {
             block = lost;
             count++;
         }
@@ -82,10 +82,13 @@ Explanation explain_call(const Timeline *timeline, uint32_t call, const Snapshot
         [OUTCOME_FAILED] = explain_failed,
         [OUTCOME_FREED] = explain_freed,
         [OUTCOME_DOUBLE_FREE] = explain_double_free,
+        [OUTCOME_STALE_FREE] = explain_stale_free,
         [OUTCOME_NEVER_FREES] = explain_never_frees,
+        [OUTCOME_KEPT] = explain_kept,
+        [OUTCOME_MET_DAMAGE] = explain_met_damage,
     };
     const Result *result = &timeline->results[call];
-    Subject subject = {timeline, after, language, call, &timeline->script->calls[call]};
+    Subject subject = {timeline, after, language, call, timeline_call(timeline, call)};
     subject.block = result->block == NO_BLOCK ? NULL : &timeline->blocks[result->block];
     subject.name = script_text(timeline->script, subject.call->name);
     if (explainers[result->outcome])
@@ -119,7 +122,7 @@ Explanation explain_start(const Timeline *timeline, const Snapshot *start, Langu
 }
 
 Explanation explain_pending(const Timeline *timeline, uint32_t call, Language language) {
-    Subject subject = {timeline, NULL, language, call, &timeline->script->calls[call]};
+    Subject subject = {timeline, NULL, language, call, timeline_call(timeline, call)};
     subject.name = script_text(timeline->script, subject.call->name);
     if (subject.call->kind == CALL_FREE) {
         subject.out.headline = format_phrase(

@@ -3,6 +3,7 @@
 
 #include "base/text/words.h"
 #include "replay/snapshot.h"
+#include "script/actions.h"
 
 typedef enum { TONE_NEUTRAL, TONE_SUCCESS, TONE_CAUTION, TONE_FAILURE } Tone;
 
@@ -20,6 +21,10 @@ Explanation explain_call(const Timeline *timeline, uint32_t call, const Snapshot
 Explanation explain_start(const Timeline *timeline, const Snapshot *start, Language language);
 /* A call whose result is not shown yet. */
 Explanation explain_pending(const Timeline *timeline, uint32_t call, Language language);
+
+/* A fault of this panel's. */
+Explanation explain_fault(const Timeline *timeline, const MemoryFault *fault, Language language);
+const char *fault_kind_name(FaultKind kind); /* "use_after_free" */
 
 /* What a block is called: its name, else its owner's, else "". */
 const char *explain_block_name(const Timeline *timeline, uint32_t block);

@@ -29,4 +29,7 @@ void explain_allocated(Subject *subject);
 void explain_failed(Subject *subject);
 void explain_freed(Subject *subject);
 void explain_double_free(Subject *subject);
+void explain_stale_free(Subject *subject);
 void explain_never_frees(Subject *subject);
+void explain_kept(Subject *subject);
+void explain_met_damage(Subject *subject);

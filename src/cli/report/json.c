@@ -156,6 +156,25 @@ static void put_agreement(json_object *object, const Timeline *timeline) {
                      timeline_pointer(timeline, timeline->agreement.first_mismatch));
 }
 
+/* `step` is the last before the statement. A hang or a damaged header is only a consequence. */
+static void put_misuses(json_object *faults, const Timeline *timeline) {
+    const Script *script = timeline->script;
+    for_each (misuse, script->faults) {
+        if (misuse->panel != timeline->panel || misuse->kind > FAULT_NULL_DEREFERENCE)
+            continue;
+        const Action *action = &script->actions[misuse->action];
+        json_object *fault = json_append_object(faults);
+        json_put_text(fault, "kind", fault_kind_name(misuse->kind));
+        json_put_address(fault, "address", misuse->address);
+        json_put_number(fault, "step",
+                        action->position ? timeline_step_number(timeline, action->position - 1) : 0);
+        json_put_number(fault, "line", action->line);
+        json_put_number(fault, "bytes", misuse->size_bytes);
+        json_put_text(fault, "access", misuse->writes ? "write" : "read");
+        json_put_text(fault, "name", script_text(script, misuse->name));
+    }
+}
+
 static void put_faults(json_object *heap, const Summary *summary) {
     const Timeline *timeline = summary->timeline;
     const Script *script = timeline->script;
@@ -169,6 +188,7 @@ static void put_faults(json_object *heap, const Summary *summary) {
         json_put_text(fault, "task", script_text(script, task->name));
     }
     dump_put_faults(faults, timeline);
+    put_misuses(faults, timeline);
     json_put_number(heap, "fault_count", json_object_array_length(faults) + summary->fault_count);
     for_each (call, summary->faults) {
         json_object *fault = json_append_object(faults);

@@ -45,6 +45,7 @@ static AreaId part_make(Machine *machine, AreaId parent_id, uint32_t offset, Sym
     part->next_part = parent->first_part;
     part->is_watched = part->forgets_numbers = parent->forgets_numbers;
     parent->first_part = id;
+    parent->has_members |= member && !offset;
     hmput(machine->state->parts, ((PartKey){parent_id, offset, member}), id);
     return id;
 }
@@ -186,7 +187,7 @@ static Value value_of_unassigned(Machine *machine, AreaId id, NodeKind indexer) 
         area_at(machine, contents)->forgets_numbers |= is_device;
         return area_pointer(machine, contents);
     }
-    if (cell->first_part)
+    if (cell->has_members)
         return typed(area_pointer(machine, id), type_by_id(machine, BASIC_PARTS));
     if (is_undeclared && cell->kind == AREA_VARIABLE && !root->variable->is_assigned &&
         (root->function || builtin_find(program, cell->name)))
@@ -246,7 +247,7 @@ Value any_store(Machine *machine, Value place, Value value, const Node *spelt) {
                                                           type_by_id(machine, area_at(machine, id)->type))),
                              value, spelt);
         if (given->id == BASIC_PARTS) {
-            parts_copy(machine, place, value, UNBOUNDED);
+            parts_copy(machine, place, value, 1);
             return value;
         }
         if (type_is_record(given)) { /* The cell holds the address of a copy. */
@@ -254,9 +255,9 @@ Value any_store(Machine *machine, Value place, Value value, const Node *spelt) {
             area_shape(machine, tag_area(copy.tag), given, 1, false);
             memory_copy_whole(machine, copy, value, given);
             value = typed(copy, given);
-        } else if (area_at(machine, id)->first_part && !machine->state->trial &&
+        } else if (area_at(machine, id)->has_members && !machine->state->trial &&
                    tag_area(value.tag) != part_find(machine, id, 0, S_STAR)) {
-            parts_fill(machine, place, UNBOUNDED, value_is_known(value) ? 0 : value.tag);
+            parts_fill(machine, place, 1, value_is_known(value) ? 0 : value.tag);
         }
         bool is_narrow = given->kind == TYPE_INTEGER && !given->is_unsigned;
         type = is_narrow || given->kind == TYPE_UNSEEN ? type_by_id(machine, BASIC_EXACT) : given;

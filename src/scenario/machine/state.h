@@ -70,6 +70,7 @@ typedef struct {
     bool has_pointers : 1;
     bool is_loose : 1; /* Its type is unseen. It holds one value, of the type last stored. */
     bool is_filled : 1; /* Its blank goes for its parts, although bytes have been written. */
+    bool has_members : 1; /* Among its parts, at offset 0. */
     bool is_defined : 1;
     bool is_kept : 1; /* Something out of sight may hold on to it. */
     bool is_lost : 1;
