@@ -173,7 +173,7 @@ static void deep_nesting_is_refused_and_never_overflows(void **state) {
         {"a = ", "(", "1", ")"},
         {"", "{", "", "}"},
         {"a = ", "- ", "1", ""},
-        {"a = ", "1 +\n", "1", ""},
+        {"a = ", "b +\n", "1", ""},
         {"", "if (1) ", ";", ""},
         {"", "a = ", "1", ""},
         {"a", "->b", " = 1", ""},
@@ -187,12 +187,12 @@ static void deep_nesting_is_refused_and_never_overflows(void **state) {
         assert_refused(text, "limit");
         free(text);
     }
-    assert_refused("void f(int n) { free(malloc(1)); f(n + 1); }\nf(0)", "limit of 500");
+    assert_refused("void f(int n) { free(malloc(1)); f(n + 1); }\nf(0)", "limit of 200,000");
 }
 
 static void endless_work_is_refused(void **state) {
     (void)state;
-    assert_refused("for (i = 0; i >= 0;) {}", "1:1: this loop does not end");
+    assert_refused("for (i = 0; i >= 0;) {}", "1:1: this does not end");
     assert_refused("#define A(x) x x x x x x x x x x\n"
                    "A(A(A(A(A(A(A(A(A(;)))))))))",
                    "limit");

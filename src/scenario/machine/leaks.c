@@ -96,9 +96,8 @@ static void lose(Machine *machine, AreaId id, uint32_t line, bool has_own_call) 
     Script *record = machine->state->record;
     area_at(machine, id)->is_lost = true;
     uint32_t call = script_call_count(record) - has_own_call;
-    arrput(record->losses, ((Loss){area_at(machine, id)->call,
-                                   arrlen(record->losses) ? MAX(call, arrlast(record->losses).call) : call,
-                                   line, ALL_PANELS}));
+    call = arrlen(record->losses) ? MAX(call, arrlast(record->losses).call) : call;
+    arrput(record->losses, ((Loss){area_at(machine, id)->call, call, line, ALL_PANELS}));
     block_let_go(machine, id);
 }
 

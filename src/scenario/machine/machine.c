@@ -138,9 +138,21 @@ Value machine_fail(Machine *machine, const Node *node, const char *format, ...) 
     return value_unknown(S_MEMORY, REASON_UNDEFINED);
 }
 
+/* The part of an expression that names the cause; else NULL. */
+static const Node *find_cause(const Node *node, Value unknown) {
+    if (!node || node->kind >= NODE_BRACED)
+        return NULL;
+    if (node->kind == NODE_CONSTANT ? node->value.tag == unknown.tag
+                                    : node->kind <= NODE_VARIABLE && node->symbol == value_cause(unknown))
+        return node;
+    const Node *found = find_cause(node->first, unknown);
+    return found ? found : find_cause(node->second, unknown);
+}
+
 bool machine_need(Machine *machine, Value value, const Node *node, const char *what) {
     if (value_is_known(value) || machine->stop)
         return !machine->stop;
+    node = find_cause(node, value) ? find_cause(node, value) : node;
     machine->unknown.value = value;
     machine->unknown.what = what;
     machine->unknown.offset = node->start;

@@ -239,6 +239,8 @@ Value any_store(Machine *machine, Value place, Value value, const Node *spelt) {
         AreaId id = cell_at_place(machine, &place);
         if (!id) {
             machine_keep(machine, value);
+            if (machine_allocation(machine, value))
+                block_take_name(machine, value, place, spelt);
             return value;
         }
         if (!area_at(machine, id)->is_loose)

@@ -202,7 +202,7 @@ static Node *fold(Program *program, Symbol operation, Node *left, Node *right, T
         value_operate(operation, SCALAR_I64, left->value, right->value, &exact) &&
         exact.bits != value.bits)
         return build_constant(program, left, basic_type(program, BASIC_INT64), exact);
-    return build_constant(program, left, result, value);
+    return build_constant(program, value.tag && !left->value.tag ? right : left, result, value);
 }
 
 static Node *build_on_numbers(Program *program, Symbol operation, Node *left, Node *right) {
