@@ -12,8 +12,8 @@ static void count_calls(Summary *summary) {
     summary->allocations = has_calls ? counts[OUTCOME_ALLOCATED] : UNKNOWN;
     summary->frees = has_calls ? counts[OUTCOME_FREED] : UNKNOWN;
     summary->failures = has_calls ? counts[OUTCOME_FAILED] : UNKNOWN;
-    summary->fault_count =
-        counts[OUTCOME_DOUBLE_FREE] + counts[OUTCOME_NEVER_FREES] + counts[OUTCOME_WILD_FREE] + counts[OUTCOME_STALE_FREE];
+    summary->fault_count = counts[OUTCOME_DOUBLE_FREE] + counts[OUTCOME_NEVER_FREES] +
+                           counts[OUTCOME_WILD_FREE] + counts[OUTCOME_STALE_FREE];
     for_each (fault, timeline->script->faults)
         summary->misuse_count += fault->panel == timeline->panel;
     size_t listed = MIN(summary->fault_count, MAX_LISTED_FAULTS);
@@ -108,5 +108,5 @@ void summary_destroy(Summary *summary) {
 
 bool summary_has_trouble(const Summary *summary) {
     return summary->timeline->first_failure != NO_CALL || summary->fault_count ||
-           summary->misuse_count ||           dump_has_trouble(summary->timeline) || summary->leaks;
+           summary->misuse_count || dump_has_trouble(summary->timeline) || summary->leaks;
 }

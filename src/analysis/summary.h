@@ -42,7 +42,7 @@ typedef struct {
     uint64_t leaked_at_failure_bytes;
     Pins pins; /* Only if its cause is fragmentation, and the holes are known. */
 
-    uint32_t *faults; /* The first few calls that were faults. */
+    uint32_t *faults;    /* The first few calls that were faults. */
     size_t misuse_count; /* This panel's among Script.faults. */
     uint64_t fault_count;
     Leak *leaks;

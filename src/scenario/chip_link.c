@@ -23,7 +23,8 @@ void chip_link_directive(Machine *machine, const Node *directive, const char *wo
     Program *program = machine->program;
     bool was_described = program->script->describes_chip;
     if (!machine->state->panel)
-        check(machine, describe_directive(program->script, word, arguments, here(machine), program->error),
+        check(machine,
+              describe_directive(program->script, word, arguments, here(machine), program->error),
               directive->start);
     program->heap_revision += program->script->describes_chip != was_described;
 }
@@ -82,7 +83,8 @@ void chip_link_enter(Machine *machine, const Function *entry) {
     snprintf(label, sizeof label, "%s()", spelling(program, entry->name));
     TextId text = script_intern(program->script, label, strlen(label));
     if (should_tell(machine))
-        check(machine, describe_call(program->script, text, (Whence){text, entry->line}, program->error),
+        check(machine,
+              describe_call(program->script, text, (Whence){text, entry->line}, program->error),
               entry->start);
 }
 
@@ -99,11 +101,13 @@ void chip_link_call(Machine *machine, Symbol function, const Invocation *call) {
         if (!given.tag && type_by_id(machine, given.type)->kind != TYPE_REAL)
             format_append(label, sizeof label, "%lld", (long long)given.bits);
         else
-            format_append(label, sizeof label, "%s", name ? script_text(program->script, name) : "...");
+            format_append(label, sizeof label, "%s",
+                          name ? script_text(program->script, name) : "...");
     }
     format_append(label, sizeof label, ")");
     TextId text = script_intern(program->script, label, strlen(label));
-    check(machine, describe_call(program->script, text, here(machine), program->error), call->node->start);
+    check(machine, describe_call(program->script, text, here(machine), program->error),
+          call->node->start);
 }
 
 void chip_link_return(Machine *machine, uint32_t line) {

@@ -43,7 +43,8 @@ typedef struct {
 } Blocks;
 
 static Blocks with_partner(const Call *calls, uint32_t last) {
-    bool is_pair = last && calls[last].role == ROLE_CONTROL && calls[last - 1].kind == CALL_ALLOCATE &&
+    bool is_pair = last && calls[last].role == ROLE_CONTROL &&
+                   calls[last - 1].kind == CALL_ALLOCATE &&
                    calls[last - 1].owner == calls[last].owner &&
                    (calls[last - 1].role == ROLE_STACK || calls[last - 1].role == ROLE_PLAIN);
     return (Blocks){last - is_pair, last};
@@ -52,7 +53,8 @@ static Blocks with_partner(const Call *calls, uint32_t last) {
 /* The latest with this label, or of the kernel object with this name. */
 static Blocks find_labelled(Machine *machine, TextId label) {
     const Call *calls = machine->state->record->calls;
-    for (uint32_t index = (uint32_t)arrlenu(calls); label && index-- > 0; machine->state->budget--) {
+    for (uint32_t index = (uint32_t)arrlenu(calls); label && index-- > 0;
+         machine->state->budget--) {
         if (calls[index].kind == CALL_ALLOCATE && calls[index].name == label)
             return (Blocks){index, index};
         if (calls[index].kind == CALL_ALLOCATE && calls[index].owner == label &&
@@ -70,7 +72,8 @@ static Blocks named_blocks(Machine *machine, const Node *name, Value value) {
     bool is_quoted = name->kind == NODE_ADDRESS && name->first->kind == NODE_STRING;
     if (is_quoted)
         machine_read_text(machine, value);
-    return find_labelled(machine, is_quoted ? intern_scratch(machine->program) : node_name(machine, name));
+    return find_labelled(machine,
+                         is_quoted ? intern_scratch(machine->program) : node_name(machine, name));
 }
 
 /* A panel whose run has gone another way may never have made the block. */
@@ -92,7 +95,8 @@ static void run_highlight(Machine *machine, Node *node, const char *text, Value 
         reject_name(machine, node->first, block);
 }
 
-static bool colour_by_rule(Machine *machine, struct ColourRule *rule, uint32_t allocation, TextId name) {
+static bool colour_by_rule(Machine *machine, struct ColourRule *rule, uint32_t allocation,
+                           TextId name) {
     const Script *script = machine->program->script;
     const char *array = script_text(script, rule->name), *label = script_text(script, name);
     bool applies = strncmp(label, array, strlen(array)) == 0 && label[strlen(array)] == '[';
@@ -113,7 +117,8 @@ void direction_block_named(Machine *machine, Value pointer, TextId name) {
 static void colour_array(Machine *machine, const Node *name, const char *colour) {
     MachineState *state = machine->state;
     struct ColourRule rule = {node_name(machine, name),
-                              script_intern(machine->program->script, colour, strlen(colour)), name->start};
+                              script_intern(machine->program->script, colour, strlen(colour)),
+                              name->start};
     for (uint32_t i = 0; i < script_call_count(state->record); i++, state->budget--)
         if (state->record->calls[i].kind == CALL_ALLOCATE)
             colour_by_rule(machine, &rule, i, state->record->calls[i].name);
@@ -166,14 +171,9 @@ void direction_finish(Machine *machine) {
 }
 
 const Directive direction_directives[] = {
-    {"say", OPERAND_CAPTION, run_text, CUE_SAY},
-    {"ask", OPERAND_CAPTION, run_text, CUE_ASK},
-    {"mark", OPERAND_TEXT, run_text, CUE_MARK},
-    {"pause", OPERAND_MAYBE_WORDS, run_pause},
-    {"highlight", OPERAND_BLOCK, run_highlight},
-    {"colour", OPERAND_BLOCK_WORDS, run_colour},
-    {"color", OPERAND_BLOCK_WORDS, run_colour},
-    {"quick", OPERAND_BODY, NULL, PACE_QUICK},
-    {"unseen", OPERAND_BODY, NULL, PACE_UNSEEN},
-    {NULL},
+    {"say", OPERAND_CAPTION, run_text, CUE_SAY}, {"ask", OPERAND_CAPTION, run_text, CUE_ASK},
+    {"mark", OPERAND_TEXT, run_text, CUE_MARK},  {"pause", OPERAND_MAYBE_WORDS, run_pause},
+    {"highlight", OPERAND_BLOCK, run_highlight}, {"colour", OPERAND_BLOCK_WORDS, run_colour},
+    {"color", OPERAND_BLOCK_WORDS, run_colour},  {"quick", OPERAND_BODY, NULL, PACE_QUICK},
+    {"unseen", OPERAND_BODY, NULL, PACE_UNSEEN}, {NULL},
 };

@@ -46,7 +46,8 @@ static size_t item_number(ItemCursor cursor) {
 
 static ItemKey key_at(ItemCursor at) {
     const Script *record = &at.run->record;
-    const Action *action = at.action < arrlenu(record->actions) ? &record->actions[at.action] : NULL;
+    const Action *action =
+        at.action < arrlenu(record->actions) ? &record->actions[at.action] : NULL;
     const Cue *cue = at.cue < arrlenu(record->cues) ? &record->cues[at.cue] : NULL;
     if (action && action->position <= at.call && action->cue_count <= at.cue)
         return (ItemKey){ITEM_ACTION, action->statement, 0, action->ends_call};
@@ -139,7 +140,8 @@ static void take_call(Script *script, PanelRun *run, unsigned panel, bool is_fir
     call.skipped_by = 0;
     if (!calls_agree(shared, &call)) {
         shared->flags |= CALL_VARIES;
-        arrput(script->variants, ((CallVariant){script_call_count(script) - 1, (uint8_t)panel, call}));
+        arrput(script->variants,
+               ((CallVariant){script_call_count(script) - 1, (uint8_t)panel, call}));
     }
     arrput(run->call_at, script_call_count(script) - 1);
 }
@@ -165,19 +167,22 @@ static void take_action(Script *script, PanelRun *run, unsigned panel, bool is_f
     }
     arrlast(script->actions).panels |= (PanelSet)(1U << panel);
     arrput(run->action_at, (uint32_t)arrlenu(script->actions) - 1);
-    while (run->moves_done < arrlenu(record->moves) && record->moves[run->moves_done].action == own) {
+    while (run->moves_done < arrlenu(record->moves) &&
+           record->moves[run->moves_done].action == own) {
         PointerMove move = record->moves[run->moves_done++];
         move.action = arrlast(run->action_at);
         move.holder = placed(run, move.holder);
         move.target = placed(run, move.target);
         arrput(script->moves, move);
     }
-    while (run->faults_done < arrlenu(record->faults) && record->faults[run->faults_done].action == own) {
+    while (run->faults_done < arrlenu(record->faults) &&
+           record->faults[run->faults_done].action == own) {
         MemoryFault fault = record->faults[run->faults_done++];
         fault.action = arrlast(run->action_at);
         fault.allocation = placed(run, fault.allocation);
         fault.victim = placed(run, fault.victim);
-        fault.header.allocation = fault.header.address ? placed(run, fault.header.allocation) : NO_CALL;
+        fault.header.allocation =
+            fault.header.address ? placed(run, fault.header.allocation) : NO_CALL;
         arrput(script->faults, fault);
     }
 }
@@ -193,13 +198,15 @@ static void take_losses(Script *script, PanelRun *runs, size_t count) {
         for (PanelRun *run = &runs[i]; run->losses_done < arrlenu(run->record.losses);) {
             Loss loss = run->record.losses[run->losses_done++];
             loss.allocation = placed(run, loss.allocation);
-            loss.call = loss.call < arrlenu(run->call_at) ? placed(run, loss.call) : script_call_count(script);
+            loss.call = loss.call < arrlenu(run->call_at) ? placed(run, loss.call)
+                                                          : script_call_count(script);
             loss.panels = (PanelSet)(1U << i);
             arrput(script->losses, loss);
         }
     }
     if (arrlenu(script->losses) > first)
-        qsort(script->losses + first, arrlenu(script->losses) - first, sizeof(Loss), compare_losses);
+        qsort(script->losses + first, arrlenu(script->losses) - first, sizeof(Loss),
+              compare_losses);
 }
 
 bool line_up(Script *script, PanelRun *runs, size_t count) {

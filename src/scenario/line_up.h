@@ -7,8 +7,8 @@
 
 /* Start from {0}. The pointers are stb_ds arrays. */
 typedef struct {
-    Script record;      /* Only its calls, cues, losses, actions, moves and faults are used. */
-    uint32_t *call_at;  /* Where each call that has been lined up stands in the Script. */
+    Script record;     /* Only its calls, cues, losses, actions, moves and faults are used. */
+    uint32_t *call_at; /* Where each call that has been lined up stands in the Script. */
     uint32_t *action_at;
     size_t cues_done, losses_done, moves_done, faults_done;
 } PanelRun;

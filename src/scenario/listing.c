@@ -22,12 +22,14 @@ void listing_add_line(ListingState *state, Program *program, const char *line, s
     arrput(script->listing, listed);
 }
 
-void listing_see_token(ListingState *state, Program *program, const Token *token, const Token *next) {
+void listing_see_token(ListingState *state, Program *program, const Token *token,
+                       const Token *next) {
     ListedLine *listing = program->script->listing;
     if (token->line - 1 >= arrlenu(listing))
         return;
     if (token->flags & TOKEN_FIRST)
-        state->in_direction = may_be_directive(program, (Token[]){*token, next ? *next : (Token){0}});
+        state->in_direction =
+            may_be_directive(program, (Token[]){*token, next ? *next : (Token){0}});
     bool is_direction = state->in_direction;
     if (token->symbol == S_OPEN_BRACE) {
         state->direction_braces = state->direction_braces << 1 | state->in_direction;

@@ -11,4 +11,5 @@ typedef struct {
 
 void listing_add_line(ListingState *state, Program *program, const char *line, size_t length);
 /* For each token of the first file in turn. `next` is the one after it, or NULL. */
-void listing_see_token(ListingState *state, Program *program, const Token *token, const Token *next);
+void listing_see_token(ListingState *state, Program *program, const Token *token,
+                       const Token *next);

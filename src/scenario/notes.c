@@ -5,7 +5,8 @@
 static void note_guesses(Program *program) {
     char names[600] = "";
     for_each (name, program->guessed)
-        format_append(names, sizeof names, "%s%.40s %s", *names ? ", " : "", spelling(program, *name),
+        format_append(names, sizeof names, "%s%.40s %s", *names ? ", " : "",
+                      spelling(program, *name),
                       strstr(builtin_by_name(program, *name, ANY_COUNT)->name, "dealloc") ||
                               strstr(builtin_by_name(program, *name, ANY_COUNT)->name, "free")
                           ? "frees"

@@ -52,8 +52,8 @@ void panel_runs_start(PanelRuns *runs, Program *program, const RunPlan *plan) {
     }
     for (unsigned i = 0; i < runs->count; i++) {
         runs->runs[i].record.follows_pointers = program->script->follows_pointers;
-        runs->machines[i] =
-            machine_create(program, &(PanelPlans){{plan->plans.of[i]}, 1}, &runs->runs[i].record, i);
+        runs->machines[i] = machine_create(program, &(PanelPlans){{plan->plans.of[i]}, 1},
+                                           &runs->runs[i].record, i);
     }
 }
 

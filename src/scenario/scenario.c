@@ -51,7 +51,8 @@ typedef struct {
 static void start_runs(Reading *reading) {
     if (reading->runs.count)
         return;
-    RunPlan plan = reading->given_plan ? *reading->given_plan : run_plan_from(reading->program->script);
+    RunPlan plan =
+        reading->given_plan ? *reading->given_plan : run_plan_from(reading->program->script);
     panel_runs_start(&reading->runs, reading->program, &plan);
     reading->heap_revision = reading->program->heap_revision;
 }
@@ -117,7 +118,8 @@ static void run_statement(Reading *reading, Node *node, ParseMark mark) {
 
 static void find_whole_tokens(Reading *reading, const Token *tokens) {
     const Source *source = &reading->program->scenario;
-    bool is_listed = !reading->listing.is_given_up && !arrlen(source->included) && !source->inputs_read;
+    bool is_listed =
+        !reading->listing.is_given_up && !arrlen(source->included) && !source->inputs_read;
     for (; reading->scanned < arrlenu(tokens); reading->scanned++) {
         const Token *token = &tokens[reading->scanned];
         Symbol symbol = token->symbol;
@@ -160,7 +162,8 @@ static void run_what_is_complete(Reading *reading, bool final) {
     Token *tokens = reading->program->scenario.tokens;
     find_whole_tokens(reading, tokens);
     size_t count = final ? arrlenu(tokens) : reading->whole;
-    bool due = count > reading->tried && (reading->tries < EAGER_TRIES || count > 2 * reading->tried);
+    bool due =
+        count > reading->tried && (reading->tries < EAGER_TRIES || count > 2 * reading->tried);
     if (!count || !(due || final) || !program_runs(reading->program))
         return;
     size_t used = run_tokens(reading, tokens, count, final);
@@ -239,8 +242,9 @@ static bool reread_if_needed(Scenario *scenario, size_t length) {
     Error *error = old->error;
     RunPlan plan = run_plan_from(script);
     /* Settings that make no sense may yet be completed, and a chip is placed only at its end. */
-    if (!must && (run_plans_agree(&plan, &reading->runs.plan) || (!plan.plans.count && !plan.is_chip) ||
-                  (plan.is_chip && reading->runs.plan.is_chip && !script->chip_heaps)))
+    if (!must &&
+        (run_plans_agree(&plan, &reading->runs.plan) || (!plan.plans.count && !plan.is_chip) ||
+         (plan.is_chip && reading->runs.plan.is_chip && !script->chip_heaps)))
         return false;
     Symbol *not_freeing = NULL;
     if (old->wrong_guess)
@@ -319,7 +323,8 @@ static bool feed(void *reader, const char *bytes, size_t length, Error *error) {
     for (size_t end = done + length; done < end && program_runs(reading->program);) {
         done += add_line(reading, (Slice){scenario->text + done, end - done});
         /* At once, so that the rest is not run in vain; but in all only a few times the text. */
-        if (done < TYPED_BYTES || done >= 2 * scenario->reread_bytes || !program_runs(reading->program))
+        if (done < TYPED_BYTES || done >= 2 * scenario->reread_bytes ||
+            !program_runs(reading->program))
             catch_up(scenario, done);
     }
     if (is_typed)
@@ -337,7 +342,8 @@ static void run_to_the_end(Reading *reading) {
     run_what_is_complete(reading, true);
     start_runs(reading);
     for (size_t i = 0; i < COUNT_OF(entry_names) && !symbol_at(program, S_MAIN)->function; i++) {
-        Function *entry = symbol_at(program, symbols_find(&program->symbols, entry_names[i]))->function;
+        Function *entry =
+            symbol_at(program, symbols_find(&program->symbols, entry_names[i]))->function;
         if (entry && !entry->called && !reading->waiting_main)
             reading->waiting_main = entry;
     }

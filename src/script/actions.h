@@ -12,7 +12,6 @@
 enum { MAX_FOLLOWED_ACTIONS = 2000, MAX_LISTED_LINES = 2000, FAULT_SHOWN_BYTES = 64 };
 #define NO_POINTER UINT32_MAX
 
-
 /* One run of one statement, by one panel or several. */
 typedef struct Action {
     uint32_t position, cue_count; /* How many calls and Cues come before it. */

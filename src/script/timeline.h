@@ -22,7 +22,7 @@ typedef enum {
     /* Faults: the heap stays as it was, except at the last. */
     OUTCOME_DOUBLE_FREE,
     OUTCOME_NEVER_FREES,
-    OUTCOME_WILD_FREE, /* Of a logged pointer that cannot be a block. */
+    OUTCOME_WILD_FREE,  /* Of a logged pointer that cannot be a block. */
     OUTCOME_STALE_FREE, /* A double free, of an address where another block now starts. */
     OUTCOME_COUNT
 } Outcome;

@@ -57,7 +57,8 @@ static void mention_leaks(Subject *subject) {
     bool is_last = subject->index + 1 == timeline_end(timeline);
     for (; loss < arrlenu(losses) && (is_last || losses[loss].call == subject->index); loss++) {
         uint32_t lost = timeline->results[losses[loss].allocation].block;
-        if (losses[loss].panels >> timeline->panel & 1 && lost != NO_BLOCK && timeline->blocks[lost].lost_by == subject->index) {
+        if (losses[loss].panels >> timeline->panel & 1 && lost != NO_BLOCK &&
+            timeline->blocks[lost].lost_by == subject->index) {
             block = lost;
             count++;
         }

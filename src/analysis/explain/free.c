@@ -91,8 +91,11 @@ void explain_double_free(Subject *subject) {
             words(language, "The address now belongs to %s, which the real code would free "
                             "without a word."),
             *victim ? victim : words(language, "another block"));
-    } else if (timeline->script->has_no_assert && timeline->heap->rules->double_free == MISUSE_ASSERTS) {
-        say(subject, "%s", words(language, "It is free already. With no configASSERT, the real kernel ignores the call."));
+    } else if (timeline->script->has_no_assert &&
+               timeline->heap->rules->double_free == MISUSE_ASSERTS) {
+        say(subject, "%s",
+            words(language,
+                  "It is free already. With no configASSERT, the real kernel ignores the call."));
     } else {
         say(subject, "%s", words(language, outcomes[timeline->heap->rules->double_free]));
     }
@@ -104,16 +107,20 @@ void explain_stale_free(Subject *subject) {
     subject->out.tone = TONE_FAILURE;
     subject->out.headline = format_phrase(
         words(subject->language, "double free of %s"),
-        *subject->name ? subject->name : format_address(placement_pointer(&subject->block->place)).text);
-    say(subject, words(subject->language, "The address now belongs to %s, which is freed without a word."),
+        *subject->name ? subject->name
+                       : format_address(placement_pointer(&subject->block->place)).text);
+    say(subject,
+        words(subject->language, "The address now belongs to %s, which is freed without a word."),
         *victim ? victim : words(subject->language, "another block"));
 }
 
 void explain_kept(Subject *subject) {
     const Placement *place = &subject->block->place;
     subject->out.tone = TONE_SUCCESS;
-    subject->out.headline = explain_headline(subject, format_address(placement_pointer(place)).text);
-    say(subject, words(subject->language, "The block has room for %s, so realloc leaves it where it is."),
+    subject->out.headline =
+        explain_headline(subject, format_address(placement_pointer(place)).text);
+    say(subject,
+        words(subject->language, "The block has room for %s, so realloc leaves it where it is."),
         BYTES(place->size_bytes - place->pointer_offset));
 }
 
@@ -122,7 +129,9 @@ void explain_never_frees(Subject *subject) {
     subject->out.headline = format_phrase("%s", words(subject->language, "nothing is freed"));
     say(subject,
         subject->timeline->script->has_no_assert
-            ? words(subject->language, "%s cannot free: the call does nothing, and the %s stay taken.")
-            : words(subject->language, "%s cannot free: its configASSERT fires, and the %s stay taken."),
+            ? words(subject->language,
+                    "%s cannot free: the call does nothing, and the %s stay taken.")
+            : words(subject->language,
+                    "%s cannot free: its configASSERT fires, and the %s stay taken."),
         subject->timeline->heap->scheme->name, BYTES(subject->block->place.size_bytes));
 }

@@ -121,7 +121,8 @@ static Answer find_answer(const EndlessRun *run, const PanelPlan *plan, FitProgr
     Answer answer = {*plan, .fit = {UNKNOWN, UNKNOWN}, .is_estimate = !known_requests(endless)};
     uint32_t known_until = script->facts.known_until;
     if (script->why_no_fit)
-        limit(&answer, SIZE_NO_FIGURE, format_phrase("%s", script_text(script, script->why_no_fit)));
+        limit(&answer, SIZE_NO_FIGURE,
+              format_phrase("%s", script_text(script, script->why_no_fit)));
     else if (!script_allocates(script))
         limit(&answer, SIZE_NO_FIGURE, format_phrase("no allocation was seen."));
     else if (known_until < timeline_end(endless))

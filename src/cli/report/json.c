@@ -167,7 +167,8 @@ static void put_misuses(json_object *faults, const Timeline *timeline) {
         json_put_text(fault, "kind", fault_kind_name(misuse->kind));
         json_put_address(fault, "address", misuse->address);
         json_put_number(fault, "step",
-                        action->position ? timeline_step_number(timeline, action->position - 1) : 0);
+                        action->position ? timeline_step_number(timeline, action->position - 1)
+                                         : 0);
         json_put_number(fault, "line", action->line);
         json_put_number(fault, "bytes", misuse->size_bytes);
         json_put_text(fault, "access", misuse->writes ? "write" : "read");

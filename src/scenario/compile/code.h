@@ -18,7 +18,7 @@ enum {
 typedef enum {
     OP_CONSTANT, /* to = number, with the Tag in `left` and the type's id in `right` */
     OP_MOVE,     /* to = left, with the type's id in `right` unless that is BASIC_ANY;
- * `detail`: it is one side of a ?: */
+                  * `detail`: it is one side of a ?: */
     OP_CONVERT,  /* to = left, from the Scalar in `detail` */
     /* to = left OP second, with the operator's Symbol in `detail`. The named ones are for integers.
      */
@@ -45,23 +45,23 @@ typedef enum {
     OP_FOREVER, /* Begins each turn of a loop that has no test, and ends at `to`; `detail`: it has
                  * no other way out either. */
 
-    OP_STATIC,   /* to = the address of `variable` */
-    OP_STRING,   /* to = the address of the literal node->symbol */
-    OP_FUNCTION, /* to = the address of the function node->symbol */
-    OP_TEMPORARY, /* to = the address of Code.in_memory[number] */
-    OP_INDEX,    /* to = left + right * number; `detail`: it will only be read through */
-    OP_PART,     /* to = the address of member node->symbol of *left, whose layout is unknown */
-    OP_LOAD,     /* to = *pointer */
-    OP_STORE,    /* *pointer = right */
+    OP_STATIC,     /* to = the address of `variable` */
+    OP_STRING,     /* to = the address of the literal node->symbol */
+    OP_FUNCTION,   /* to = the address of the function node->symbol */
+    OP_TEMPORARY,  /* to = the address of Code.in_memory[number] */
+    OP_INDEX,      /* to = left + right * number; `detail`: it will only be read through */
+    OP_PART,       /* to = the address of member node->symbol of *left, whose layout is unknown */
+    OP_LOAD,       /* to = *pointer */
+    OP_STORE,      /* *pointer = right */
     OP_LOAD_BITS,  /* The same for a bit-field: `number` is in bits, and `detail` is its width. */
     OP_STORE_BITS, /* It leaves the value as stored in `to`. */
     OP_COPY,       /* *pointer = *right, of node->type */
-    OP_DEFINE,     /* The variable at `left` begins its life; `right` has its size, if that varies. */
-    OP_DEFINED,    /* It has its first value. */
-    OP_ONCE,       /* Go to `to` if the static variable at `left` has been defined. */
-    OP_END,        /* The variable at `left` ends its life; `detail`: its function is returning. */
-    OP_SETTLE,     /* A statement that may have moved pointers is over; `detail`: as above. The
-                    * registers below `left` are still in use. */
+    OP_DEFINE,  /* The variable at `left` begins its life; `right` has its size, if that varies. */
+    OP_DEFINED, /* It has its first value. */
+    OP_ONCE,    /* Go to `to` if the static variable at `left` has been defined. */
+    OP_END,     /* The variable at `left` ends its life; `detail`: its function is returning. */
+    OP_SETTLE,  /* A statement that may have moved pointers is over; `detail`: as above. The
+                 * registers below `left` are still in use. */
 
     /* On values whose types are unseen. A place is a pointer that brings its type along. */
     OP_ANY_LOAD,    /* to = *left; `detail`: the NodeKind that is about to index it, or 0 */
@@ -98,7 +98,7 @@ static inline bool opcode_branches(Opcode opcode) {
 }
 
 typedef struct Code {
-    const Function *function; /* NULL at the top level. */
+    const Function *function;  /* NULL at the top level. */
     Instruction *instructions; /* stb_ds arrays, both. */
     Identifier **in_memory;    /* The variables that a call makes room for. */
     uint32_t variable_registers, register_count;

@@ -40,7 +40,8 @@ static Register produce(Compiler *compiler, Node *node, Instruction instruction)
 /* Leaves a value in a given register, with a type. What has just been worked out goes there
  * directly, unless the type is wanted. */
 static void move_to(Compiler *compiler, Node *node, Register to, Register from, const Type *type) {
-    Instruction *last = arrlen(compiler->code->instructions) ? &arrlast(compiler->code->instructions) : NULL;
+    Instruction *last =
+        arrlen(compiler->code->instructions) ? &arrlast(compiler->code->instructions) : NULL;
     bool is_fresh = last && last->to == from && last->node == node && node->kind != NODE_LOGICAL &&
                     from >= compiler->code->variable_registers;
     if (is_fresh && last->opcode == OP_CONSTANT) {
@@ -110,14 +111,16 @@ static Location locate_unseen_element(Compiler *compiler, Node *node, bool only_
     Register pointer = 0;
     if (node_is_place(base)) {
         Register place = compile_location(compiler, base, true).base;
-        pointer = produce(compiler, base, (Instruction){OP_ANY_LOAD, .detail = node->kind, .left = place});
+        pointer = produce(compiler, base,
+                          (Instruction){OP_ANY_LOAD, .detail = node->kind, .left = place});
     } else {
         pointer = compile_value(compiler, base);
     }
     node->slot = node->second ? compile_value(compiler, node->second) : REGISTER_ZERO;
-    return (Location){LOCATION_UNSEEN, produce(compiler, node,
-                                               (Instruction){OP_ANY_ELEMENT, .detail = only_read,
-                                                             .left = pointer, .right = node->slot})};
+    return (Location){LOCATION_UNSEEN,
+                      produce(compiler, node,
+                              (Instruction){OP_ANY_ELEMENT, .detail = only_read, .left = pointer,
+                                            .right = node->slot})};
 }
 
 static Location locate_member(Compiler *compiler, Node *node, bool only_read) {
@@ -127,10 +130,12 @@ static Location locate_member(Compiler *compiler, Node *node, bool only_read) {
                          ? compile_location(compiler, record, only_read)
                          : (Location){LOCATION_MEMORY, compile_value(compiler, record)};
     if (whole.kind == LOCATION_UNSEEN || is_unseen(record))
-        return (Location){LOCATION_UNSEEN,
-                          produce(compiler, node, (Instruction){OP_ANY_MEMBER, .left = whole.base})};
+        return (Location){
+            LOCATION_UNSEEN,
+            produce(compiler, node, (Instruction){OP_ANY_MEMBER, .left = whole.base})};
     Member member = {0};
-    if (!node->symbol && type_is_record(record->type) && !type_layout(program, record->type).unknown)
+    if (!node->symbol && type_is_record(record->type) &&
+        !type_layout(program, record->type).unknown)
         member = record->type->members[node->slot];
     else if (!node->symbol && type_is_record(node->type))
         return whole; /* Its members belong to the whole. */
@@ -138,7 +143,8 @@ static Location locate_member(Compiler *compiler, Node *node, bool only_read) {
              !type_find_member(program, record->type, node->symbol, &member))
         return locate_at(
             compiler, node,
-            produce(compiler, node, (Instruction){OP_PART, .left = address_of(compiler, node, whole)}));
+            produce(compiler, node,
+                    (Instruction){OP_PART, .left = address_of(compiler, node, whole)}));
     return (Location){member.is_bit_field ? LOCATION_BITS : LOCATION_MEMORY, whole.base,
                       whole.offset_bits + member.offset_bits, member.width_bits};
 }
@@ -354,8 +360,7 @@ Register compile_value(Compiler *compiler, Node *node) {
     case NODE_ADDRESS:
         if (!node_is_place(node->first) && node->first->kind != NODE_FUNCTION)
             return compile_value(compiler, node->first);
-        return address_of(compiler, node,
-                          compile_location(compiler, node->first, false));
+        return address_of(compiler, node, compile_location(compiler, node->first, false));
     case NODE_CONVERT:
         return compile_conversion(compiler, node);
     case NODE_BINARY:
@@ -383,7 +388,9 @@ Register compile_value(Compiler *compiler, Node *node) {
     case NODE_BRACED:
         return compile_braced(compiler, node);
     default:
-        return load(compiler, node, compile_location(compiler, node, type_is_scalar(node->type) || is_unseen(node)));
+        return load(
+            compiler, node,
+            compile_location(compiler, node, type_is_scalar(node->type) || is_unseen(node)));
     }
 }
 

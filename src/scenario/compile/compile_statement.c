@@ -42,8 +42,9 @@ Register temporary_create(Compiler *compiler, Node *node, Type *type) {
     variable->type = type;
     variable->index = register_take(compiler);
     arrput(compiler->temporaries, variable);
-    emit(compiler, node, (Instruction){OP_TEMPORARY, .to = variable->index,
-                                       .number = arrlenu(compiler->code->in_memory)});
+    emit(compiler, node,
+         (Instruction){OP_TEMPORARY, .to = variable->index,
+                       .number = arrlenu(compiler->code->in_memory)});
     arrput(compiler->code->in_memory, variable);
     return variable->index;
 }
@@ -68,7 +69,8 @@ static void end(Compiler *compiler, StatementMark mark) {
     end_temporaries(compiler, mark);
     if (compiler->moves_pointers)
         emit(compiler, compiler->statement,
-             (Instruction){OP_SETTLE, .left = MAX(mark.next_register, compiler->code->variable_registers)});
+             (Instruction){OP_SETTLE,
+                           .left = MAX(mark.next_register, compiler->code->variable_registers)});
     compiler->moves_pointers = false;
     compiler->next_register = mark.next_register;
 }
@@ -86,7 +88,8 @@ static void leave_scopes(Compiler *compiler, Node *node, Identifier *from, const
     bool is_goto = node->kind == NODE_JUMP && node->symbol == S_GOTO;
     for (; from && from != to && !(is_goto && is_in_scope(from, to)); from = from->outer) {
         if (from->cleanup) {
-            Node *callee = build(program, node, NODE_NAME, basic_type(program, BASIC_ANY), NULL, NULL);
+            Node *callee =
+                build(program, node, NODE_NAME, basic_type(program, BASIC_ANY), NULL, NULL);
             callee->symbol = from->cleanup;
             Node *address = build_unary(program, node, S_AND, build_variable(program, node, from));
             compile_effect(compiler, build_call(program, callee, address));
@@ -222,8 +225,8 @@ static void compile_loop(Compiler *compiler, Node *loop) {
 
 static void compile_case_test(Compiler *compiler, Node *label, Register selector, JumpLabel done) {
     Register first_free = compiler->next_register;
-    Instruction test = {OP_IF_EQUAL, SCALAR_I64, S_EQUAL, .to = label->slot, .left = selector,
-                        .join = done};
+    Instruction test = {OP_IF_EQUAL,       SCALAR_I64,       S_EQUAL,
+                        .to = label->slot, .left = selector, .join = done};
     test.right = compile_value(compiler, label->first);
     JumpLabel next = label_create(compiler);
     if (label->second) {
@@ -267,8 +270,9 @@ static void compile_jump(Compiler *compiler, Node *node) {
     if (node->symbol == S_RETURN) {
         target = (JumpTarget){compiler->epilogue, NULL};
         if (node->first)
-            emit(compiler, node, (Instruction){OP_RESULT, .left = compile_value(compiler, node->first),
-                                               .right = node->first->type->id});
+            emit(compiler, node,
+                 (Instruction){OP_RESULT, .left = compile_value(compiler, node->first),
+                               .right = node->first->type->id});
         end_temporaries(compiler, mark);
     } else if (node->symbol == S_GOTO) {
         const Node *label =

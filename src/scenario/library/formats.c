@@ -35,9 +35,9 @@ static BasicType read_length(const char **at) {
     static const struct {
         const char *letters;
         BasicType type;
-    } lengths[] = {{"hh", BASIC_CHAR}, {"h", BASIC_SHORT}, {"ll", BASIC_INT64}, {"l", BASIC_LONG},
-                   {"j", BASIC_INT64}, {"z", BASIC_WORD},  {"t", BASIC_WORD},   {"L", BASIC_INT64},
-                   {"", BASIC_INT}};
+    } lengths[] = {{"hh", BASIC_CHAR}, {"h", BASIC_SHORT}, {"ll", BASIC_INT64},
+                   {"l", BASIC_LONG},  {"j", BASIC_INT64}, {"z", BASIC_WORD},
+                   {"t", BASIC_WORD},  {"L", BASIC_INT64}, {"", BASIC_INT}};
     size_t i = 0;
     while (strncmp(*at, lengths[i].letters, strlen(lengths[i].letters)) != 0)
         i++;
@@ -47,8 +47,9 @@ static BasicType read_length(const char **at) {
 
 static int read_count(Formatting *formatting, const char **at) {
     char *end = (char *)*at + 1;
-    long count = **at == '*' ? (int)next_argument(formatting).bits
-                 : isdigit((uint8_t)**at) ? strtol(*at, &end, 10) : (end--, 0);
+    long count = **at == '*'                ? (int)next_argument(formatting).bits
+                 : isdigit((uint8_t) * *at) ? strtol(*at, &end, 10)
+                                            : (end--, 0);
     *at = end;
     return (int)CLAMP(count, -MOST_WIDTH, MOST_WIDTH);
 }
@@ -65,11 +66,13 @@ static void append_formatted(char **out, const char *format, ...) {
     free(piece);
 }
 
-static void print_text(Formatting *formatting, const char *form, int width, int precision, char **out) {
+static void print_text(Formatting *formatting, const char *form, int width, int precision,
+                       char **out) {
     Value pointer = next_argument(formatting);
     char *text = NULL;
     if (pointer.bits || pointer.tag) {
-        Value length = text_fetch(formatting->machine, pointer, precision < 0 ? UINT64_MAX : (uint64_t)precision, &text);
+        Value length = text_fetch(formatting->machine, pointer,
+                                  precision < 0 ? UINT64_MAX : (uint64_t)precision, &text);
         formatting->unknown = formatting->unknown ? formatting->unknown : length.tag;
     }
     append_formatted(out, form, width, precision, text ? text : "(null)");
@@ -92,7 +95,8 @@ static void print_one(Formatting *formatting, const char **at, char **out) {
     char letter = **at;
     *at += letter != '\0';
     if (letter && strchr("diouxX", letter)) {
-        Scalar scalar = type_scalar(machine->program, type_by_id(machine, length + !strchr("di", letter)));
+        Scalar scalar =
+            type_scalar(machine->program, type_by_id(machine, length + !strchr("di", letter)));
         format_append(form, sizeof form, "ll%c", letter);
         append_formatted(out, form, width, precision,
                          (unsigned long long)scalar_wrap(next_argument(formatting).bits, scalar));
@@ -102,11 +106,13 @@ static void print_one(Formatting *formatting, const char **at, char **out) {
     } else if (letter == 's' && length == BASIC_INT) {
         print_text(formatting, strchr(form, '-') ? "%-*.*s" : "%*.*s", width, precision, out);
     } else if (letter == 'c') {
-        append_formatted(out, strchr(form, '-') ? "%-*c" : "%*c", width, (int)(uint8_t)next_argument(formatting).bits);
+        append_formatted(out, strchr(form, '-') ? "%-*c" : "%*c", width,
+                         (int)(uint8_t)next_argument(formatting).bits);
     } else if (letter == 'p') {
         append_formatted(out, "%#*llx", width, (unsigned long long)next_argument(formatting).bits);
     } else if (letter == 'n' && !formatting->unknown) {
-        memory_store(machine, next_argument(formatting), type_by_id(machine, length), value_integer(arrlen(*out)), NULL);
+        memory_store(machine, next_argument(formatting), type_by_id(machine, length),
+                     value_integer(arrlen(*out)), NULL);
     } else if (letter == '%') {
         text_append(out, "%", 1);
     } else {
@@ -124,10 +130,12 @@ static Value deliver(Machine *machine, const Invocation *call, char *text, Value
         if (!machine_need(machine, length, call->node, "the length of this text"))
             return length;
         machine->program->uses_c_library = true;
-        to = machine_allocate(machine, (Call){.size_bytes = length.bits + 1, .flags = CALL_C_LIBRARY});
+        to = machine_allocate(machine,
+                              (Call){.size_bytes = length.bits + 1, .flags = CALL_C_LIBRARY});
         if (!to.bits)
             return value_integer(-1);
-        machine_store(machine, call->arguments[0], targets[machine->program->target].word_bytes, to);
+        machine_store(machine, call->arguments[0], targets[machine->program->target].word_bytes,
+                      to);
     }
     if (length.tag || !value_is_known(room)) {
         machine_forget(machine, to, (Value){.tag = length.tag ? length.tag : room.tag});
@@ -140,10 +148,12 @@ static Value deliver(Machine *machine, const Invocation *call, char *text, Value
 }
 
 static Value run_printf(Machine *machine, const Invocation *call) {
-    size_t format_index = strcspn(call->builtin->signature + 2, ".") - 1 - !!(call->builtin->detail & FROM_LIST);
+    size_t format_index =
+        strcspn(call->builtin->signature + 2, ".") - 1 - !!(call->builtin->detail & FROM_LIST);
     Formatting formatting = {machine, call, format_index + 1, call->arguments[call->count - 1]};
     char *format = NULL, *out = NULL;
-    formatting.unknown = text_fetch(machine, call->arguments[format_index], UINT64_MAX, &format).tag;
+    formatting.unknown =
+        text_fetch(machine, call->arguments[format_index], UINT64_MAX, &format).tag;
     text_append(&out, "", 0);
     for (const char *at = format; *at && !machine->stop && arrlen(out) < MAX_MEMORY_BYTES;) {
         if (*at++ == '%')
@@ -152,7 +162,8 @@ static Value run_printf(Machine *machine, const Invocation *call) {
             text_append(&out, at - 1, 1);
     }
     machine->state->budget -= arrlen(out) / 4;
-    Value length = formatting.unknown ? (Value){.tag = formatting.unknown} : value_integer(arrlen(out));
+    Value length =
+        formatting.unknown ? (Value){.tag = formatting.unknown} : value_integer(arrlen(out));
     length = deliver(machine, call, out, length);
     arrfree(format);
     arrfree(out);
@@ -170,30 +181,44 @@ static Value run_putchar(Machine *machine, const Invocation *call) {
 }
 
 /* Reads one conversion with the host's own sscanf. `at` follows the %. False if it fails. */
-static bool scan_one(Formatting *scanning, const char **at, const char *text, int *used, int *assigned) {
+static bool scan_one(Formatting *scanning, const char **at, const char *text, int *used,
+                     int *assigned) {
     Machine *machine = scanning->machine;
     bool discards = **at == '*';
     *at += discards;
-    int width = isdigit((uint8_t)**at) ? read_count(scanning, at) : 0, length = -1;
+    int width = isdigit((uint8_t) * *at) ? read_count(scanning, at) : 0, length = -1;
     BasicType size = read_length(at);
-    const char *letter = *at, *close = *letter == '[' && letter[1] ? strchr(letter + 2 + (letter[1] == '^' && letter[2]), ']') : letter;
+    const char *letter = *at,
+               *close = *letter == '[' && letter[1]
+                            ? strchr(letter + 2 + (letter[1] == '^' && letter[2]), ']')
+                            : letter;
     if (!close || !*letter || !strchr("diouxXfFeEgGaAscn[", *letter))
         return false;
     *at = close + 1;
     bool is_whole = strchr("diouxXn", *letter), is_real = strchr("fFeEgGaA", *letter);
     char *form = NULL, *bytes = memory_zeroed(strlen(text + *used) + sizeof(uint64_t), 1);
-    append_formatted(&form, "%%%.0d%s%.*s%%n", width, is_whole ? "ll" : is_real ? "l" : "", (int)(*at - letter), letter);
+    append_formatted(&form, "%%%.0d%s%.*s%%n", width,
+                     is_whole  ? "ll"
+                     : is_real ? "l"
+                               : "",
+                     (int)(*at - letter), letter);
     sscanf(text + *used, form, (void *)bytes, &length); // NOLINT(cert-err34-c)
     Value value = {0};
     memcpy(&value.bits, bytes, sizeof value.bits);
     value.bits = *letter == 'n' ? (uint64_t)*used : value.bits;
     if (length >= 0 && !discards) {
-        Type *type = type_by_id(machine, is_whole ? size : size == BASIC_INT ? BASIC_FLOAT : BASIC_DOUBLE);
+        Type *type = type_by_id(machine, is_whole            ? size
+                                         : size == BASIC_INT ? BASIC_FLOAT
+                                                             : BASIC_DOUBLE);
         if (is_whole || is_real)
             memory_store(machine, next_argument(scanning), type,
-                         is_whole ? (Value){scalar_wrap(value.bits, type_scalar(machine->program, type))} : value, NULL);
+                         is_whole
+                             ? (Value){scalar_wrap(value.bits, type_scalar(machine->program, type))}
+                             : value,
+                         NULL);
         else
-            memory_put(machine, next_argument(scanning), bytes, *letter == 'c' ? (size_t)length : strlen(bytes) + 1);
+            memory_put(machine, next_argument(scanning), bytes,
+                       *letter == 'c' ? (size_t)length : strlen(bytes) + 1);
         *assigned += *letter != 'n';
     }
     *used += MAX(length, 0);

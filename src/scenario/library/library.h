@@ -4,7 +4,8 @@
 
 #include "scenario/machine/state.h"
 
-#define QUIET(name, run, signature, detail) {name, run, signature, BUILTIN_QUIET, detail}
+#define QUIET(name, run, signature, detail)                                                        \
+    { name, run, signature, BUILTIN_QUIET, detail }
 
 /* The first argument that is unknown, without its bits; else a known value. */
 static inline Value first_unknown(const Invocation *call) {

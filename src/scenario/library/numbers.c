@@ -21,8 +21,9 @@ static Value run_math(Machine *machine, const Invocation *call) {
     if (first_unknown(call).tag)
         return first_unknown(call);
     double first = value_as_real(call->arguments[0]);
-    double result = call->count == 1 ? of_one[call->builtin->detail](first)
-                                     : of_two[call->builtin->detail](first, value_as_real(call->arguments[1]));
+    double result = call->count == 1
+                        ? of_one[call->builtin->detail](first)
+                        : of_two[call->builtin->detail](first, value_as_real(call->arguments[1]));
     return value_convert(value_real(result), SCALAR_DOUBLE,
                          type_scalar(program, builtin_type(program, *call->builtin->signature)));
 }
@@ -80,23 +81,29 @@ static Value run_checked(Machine *machine, const Invocation *call) {
     if (!type || !type_is_integer(type))
         return machine_fail(machine, call->node, "the result of this needs a declared integer");
     Scalar scalar = type_scalar(program, type);
-    bool is_negative = (scalar_is_signed(type_scalar(program, type_by_id(machine, a.type))) && (int64_t)a.bits < 0) ||
-                       (scalar_is_signed(type_scalar(program, type_by_id(machine, b.type))) && (int64_t)b.bits < 0);
+    bool is_negative = (scalar_is_signed(type_scalar(program, type_by_id(machine, a.type))) &&
+                        (int64_t)a.bits < 0) ||
+                       (scalar_is_signed(type_scalar(program, type_by_id(machine, b.type))) &&
+                        (int64_t)b.bits < 0);
     Symbol operation = call->builtin->detail;
     int64_t exact = 0;
     uint64_t bits = 0;
-    bool overflows = scalar_is_signed(scalar)
-                         ? (is_negative ? OVERFLOWS(operation, (int64_t)a.bits, (int64_t)b.bits, &exact)
-                                        : OVERFLOWS(operation, a.bits, b.bits, &exact))
-                         : (is_negative ? OVERFLOWS(operation, (int64_t)a.bits, (int64_t)b.bits, &bits)
-                                        : OVERFLOWS(operation, a.bits, b.bits, &bits));
+    bool overflows =
+        scalar_is_signed(scalar)
+            ? (is_negative ? OVERFLOWS(operation, (int64_t)a.bits, (int64_t)b.bits, &exact)
+                           : OVERFLOWS(operation, a.bits, b.bits, &exact))
+            : (is_negative ? OVERFLOWS(operation, (int64_t)a.bits, (int64_t)b.bits, &bits)
+                           : OVERFLOWS(operation, a.bits, b.bits, &bits));
     bits |= (uint64_t)exact;
-    memory_store(machine, call->arguments[2], type, result.tag ? result : (Value){scalar_wrap(bits, scalar)}, NULL);
+    memory_store(machine, call->arguments[2], type,
+                 result.tag ? result : (Value){scalar_wrap(bits, scalar)}, NULL);
     return result.tag ? result : value_integer(overflows || scalar_wrap(bits, scalar) != bits);
 }
 
-#define ONE(name) QUIET(#name, run_math, "d:d", MATH_##name), QUIET(#name "f", run_math, "f:f", MATH_##name),
-#define TWO(name) QUIET(#name, run_math, "d:dd", MATH_##name), QUIET(#name "f", run_math, "f:ff", MATH_##name),
+#define ONE(name)                                                                                  \
+    QUIET(#name, run_math, "d:d", MATH_##name), QUIET(#name "f", run_math, "f:f", MATH_##name),
+#define TWO(name)                                                                                  \
+    QUIET(#name, run_math, "d:dd", MATH_##name), QUIET(#name "f", run_math, "f:ff", MATH_##name),
 #define WIDTHS(name, detail)                                                                       \
     QUIET(name, run_on_bits, "i:u", detail), QUIET(name "l", run_on_bits, "i:L", detail),          \
         QUIET(name "ll", run_on_bits, "i:Q", detail)

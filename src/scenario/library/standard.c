@@ -16,16 +16,20 @@ static Value run_rand(Machine *machine, const Invocation *call) {
     if (machine->state->trial)
         return machine->state->trial_cause;
     if (call->count == 0)
-        return any_convert(machine, (Value){next_random(machine) >> (machine->program->target == TARGET_AVR ? 49 : 33)},
-                           type_by_id(machine, BASIC_INT));
+        return any_convert(
+            machine,
+            (Value){next_random(machine) >> (machine->program->target == TARGET_AVR ? 49 : 33)},
+            type_by_id(machine, BASIC_INT));
     if (call->count != 2)
-        return machine_fail(machine, call->node, "rand takes the lowest and the highest number to give");
+        return machine_fail(machine, call->node,
+                            "rand takes the lowest and the highest number to give");
     if (first_unknown(call).tag)
         return first_unknown(call);
     uint64_t low = any_convert(machine, call->arguments[0], whole).bits;
     uint64_t high = any_convert(machine, call->arguments[1], whole).bits, choices = high - low + 1;
     if ((int64_t)low > (int64_t)high)
-        return machine_fail(machine, call->node, "rand needs two whole numbers, the lower one first");
+        return machine_fail(machine, call->node,
+                            "rand needs two whole numbers, the lower one first");
     uint64_t drawn = next_random(machine);
     return (Value){low + (choices ? drawn % choices : drawn)};
 }
@@ -47,7 +51,8 @@ static Value run_parse_number(Machine *machine, const Invocation *call) {
     /* What follows the number need not be known. */
     for (uint64_t i = 0; !number.tag && !machine->stop; i++) {
         Value byte = machine_load(machine, value_offset(call->arguments[0], i), 1);
-        char next = byte.bits <= ' ' && arrlen(text) && arrlast(text) > ' ' ? '\0' : (char)byte.bits;
+        char next =
+            byte.bits <= ' ' && arrlen(text) && arrlast(text) > ' ' ? '\0' : (char)byte.bits;
         number.tag = value_is_known(byte) ? 0 : byte.tag;
         text_append(&text, &next, 1);
         if (!next || (next > ' ' && strchr(",;:\"]}", next)))
@@ -59,10 +64,12 @@ static Value run_parse_number(Machine *machine, const Invocation *call) {
             number = value_convert(value_real(strtod(text, &end)), SCALAR_DOUBLE, scalar);
         } else if (form->sign) {
             long long parsed = strtoll(text, &end, base);
-            number = value_integer(CLAMP(parsed, (long long)(0 - form->sign), (long long)(form->sign - 1)));
+            number = value_integer(
+                CLAMP(parsed, (long long)(0 - form->sign), (long long)(form->sign - 1)));
         } else {
             number.bits = strtoull(text, &end, base);
-            number.bits = memchr(text, '-', (size_t)(end - text)) ? number.bits : MIN(number.bits, form->mask);
+            number.bits = memchr(text, '-', (size_t)(end - text)) ? number.bits
+                                                                  : MIN(number.bits, form->mask);
         }
     }
     if (call->count > 1 && !value_is_null(call->arguments[1]))
@@ -100,9 +107,9 @@ static void merge_sort(Sorting *sorting, uint32_t *order, uint32_t *spare, size_
     merge_sort(sorting, order, spare, half);
     merge_sort(sorting, order + half, spare, count - half);
     for (size_t i = 0; i < count; i++) {
-        bool takes_left = right == count ||
-                          (left < half && compare_at(sorting, element(sorting, order[left]),
-                                                     element(sorting, order[right])) <= 0);
+        bool takes_left =
+            right == count || (left < half && compare_at(sorting, element(sorting, order[left]),
+                                                         element(sorting, order[right])) <= 0);
         spare[i] = order[takes_left ? left++ : right++];
     }
     memcpy(order, spare, count * sizeof *order);
@@ -112,7 +119,8 @@ static Value run_qsort(Machine *machine, const Invocation *call) {
     uint64_t count = call->arguments[1].bits;
     Sorting sorting = {machine, call->arguments[0], call->arguments[2].bits,
                        machine_function(machine, call->arguments[3]), first_unknown(call).tag};
-    if (!sorting.unknown && (count > MAX_MEMORY_BYTES || sorting.size_bytes > MAX_MEMORY_BYTES / MAX(count, 1U)))
+    if (!sorting.unknown &&
+        (count > MAX_MEMORY_BYTES || sorting.size_bytes > MAX_MEMORY_BYTES / MAX(count, 1U)))
         return machine_fail(machine, call->node, "this sorts more than the limit of %s",
                             format_brief(MAX_MEMORY_BYTES).text);
     count = sorting.unknown ? 0 : count;
@@ -125,8 +133,8 @@ static Value run_qsort(Machine *machine, const Invocation *call) {
     } else {
         Value sorted = machine_reserve(machine, count * sorting.size_bytes);
         for (size_t i = 0; i < count; i++)
-            machine_copy(machine, value_offset(sorted, i * sorting.size_bytes), element(&sorting, order[i]),
-                         sorting.size_bytes);
+            machine_copy(machine, value_offset(sorted, i * sorting.size_bytes),
+                         element(&sorting, order[i]), sorting.size_bytes);
         machine_copy(machine, sorting.base, sorted, count * sorting.size_bytes);
         machine_release(machine, sorted);
     }
@@ -172,16 +180,20 @@ static Value run_atexit(Machine *machine, const Invocation *call) {
 
 /* One that cannot be decided is taken to hold. */
 static Value run_assert(Machine *machine, const Invocation *call) {
-    bool is_on = call->builtin->detail ? kernel_asserts(machine->program)
-                                       : !macro_find(machine->program, intern_name(machine->program, "NDEBUG"));
-    if (is_on && value_is_null(any_convert(machine, call->arguments[0], type_by_id(machine, BASIC_BOOL))))
-        machine_assert_failed(machine, call->builtin->detail ? "a failed configASSERT" : "a failed assert");
+    bool is_on = call->builtin->detail
+                     ? kernel_asserts(machine->program)
+                     : !macro_find(machine->program, intern_name(machine->program, "NDEBUG"));
+    if (is_on &&
+        value_is_null(any_convert(machine, call->arguments[0], type_by_id(machine, BASIC_BOOL))))
+        machine_assert_failed(machine,
+                              call->builtin->detail ? "a failed configASSERT" : "a failed assert");
     return value_integer(0);
 }
 
 static Value run_alloca(Machine *machine, const Invocation *call) {
     Value size = call->arguments[0];
-    AreaId id = area_create_sized(machine, AREA_VARIABLE, value_is_known(size) ? size.bits : UNBOUNDED, true);
+    AreaId id = area_create_sized(machine, AREA_VARIABLE,
+                                  value_is_known(size) ? size.bits : UNBOUNDED, true);
     area_at(machine, id)->blank = value_unknown(S_MEMORY, REASON_UNSET).tag;
     arrput(machine->thread->areas, id);
     return area_pointer(machine, id);
@@ -204,7 +216,8 @@ static Value run_longjmp(Machine *machine, const Invocation *call) {
         return depth;
     bool is_sound = depth.bits - 1 < arrlenu(thread->frames) &&
                     number.bits < arrlenu(thread->frames[depth.bits - 1].code->instructions);
-    Instruction *target = is_sound ? thread->frames[depth.bits - 1].code->instructions + number.bits : NULL;
+    Instruction *target =
+        is_sound ? thread->frames[depth.bits - 1].code->instructions + number.bits : NULL;
     for (size_t i = (size_t)depth.bits; is_sound && i < arrlenu(thread->frames); i++)
         is_sound = !thread->frames[i].returns_to_host;
     if (!is_sound || target->opcode != OP_CALL)

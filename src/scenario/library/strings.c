@@ -3,14 +3,23 @@
 
 #include <ctype.h>
 
-enum { UNLIMITED, LIMITED = 1, APPENDS = 2, GIVES_END = 4, GIVES_LENGTH = 8, FOLDS_CASE = 2, RAW = 4 };
+enum {
+    UNLIMITED,
+    LIMITED = 1,
+    APPENDS = 2,
+    GIVES_END = 4,
+    GIVES_LENGTH = 8,
+    FOLDS_CASE = 2,
+    RAW = 4
+};
 
 Value text_fetch(Machine *machine, Value pointer, uint64_t most, char **text) {
     Value length = text_length(machine, pointer, most);
     arrclear(*text);
     text_append(text, "", 0);
     for (uint64_t i = 0; i < length.bits && !machine->stop; i++)
-        text_append(text, &(char){(char)machine_load(machine, value_offset(pointer, i), 1).bits}, 1);
+        text_append(text, &(char){(char)machine_load(machine, value_offset(pointer, i), 1).bits},
+                    1);
     return length;
 }
 
@@ -24,7 +33,8 @@ static Value run_memmove(Machine *machine, const Invocation *call) {
     const Area *area = area_at(machine, tag_area(to.tag));
     if (value_is_known(size)) {
         machine_copy(machine, to, from, size.bits);
-    } else if (is_unseen_size(size) && area->is_loose && area_at(machine, tag_area(from.tag))->is_loose) {
+    } else if (is_unseen_size(size) && area->is_loose &&
+               area_at(machine, tag_area(from.tag))->is_loose) {
         parts_copy(machine, to, from, 1);
     } else {
         machine_forget(machine, to, size);
@@ -56,10 +66,14 @@ static Value run_strlen(Machine *machine, const Invocation *call) {
 /* strcpy and strcat, with their n and l forms. */
 static Value run_copy_text(Machine *machine, const Invocation *call) {
     unsigned form = call->builtin->detail;
-    Value to = call->arguments[0], limit = form & LIMITED ? call->arguments[2] : (Value){UINT64_MAX};
+    Value to = call->arguments[0],
+          limit = form & LIMITED ? call->arguments[2] : (Value){UINT64_MAX};
     char *text = NULL;
-    Value start = form & APPENDS ? text_length(machine, to, form & GIVES_LENGTH ? limit.bits : UINT64_MAX) : (Value){0};
-    Value length = text_fetch(machine, call->arguments[1], form & GIVES_LENGTH ? UINT64_MAX : limit.bits, &text);
+    Value start = form & APPENDS
+                      ? text_length(machine, to, form & GIVES_LENGTH ? limit.bits : UINT64_MAX)
+                      : (Value){0};
+    Value length = text_fetch(machine, call->arguments[1],
+                              form & GIVES_LENGTH ? UINT64_MAX : limit.bits, &text);
     Value unknown = {.tag = limit.tag & 1 ? limit.tag : start.tag ? start.tag : length.tag};
     uint64_t count = length.bits + 1;
     if (form & GIVES_LENGTH) {
@@ -72,7 +86,8 @@ static Value run_copy_text(Machine *machine, const Invocation *call) {
     else if (unknown.tag)
         machine_forget(machine, to, unknown);
     else
-        memory_put(machine, value_offset(to, start.bits), text, pads ? MIN(count, limit.bits) : count);
+        memory_put(machine, value_offset(to, start.bits), text,
+                   pads ? MIN(count, limit.bits) : count);
     if (!unknown.tag && pads && limit.bits > count)
         machine_fill(machine, value_offset(to, count), value_integer(0), limit.bits - count);
     arrfree(text);
@@ -183,9 +198,9 @@ static Value run_split(Machine *machine, const Invocation *call) {
     return skips_empty && !length.bits ? value_integer(0) : start;
 }
 
-static int (*const character_functions[])(int) = {
-    tolower, toupper, isalnum, isalpha, isblank, iscntrl, isdigit,
-    isgraph, islower, isprint, ispunct, isspace, isupper, isxdigit};
+static int (*const character_functions[])(int) = {tolower, toupper, isalnum, isalpha, isblank,
+                                                  iscntrl, isdigit, isgraph, islower, isprint,
+                                                  ispunct, isspace, isupper, isxdigit};
 
 static Value run_character(Machine *machine, const Invocation *call) {
     (void)machine;

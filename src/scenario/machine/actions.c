@@ -1,13 +1,14 @@
-/* Follows the pointers to blocks while a run is short, and records each statement that moves one. */
-#include "scenario/machine/state.h"
+/* Follows the pointers to blocks while a run is short, and records each statement that moves one.
+ */
 #include "script/actions.h"
+#include "scenario/machine/state.h"
 
 enum { MOST_POINTERS = 200, MOST_VALUES = 4 };
 
 typedef struct {
     AreaId area;
     uint32_t offset;
-    uint32_t number; /* NO_POINTER until its first move. */
+    uint32_t number;     /* NO_POINTER until its first move. */
     TextId name, source; /* The latter names the pointer that it has just been given. */
     uint32_t holder, holder_offset;
     Value shown;
@@ -70,8 +71,11 @@ void follow_pointer(Machine *machine, AreaId holder, uint64_t offset, const Node
     if (!pointer) {
         TextId name = place_name(machine, holder, offset, place);
         bool in_block = root->kind == AREA_BLOCK;
-        FollowedPointer fresh = {holder, (uint32_t)offset, NO_POINTER,
-                                 in_block ? last_part(machine, name) : name, 0,
+        FollowedPointer fresh = {holder,
+                                 (uint32_t)offset,
+                                 NO_POINTER,
+                                 in_block ? last_part(machine, name) : name,
+                                 0,
                                  in_block ? root->call : NO_CALL,
                                  root == area_at(machine, holder) ? (uint32_t)offset : 0};
         arrput(following->pointers, fresh);
@@ -85,9 +89,11 @@ void follow_pointer(Machine *machine, AreaId holder, uint64_t offset, const Node
 }
 
 void follow_end_of(Machine *machine, AreaId holder) {
-    for (ptrdiff_t i = 0; follows(machine) && i < arrlen(machine->state->following->pointers); i++) {
+    for (ptrdiff_t i = 0; follows(machine) && i < arrlen(machine->state->following->pointers);
+         i++) {
         FollowedPointer *pointer = &machine->state->following->pointers[i];
-        if (!pointer->is_gone && (pointer->area == holder || outermost(machine, pointer->area) == holder))
+        if (!pointer->is_gone &&
+            (pointer->area == holder || outermost(machine, pointer->area) == holder))
             pointer->is_gone = machine->state->is_unsettled = true;
     }
 }
@@ -122,11 +128,13 @@ static void add_number(Machine *machine, const Node *node, NamedNumbers *numbers
         value = any_load(machine, value, 0);
     }
     const Type *type = variable->in_memory ? type_by_id(machine, value.type) : variable->type;
-    if (value.tag || !type_is_integer(type) || symbol_at(machine->program, node->symbol)->receives_blocks)
+    if (value.tag || !type_is_integer(type) ||
+        symbol_at(machine->program, node->symbol)->receives_blocks)
         return;
     format_append(numbers->text, sizeof numbers->text,
-                  type->is_unsigned ? "%s%.24s = %llu" : "%s%.24s = %lld", numbers->count ? ", " : "",
-                  spelling(machine->program, node->symbol), (unsigned long long)value.bits);
+                  type->is_unsigned ? "%s%.24s = %llu" : "%s%.24s = %lld",
+                  numbers->count ? ", " : "", spelling(machine->program, node->symbol),
+                  (unsigned long long)value.bits);
     numbers->names[numbers->count++] = node->symbol;
 }
 
@@ -150,15 +158,17 @@ uint32_t follow_action(Machine *machine) {
     if (!following->has_action) {
         NamedNumbers numbers = {""};
         if (statement && arrlen(machine->thread->frames) && statement->kind != NODE_BLOCK &&
-            statement->kind != NODE_DIRECTIVE && !(statement->kind == NODE_JUMP && statement->symbol != S_RETURN))
+            statement->kind != NODE_DIRECTIVE &&
+            !(statement->kind == NODE_JUMP && statement->symbol != S_RETURN))
             find_numbers(machine, statement->first, &numbers);
-        Action action = {script_call_count(record),
-                         (uint32_t)arrlenu(record->cues),
-                         machine_line(machine),
-                         statement_text(machine->program, statement),
-                         script_intern(machine->program->script, numbers.text, strlen(numbers.text)),
-                         ALL_PANELS,
-                         statement && statement == following->calling_statement};
+        Action action = {
+            script_call_count(record),
+            (uint32_t)arrlenu(record->cues),
+            machine_line(machine),
+            statement_text(machine->program, statement),
+            script_intern(machine->program->script, numbers.text, strlen(numbers.text)),
+            ALL_PANELS,
+            statement && statement == following->calling_statement};
         arrput(record->actions, action);
         record->follows_pointers &= arrlen(record->actions) <= MAX_FOLLOWED_ACTIONS;
     }
@@ -185,7 +195,8 @@ static Value value_now(Machine *machine, const FollowedPointer *pointer) {
     uint8_t bytes[8] = {0};
     Tag tags[8];
     size_t count = targets[machine->program->target].word_bytes;
-    bytes_read(machine, area_storage(area_at(machine, pointer->area), pointer->area) + pointer->offset,
+    bytes_read(machine,
+               area_storage(area_at(machine, pointer->area), pointer->area) + pointer->offset,
                count, bytes, tags);
     Value value = {.tag = area_is_on_heap(area_at(machine, tag_area(tags[0]))) ? tags[0] : 0};
     memcpy(&value.bits, bytes, sizeof bytes);
@@ -197,17 +208,18 @@ static void add_move(Machine *machine, FollowedPointer *pointer, Value value) {
     const Area *old = area_at(machine, tag_area(pointer->shown.tag));
     const Area *target = area_at(machine, tag_area(value.tag));
     bool is_fresh = pointer->number == NO_POINTER;
-    PointerMove move = {follow_action(machine),
-                        is_fresh ? state->following->count++ : pointer->number,
-                        value.tag ? follow_find(machine, value.tag, pointer->source) : NO_POINTER,
-                        pointer->name,
-                        pointer->holder,
-                        pointer->holder_offset,
-                        value.bits && value.tag ? target->call : NO_CALL,
-                        value.bits,
-                        (uint8_t)machine_panel(machine, tag_area(value.tag ? value.tag : pointer->shown.tag)),
-                        pointer->is_gone ? MOVE_GONE : MOVE_SET,
-                        old->is_lost && !pointer->shows_lost_block};
+    PointerMove move = {
+        follow_action(machine),
+        is_fresh ? state->following->count++ : pointer->number,
+        value.tag ? follow_find(machine, value.tag, pointer->source) : NO_POINTER,
+        pointer->name,
+        pointer->holder,
+        pointer->holder_offset,
+        value.bits && value.tag ? target->call : NO_CALL,
+        value.bits,
+        (uint8_t)machine_panel(machine, tag_area(value.tag ? value.tag : pointer->shown.tag)),
+        pointer->is_gone ? MOVE_GONE : MOVE_SET,
+        old->is_lost && !pointer->shows_lost_block};
     move.copied_from = move.copied_from == move.pointer ? NO_POINTER : move.copied_from;
     pointer->number = move.pointer;
     arrput(state->record->moves, move);

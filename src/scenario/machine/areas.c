@@ -91,7 +91,8 @@ void area_clear(Machine *machine, AreaId id) {
         area_release(machine, part_id);
     }
     area->written_bytes = area->quick_bytes = 0;
-    area->has_members = area->is_filled = area->is_watched = area->has_pointers = area->is_exposed = area->is_const = false;
+    area->has_members = area->is_filled = area->is_watched = area->has_pointers = area->is_exposed =
+        area->is_const = false;
 }
 
 void area_release(Machine *machine, AreaId id) {

@@ -21,7 +21,8 @@ const Builtin *builtin_find(Program *program, Symbol name) {
     SymbolInfo *info = symbol_at(program, name);
     if (info->classified || info->kind != SYMBOL_NAME)
         return info->builtin;
-    const char *word = info->key + (strncmp(info->key, prefix, strlen(prefix)) ? 0 : strlen(prefix));
+    const char *word =
+        info->key + (strncmp(info->key, prefix, strlen(prefix)) ? 0 : strlen(prefix));
     info->classified = true;
     for (size_t i = 0; (info->builtin = builtin_numbered(i)); i++)
         if (strcmp(info->builtin->name, word) == 0 || strcmp(info->builtin->name, info->key) == 0)
@@ -49,7 +50,8 @@ Type *builtin_type(Program *program, char letter) {
 bool call_may_act(Program *program, Symbol name) {
     const Builtin *builtin = builtin_find(program, name);
     return symbol_at(program, name)->function ||
-           (builtin ? builtin->kind != BUILTIN_QUIET : builtin_by_name(program, name, ANY_COUNT) != NULL);
+           (builtin ? builtin->kind != BUILTIN_QUIET
+                    : builtin_by_name(program, name, ANY_COUNT) != NULL);
 }
 
 const Node *argument_node(const Invocation *call, size_t index) {
@@ -91,7 +93,8 @@ void frame_push(Machine *machine, const Code *code, const Value *arguments, size
                        (uint32_t)arrlenu(thread->areas),
                        (uint32_t)arrlenu(thread->doubts),
                        machine->call_count,
-                       arrlen(thread->frames) ? frame_top(machine)->settled_calls : machine->call_count,
+                       arrlen(thread->frames) ? frame_top(machine)->settled_calls
+                                              : machine->call_count,
                        thread->stack_address,
                        .outer_pace = (uint8_t)machine->state->pace};
     arrput(thread->frames, frame);
@@ -109,7 +112,9 @@ void frame_push(Machine *machine, const Code *code, const Value *arguments, size
     size_t named = function ? arrlenu(function->parameters) : 0;
     for (size_t i = 0; i < named; i++) {
         const Identifier *parameter = function->parameters[i];
-        bind(machine, parameter, i < count ? arguments[i] : value_unknown(parameter->name ? parameter->name : S_MEMORY, REASON_UNSET));
+        bind(machine, parameter,
+             i < count ? arguments[i]
+                       : value_unknown(parameter->name ? parameter->name : S_MEMORY, REASON_UNSET));
     }
     if (function && function->is_variadic)
         bind_varargs(machine, arguments + MIN(named, count), count - MIN(named, count));
@@ -126,7 +131,8 @@ void frame_pop(Machine *machine) {
         if (!stays)
             area_release(machine, id);
     }
-    machine->state->is_unsettled |= machine->call_count != frame->entry_calls || arrlen(thread->doubts);
+    machine->state->is_unsettled |=
+        machine->call_count != frame->entry_calls || arrlen(thread->doubts);
     thread->stack_address = stays ? thread->stack_address : frame->stack_address;
     arrsetlen(thread->registers, frame->first_register);
     (void)arrpop(thread->frames);
@@ -183,7 +189,8 @@ const Code *function_code(Machine *machine, Function *function) {
 
 static bool has_room_for_frame(Machine *machine) {
     enum { MAX_REGISTERS = 16 << 20 };
-    if (arrlen(machine->thread->frames) < MAX_CALL_DEPTH && arrlen(machine->thread->registers) < MAX_REGISTERS)
+    if (arrlen(machine->thread->frames) < MAX_CALL_DEPTH &&
+        arrlen(machine->thread->registers) < MAX_REGISTERS)
         return true;
     machine_fail(machine, NULL, "calls are nested deeper than the limit of %s",
                  format_count(arrlenu(machine->thread->frames)).text);
@@ -313,7 +320,8 @@ void call_interpret(Machine *machine, Instruction *instruction) {
         result = skip(machine, name, &call);
     } else {
         call.builtin = builtin_find(program, name);
-        call.builtin = call.builtin ? call.builtin : builtin_by_name(program, name, (int)call.count);
+        call.builtin =
+            call.builtin ? call.builtin : builtin_by_name(program, name, (int)call.count);
         result = call.builtin ? run_builtin(machine, name, &call, arguments)
                               : call_undefined(machine, name, &call);
     }

@@ -99,7 +99,8 @@ static bool find_hole(Machine *machine, const Heap *heap, uint64_t address, Hole
         return find_in_order(&heap->holes, address, cursor);
     for (bool more = holes_seek_fit(&heap->holes, 1, cursor); more;
          more = holes_next(&heap->holes, cursor), machine->state->budget--)
-        if (address - holes_get(&heap->holes, cursor).address < holes_get(&heap->holes, cursor).size_bytes)
+        if (address - holes_get(&heap->holes, cursor).address <
+            holes_get(&heap->holes, cursor).size_bytes)
             return true;
     return false;
 }
@@ -122,7 +123,8 @@ static uint64_t end_marker(const Heap *heap, const Region *region) {
 static HeaderBytes header_make(const Heap *heap, HeaderDamage fields, bool is_hole) {
     uint8_t word = (uint8_t)heap->config->target->word_bytes;
     bool links = heap->scheme->links_in_header;
-    HeaderBytes header = {fields, links ? 0 : word, links ? word : 0, word, .has_link = links || is_hole};
+    HeaderBytes header = {fields, links ? 0 : word, links ? word : 0, word,
+                          .has_link = links || is_hole};
     header.length = heap->header_bytes ? word * (1 + header.has_link) : 0;
     header.fields.new_link = fields.old_link;
     header.fields.new_size = fields.old_size;
@@ -142,15 +144,18 @@ typedef struct {
 
 static Ground ground_in_block(Machine *machine, const Heap *heap, AreaId id, uint64_t address) {
     const Area *block = area_at(machine, id);
-    uint64_t start = block->address - block->pointer_offset, data_end = block->address + block->size_bytes;
-    uint64_t in_use = heap->rules->marks_use ? 1ULL << (8 * heap->config->target->word_bytes - 1) : 0;
+    uint64_t start = block->address - block->pointer_offset,
+             data_end = block->address + block->size_bytes;
+    uint64_t in_use =
+        heap->rules->marks_use ? 1ULL << (8 * heap->config->target->word_bytes - 1) : 0;
     HeaderBytes header = header_make(
         heap, (HeaderDamage){start, block->call, .old_size = block->block_bytes | in_use}, false);
     if (address < start + header.length)
         return (Ground){GROUND_HEADER, start + header.length, id, header};
     if (address >= block->address && address < data_end)
         return (Ground){GROUND_DATA, data_end, id};
-    return (Ground){GROUND_GAP, address < block->address ? block->address : start + block->block_bytes, id};
+    return (Ground){GROUND_GAP,
+                    address < block->address ? block->address : start + block->block_bytes, id};
 }
 
 static Ground ground_at(Machine *machine, const Heap *heap, uint64_t address) {
@@ -172,7 +177,8 @@ static Ground ground_at(Machine *machine, const Heap *heap, uint64_t address) {
     bool is_listed = next.address && next.address != heap->break_address &&
                      (!marker || region_of(heap, next.address) == region);
     header = header_make(heap,
-                         (HeaderDamage){hole.address, NO_CALL, .old_link = is_listed ? next.address : marker,
+                         (HeaderDamage){hole.address, NO_CALL,
+                                        .old_link = is_listed ? next.address : marker,
                                         .old_size = hole.size_bytes},
                          true);
     if (hole.address != heap->break_address && address < hole.address + header.length)
@@ -187,7 +193,8 @@ static HeaderDamage damage_header(Misuses *misuses, const HeaderBytes *fresh, ui
     HeaderBytes *header = &hmgetp(misuses->headers, fresh->fields.address)->value;
     for (size_t i = 0, at = (size_t)(address - header->fields.address); i < count; i++, at++) {
         header->bytes[at] = bytes[i];
-        header->unknown_bytes = (uint16_t)((header->unknown_bytes & ~(1U << at)) | (tags[i] & 1) << at);
+        header->unknown_bytes =
+            (uint16_t)((header->unknown_bytes & ~(1U << at)) | (tags[i] & 1) << at);
     }
     unsigned field = (1U << header->size_bytes) - 1;
     memcpy(&header->fields.new_size, header->bytes + header->size_offset, header->size_bytes);
@@ -215,7 +222,8 @@ static TextId pointer_name(Machine *machine, Tag tag) {
             node = node->first;
         node = node->first;
     }
-    while (node && (node->kind == NODE_OFFSET || node->kind == NODE_CONVERT || node->kind == NODE_BINARY))
+    while (node &&
+           (node->kind == NODE_OFFSET || node->kind == NODE_CONVERT || node->kind == NODE_BINARY))
         node = node->first;
     return node ? node_name(machine, node) : 0;
 }
@@ -224,20 +232,22 @@ static MemoryFault *add_fault(Machine *machine, FaultKind kind, AreaId id, bool 
     MachineState *state = machine->state;
     const Area *block = area_at(machine, id);
     TextId name = kind < FAULT_DAMAGED_HEADER ? pointer_name(machine, id << 1) : 0;
-    MemoryFault fault = {follow_action(machine), (uint8_t)machine_panel(machine, id), kind, writes,
-                         id ? block->call : NO_CALL, follow_find(machine, id << 1, name), name,
-                         .victim = NO_CALL};
+    MemoryFault fault = {
+        follow_action(machine),     (uint8_t)machine_panel(machine, id), kind, writes,
+        id ? block->call : NO_CALL, follow_find(machine, id << 1, name), name, .victim = NO_CALL};
     state->has_fault = state->is_unsettled = true;
     arrput(state->record->faults, fault);
     return &arrlast(state->record->faults);
 }
 
 /* The fault that these bytes count towards: a new one, or one that they continue; else NULL. */
-static MemoryFault *fault_for(Machine *machine, AreaId id, uint64_t address, size_t count, bool writes) {
+static MemoryFault *fault_for(Machine *machine, AreaId id, uint64_t address, size_t count,
+                              bool writes) {
     MachineState *state = machine->state;
     Misuses *misuses = misuses_of(machine);
     block_doubt_guess(machine, id, S_NONE);
-    FaultKind kind = area_at(machine, id)->kind == AREA_FREED ? FAULT_USE_AFTER_FREE : FAULT_OVERRUN;
+    FaultKind kind =
+        area_at(machine, id)->kind == AREA_FREED ? FAULT_USE_AFTER_FREE : FAULT_OVERRUN;
     FaultKey key = {id, machine_line(machine), kind};
     Region whole = address - state->access.address < state->access.size_bytes
                        ? state->access
@@ -254,11 +264,13 @@ static MemoryFault *fault_for(Machine *machine, AreaId id, uint64_t address, siz
         return fault;
     }
     MemoryFault *fault = &state->record->faults[misuses->reported[found].value];
-    bool is_current = fault == &arrlast(state->record->faults) &&
-                      state->record->actions[fault->action].position == script_call_count(state->record);
+    bool is_current =
+        fault == &arrlast(state->record->faults) &&
+        state->record->actions[fault->action].position == script_call_count(state->record);
     if (is_current && writes && !fault->writes && address == fault->address)
-        *fault = (MemoryFault){fault->action, fault->panel, kind, true, fault->allocation, fault->pointer,
-                               fault->name, address, .victim = NO_CALL}; /* p[n]++ */
+        *fault = (MemoryFault){fault->action, fault->panel,      kind,
+                               true,          fault->allocation, fault->pointer,
+                               fault->name,   address,           .victim = NO_CALL}; /* p[n]++ */
     else if (!is_current || fault->writes != writes || address != state->counted_until)
         return NULL;
     fault->size_bytes = MAX(fault->size_bytes, address + count - fault->address);
@@ -266,7 +278,8 @@ static MemoryFault *fault_for(Machine *machine, AreaId id, uint64_t address, siz
     return fault;
 }
 
-static void count_ground(Machine *machine, MemoryFault *fault, AreaId own, const Ground *ground, size_t count) {
+static void count_ground(Machine *machine, MemoryFault *fault, AreaId own, const Ground *ground,
+                         size_t count) {
     if (!fault || (ground->kind == GROUND_DATA && ground->block == own))
         return;
     *(ground->kind == GROUND_DATA     ? &fault->data_bytes
@@ -281,7 +294,8 @@ static void count_ground(Machine *machine, MemoryFault *fault, AreaId own, const
 void misuse_read(Machine *machine, AreaId block, uint64_t address, size_t count, uint8_t *bytes,
                  Tag *tags) {
     const Heap *heap = machine->state->heaps[area_at(machine, block)->heap].heap;
-    MemoryFault *fault = machine->state->trial ? NULL : fault_for(machine, block, address, count, false);
+    MemoryFault *fault =
+        machine->state->trial ? NULL : fault_for(machine, block, address, count, false);
     bytes_read(machine, address, count, bytes, tags);
     for (size_t done = 0, length; done < count; done += length) {
         Ground ground = ground_at(machine, heap, address + done);
@@ -312,7 +326,8 @@ void misuse_write(Machine *machine, AreaId block, uint64_t address, size_t count
         length = (size_t)MIN(count - done, ground.end - at);
         count_ground(machine, fault, block, &ground, length);
         if (ground.kind == GROUND_DATA)
-            memory_write(machine, (Value){at, ground.block << 1}, length, bytes + done, tags + done);
+            memory_write(machine, (Value){at, ground.block << 1}, length, bytes + done,
+                         tags + done);
         else
             bytes_write(machine, 0, at, length, bytes + done, tags + done);
         if (ground.kind != GROUND_HEADER)
@@ -328,7 +343,7 @@ void misuse_write(Machine *machine, AreaId block, uint64_t address, size_t count
     size_t shown_count = (size_t)MIN(address + count - fault->address, FAULT_SHOWN_BYTES);
     bytes_read(machine, fault->address, shown_count, fault->bytes, shown);
     for (size_t i = 0; i < shown_count; i++)
-        fault->known_bytes |= (uint64_t)!(shown[i] & 1) << i;
+        fault->known_bytes |= (uint64_t) !(shown[i] & 1) << i;
 }
 
 void misuse_touch(Machine *machine, Value pointer, bool writes) {
@@ -342,7 +357,8 @@ void misuse_null(Machine *machine, Value pointer, bool writes) {
     if (machine->stop)
         return;
     if (!machine->state->trial)
-        add_fault(machine, FAULT_NULL_DEREFERENCE, tag_area(pointer.tag), writes)->address = pointer.bits;
+        add_fault(machine, FAULT_NULL_DEREFERENCE, tag_area(pointer.tag), writes)->address =
+            pointer.bits;
     machine->stop = STOP_ENDED;
 }
 
@@ -373,7 +389,8 @@ static bool is_on_the_way(const Heap *heap, const HeaderDamage *header, uint64_t
     if (freed && by_address)
         return header->address <= freed->address - freed->pointer_offset + freed->block_bytes &&
                !(header->is_end_marker && header->address > freed->address);
-    if (!size_bytes || (heap->scheme->links_in_header && by_address && size_bytes > heap->holes.total_bytes))
+    if (!size_bytes ||
+        (heap->scheme->links_in_header && by_address && size_bytes > heap->holes.total_bytes))
         return false;
     if (!holes_seek_fit(&heap->holes, size_bytes, &cursor))
         return true;
@@ -391,9 +408,10 @@ bool damage_is_met(Machine *machine, const Heap *heap, uint64_t request_bytes, A
         if (!is_damaged(heap, header) || !region_of(heap, header->address))
             continue;
         bool is_own = freed && header->address == freed->address - freed->pointer_offset;
-        if (is_own || (!is_met && header->allocation == NO_CALL &&
-                       is_on_the_way(heap, header,
-                                     freed ? freed->block_bytes : heap_needed(heap, request_bytes), freed))) {
+        if (is_own ||
+            (!is_met && header->allocation == NO_CALL &&
+             is_on_the_way(heap, header,
+                           freed ? freed->block_bytes : heap_needed(heap, request_bytes), freed))) {
             misuses->met = *header;
             is_met = true;
         }

@@ -40,8 +40,9 @@ void heaps_create(Machine *machine, const PanelPlans *plans) {
         if (is_model && !state->never_fills)
             own->heap = heap_create(schemes[plan->scheme], &own->config, &refusal);
         if (!own->heap)
-            make_endless(own, schemes[is_model && plan->scheme != SCHEME_POOL ? plan->scheme
-                                                                              : SCHEME_HEAP_4]);
+            make_endless(
+                own,
+                schemes[is_model && plan->scheme != SCHEME_POOL ? plan->scheme : SCHEME_HEAP_4]);
         if (!machine->heap || !own->is_c_library)
             machine->heap = own->heap;
     }
@@ -55,10 +56,11 @@ static uint8_t heap_for(Machine *machine, const Call *call) {
     if (state->heap_count > 1)
         return state->heaps[1].is_c_library == (bool)(call->flags & CALL_C_LIBRARY);
     if (machine->heap->scheme != schemes[SCHEME_POOL] || settings_given(settings, SETTING_BLOCK) ||
-        call->size_bytes <= machine->heap->config->block_bytes || call->size_bytes > MAX_HEAP_BYTES / 2)
+        call->size_bytes <= machine->heap->config->block_bytes ||
+        call->size_bytes > MAX_HEAP_BYTES / 2)
         return 0;
-    settings_put(settings, SETTING_BLOCK, MAX(settings_value(settings, SETTING_BLOCK), call->size_bytes),
-                 ORIGIN_INFERRED);
+    settings_put(settings, SETTING_BLOCK,
+                 MAX(settings_value(settings, SETTING_BLOCK), call->size_bytes), ORIGIN_INFERRED);
     machine->program->heap_revision++;
     if (!state->heaps[1].heap) {
         state->heaps[1].config = state->heaps[0].config;
@@ -70,7 +72,8 @@ static uint8_t heap_for(Machine *machine, const Call *call) {
 
 static void refuse_endless_calls(Machine *machine) {
     if (machine->state->never_fills) {
-        machine_defeat_fit(machine, "line %u allocates until a request fails, so no heap is enough.",
+        machine_defeat_fit(machine,
+                           "line %u allocates until a request fails, so no heap is enough.",
                            machine_line(machine));
         return;
     }
@@ -169,7 +172,8 @@ const Call *machine_recent_call(const Machine *machine, uint32_t back) {
 }
 
 void block_doubt_guess(Machine *machine, AreaId id, Symbol freer) {
-    Symbol guess = area_at(machine, id)->is_guessed_free ? hmget(machine->state->guessed_frees, id) : 0;
+    Symbol guess =
+        area_at(machine, id)->is_guessed_free ? hmget(machine->state->guessed_frees, id) : 0;
     if (!guess || guess == freer)
         return;
     machine->program->wrong_guess = guess;
@@ -241,13 +245,15 @@ AreaId block_argument(Machine *machine, Value pointer, const Node *node) {
         pointer = pointer_resolve(machine, pointer);
     const Area *block = area_at(machine, tag_area(pointer.tag));
     /* A loop may sweep slots that were never used, but free(rx[7]) means a certain block. */
-    bool is_slip = value_is_null(pointer) && !pointer.tag && node == machine->state->last_unassigned &&
-                   node->kind == NODE_INDEX && node->second->kind == NODE_CONSTANT &&
-                   node->first->kind == NODE_NAME && !machine->failure_count;
+    bool is_slip = value_is_null(pointer) && !pointer.tag &&
+                   node == machine->state->last_unassigned && node->kind == NODE_INDEX &&
+                   node->second->kind == NODE_CONSTANT && node->first->kind == NODE_NAME &&
+                   !machine->failure_count;
     if (area_is_on_heap(block) && pointer.bits == block->address)
         return tag_area(pointer.tag);
     if (is_slip || !value_is_known(pointer))
-        reject_unknown_block(machine, is_slip ? value_unknown(S_MAIN, REASON_UNSET) : pointer, node);
+        reject_unknown_block(machine, is_slip ? value_unknown(S_MAIN, REASON_UNSET) : pointer,
+                             node);
     else if (block->kind == AREA_REFUSED)
         misuse_null(machine, pointer, false); /* The allocator reads the header below it. */
     else if (area_is_on_heap(block))
@@ -267,9 +273,10 @@ static uint64_t size_argument(Machine *machine, const Invocation *call, size_t i
     Type *type = type_by_id(machine, size.type);
     uint64_t size_bytes = any_convert(machine, size, builtin_type(program, 'z')).bits;
     if (type_is_integer(type) && size_bytes != size.bits && (int64_t)size.bits > 0)
-        script_note(program->script,
-                    "line %u: a size does not fit in the size_t of %s, and is cut as C would cut it",
-                    node->line, targets[program->target].name);
+        script_note(
+            program->script,
+            "line %u: a size does not fit in the size_t of %s, and is cut as C would cut it",
+            node->line, targets[program->target].name);
     return size_bytes;
 }
 
@@ -292,7 +299,8 @@ static Call plain_call(Machine *machine, const Invocation *call) {
 static Value request(Machine *machine, const Invocation *call, uint64_t size_bytes) {
     Call made = plain_call(machine, call);
     made.size_bytes = size_bytes;
-    return call->builtin->detail == FROM_GUESS ? allocate(machine, made) : machine_allocate(machine, made);
+    return call->builtin->detail == FROM_GUESS ? allocate(machine, made)
+                                               : machine_allocate(machine, made);
 }
 
 static bool is_pointer(const Machine *machine, Value value) {
@@ -325,7 +333,8 @@ static Value run_aligned_alloc(Machine *machine, const Invocation *call) {
     if (!gives_status)
         return block;
     if (block.bits)
-        machine_store(machine, call->arguments[0], targets[machine->program->target].word_bytes, block);
+        machine_store(machine, call->arguments[0], targets[machine->program->target].word_bytes,
+                      block);
     return value_integer(block.bits ? 0 : NO_MEMORY_ERRNO);
 }
 
@@ -361,7 +370,8 @@ static bool resize_in_place(Machine *machine, AreaId id, Call call) {
     if (!may_call(machine))
         return true;
     if (call.size_bytes < block->written_bytes)
-        bytes_clear(machine, id, block->address + call.size_bytes, block->written_bytes - call.size_bytes);
+        bytes_clear(machine, id, block->address + call.size_bytes,
+                    block->written_bytes - call.size_bytes);
     call.target = block->call;
     call.ending = ENDING_KEEPS_BLOCK;
     call.name = machine->state->record->calls[block->call].name;
@@ -389,11 +399,13 @@ static Value run_realloc(Machine *machine, const Invocation *call) {
     made.count = (uint32_t)MIN(size_bytes, area_at(machine, id)->size_bytes);
     if (resize_in_place(machine, id, made))
         return area_pointer(machine, id);
-    Value block = call->builtin->detail == FROM_GUESS ? allocate(machine, made) : machine_allocate(machine, made);
+    Value block = call->builtin->detail == FROM_GUESS ? allocate(machine, made)
+                                                      : machine_allocate(machine, made);
     if (!block.bits)
         return block;
     const Area *source = area_at(machine, id);
-    bool has_content = source->blank != area_at(machine, tag_area(block.tag))->blank || source->first_part;
+    bool has_content =
+        source->blank != area_at(machine, tag_area(block.tag))->blank || source->first_part;
     machine_copy(machine, block, area_pointer(machine, id),
                  has_content ? made.count : MIN(made.count, source->written_bytes));
     release(machine, id, giving_back);
@@ -431,12 +443,14 @@ static Value run_free(Machine *machine, const Invocation *call) {
 
 /* In a heap whose size is being sought, these are not known. */
 static Value figure(Machine *machine, const Invocation *call, uint64_t number) {
-    return machine->state->never_fills ? value_unknown(call->name, REASON_FREE_BYTES) : (Value){number};
+    return machine->state->never_fills ? value_unknown(call->name, REASON_FREE_BYTES)
+                                       : (Value){number};
 }
 
 static Value run_free_bytes(Machine *machine, const Invocation *call) {
     HeapFigures figures = heap_figures_as_kernel(heap_figures(machine->heap));
-    return figure(machine, call, call->builtin->detail ? figures.min_free_bytes : figures.free_bytes);
+    return figure(machine, call,
+                  call->builtin->detail ? figures.min_free_bytes : figures.free_bytes);
 }
 
 static Value run_heap_statistics(Machine *machine, const Invocation *call) {
@@ -453,11 +467,17 @@ static Value run_heap_statistics(Machine *machine, const Invocation *call) {
          more = holes_next(holes, &cursor), machine->state->budget--)
         smallest = MIN(smallest, holes_get(holes, &cursor).size_bytes);
     uint64_t allocations = machine->state->granted_count;
-    uint64_t numbers[] = {figures.free_bytes,     figures.largest_bytes, smallest, figures.hole_count,
-                          figures.min_free_bytes, allocations,           allocations - machine->state->live_count};
+    uint64_t numbers[] = {figures.free_bytes,
+                          figures.largest_bytes,
+                          smallest,
+                          figures.hole_count,
+                          figures.min_free_bytes,
+                          allocations,
+                          allocations - machine->state->live_count};
     for (size_t i = 0; i < COUNT_OF(members); i++)
-        machine_store(machine, machine_member(machine, call->arguments[0], "HeapStats_t", members[i]),
-                      targets[machine->program->target].word_bytes, figure(machine, call, numbers[i]));
+        machine_store(
+            machine, machine_member(machine, call->arguments[0], "HeapStats_t", members[i]),
+            targets[machine->program->target].word_bytes, figure(machine, call, numbers[i]));
     return value_integer(0);
 }
 
@@ -539,8 +559,10 @@ const Builtin *builtin_by_name(Program *program, Symbol name, int argument_count
         if (*cancelled == name)
             return NULL;
     for (const Builtin *row = name_parts; row < name_parts + COUNT_OF(name_parts); row++) {
-        bool holds = strcmp(row->name, "free") == 0 ? says_free(word) : strcasestr(word, row->name) != NULL;
-        if (holds && (argument_count == ANY_COUNT || argument_count + 2 == (int)strlen(row->signature)))
+        bool holds =
+            strcmp(row->name, "free") == 0 ? says_free(word) : strcasestr(word, row->name) != NULL;
+        if (holds &&
+            (argument_count == ANY_COUNT || argument_count + 2 == (int)strlen(row->signature)))
             return row;
     }
     return NULL;

@@ -18,7 +18,8 @@ static Value load_bits(Machine *machine, Value pointer, const Instruction *field
     Value value = {0};
     unsigned shift = field->number % 8, width = field->detail;
     for (unsigned i = 0; 8 * i < shift + width; i++) {
-        Value byte = memory_load(machine, place_of(machine, pointer, field->number / 8 + i), SCALAR_U8);
+        Value byte =
+            memory_load(machine, place_of(machine, pointer, field->number / 8 + i), SCALAR_U8);
         if (!value_is_known(byte))
             return (Value){.tag = byte.tag};
         value.bits |= i ? byte.bits << (8 * i - shift) : byte.bits >> shift;
@@ -37,7 +38,8 @@ static Value store_bits(Machine *machine, Value pointer, const Instruction *fiel
         Value old = memory_load(machine, at, SCALAR_U8);
         uint8_t part = (uint8_t)(i ? mask >> (8 * i - shift) : mask << shift);
         uint8_t bits = (uint8_t)(i ? value.bits >> (8 * i - shift) : value.bits << shift);
-        bool stays_unknown = !value_is_known(old) && value_reason(old) != REASON_UNSET && part != UINT8_MAX;
+        bool stays_unknown =
+            !value_is_known(old) && value_reason(old) != REASON_UNSET && part != UINT8_MAX;
         uint8_t byte = (uint8_t)((old.bits & ~part) | (bits & part));
         Tag tag = !value_is_known(value) ? value.tag : stays_unknown ? old.tag : 0;
         memory_write(machine, at, 1, &byte, &tag);
@@ -58,7 +60,8 @@ static void define(Machine *machine, const Instruction *instruction) {
     area_clear(machine, id);
     Area *area = area_at(machine, id);
     if (definition->second) {
-        area_resize(machine, id, value_is_known(size) ? size.bits : UNBOUNDED, !variable->is_static);
+        area_resize(machine, id, value_is_known(size) ? size.bits : UNBOUNDED,
+                    !variable->is_static);
     } else if (area->type != variable->type->id) { /* It has been used before this declaration. */
         uint64_t address = area->address;
         area_shape(machine, id, variable->type, variable->align_bytes, false);
@@ -205,8 +208,8 @@ static bool work_out(Machine *machine, const Instruction *instruction, Value *re
         *result = part_of(machine, left, node->symbol, node->type);
         break;
     case OP_LOAD:
-        *result = memory_load(machine, place_of(machine, left, instruction->number),
-                              instruction->scalar);
+        *result =
+            memory_load(machine, place_of(machine, left, instruction->number), instruction->scalar);
         break;
     case OP_LOAD_BITS:
         *result = load_bits(machine, left, instruction);
@@ -236,7 +239,8 @@ void interpret_one(Machine *machine) {
     Value result = {0};
     machine->state->budget -= 2;
     if (opcode_branches(instruction->opcode))
-        branch(machine, instruction, registers[instruction->left], second_of(registers, instruction));
+        branch(machine, instruction, registers[instruction->left],
+               second_of(registers, instruction));
     else if (instruction->opcode >= OP_ANY_LOAD && instruction->opcode <= OP_ANY_SIZEOF)
         any_interpret(machine, instruction);
     else if (work_out(machine, instruction, &result))
@@ -287,7 +291,7 @@ store_sized(MachineState *state, Value *registers, const Instruction *store, siz
 }
 
 #define BY_SIZE(access, scalar, ...)                                                               \
-    ((scalar) == SCALAR_FLOAT                ? false                                               \
+    ((scalar) == SCALAR_FLOAT               ? false                                                \
      : scalar_forms[scalar].size_bytes == 4 ? access(__VA_ARGS__, 4)                               \
      : scalar_forms[scalar].size_bytes == 1 ? access(__VA_ARGS__, 1)                               \
      : scalar_forms[scalar].size_bytes == 8 ? access(__VA_ARGS__, 8)                               \

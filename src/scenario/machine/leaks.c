@@ -28,8 +28,8 @@ typedef struct {
     void *context;
 } PointerVisit;
 
-static void visit_stretch(Machine *machine, AreaId owner, Page *page, uint64_t storage, size_t count,
-                          void *context) {
+static void visit_stretch(Machine *machine, AreaId owner, Page *page, uint64_t storage,
+                          size_t count, void *context) {
     (void)owner;
     const PointerVisit *visit = context;
     for (const Tag *tag = page->tags + storage % PAGE_BYTES; count--; tag++)
@@ -53,7 +53,8 @@ static void keep(Machine *machine, Tag tag, void *context) {
 }
 
 void area_keep_pointees(Machine *machine, AreaId id) {
-    machine->state->budget -= area_at(machine, id)->has_pointers ? area_at(machine, id)->written_bytes / 8 : 0;
+    machine->state->budget -=
+        area_at(machine, id)->has_pointers ? area_at(machine, id)->written_bytes / 8 : 0;
     visit_pointers(machine, id, keep, NULL);
 }
 
@@ -80,9 +81,10 @@ void block_let_go(Machine *machine, AreaId block) {
 static bool is_in_register(const Machine *machine, Tag tag, uint32_t live_registers) {
     enum { NEAREST_FRAMES = 64 };
     const Thread *thread = machine->thread;
-    for (ptrdiff_t i = arrlen(thread->frames) - 1, last = i; i >= 0 && i > last - NEAREST_FRAMES; i--) {
+    for (ptrdiff_t i = arrlen(thread->frames) - 1, last = i; i >= 0 && i > last - NEAREST_FRAMES;
+         i--) {
         const CallFrame *frame = &thread->frames[i];
-        uint32_t count = i == last ? live_registers
+        uint32_t count = i == last                      ? live_registers
                          : frame->at->opcode == OP_CALL ? frame->at->left
                                                         : frame->code->variable_registers;
         for (uint32_t index = 0; index < count; index++)
@@ -139,7 +141,8 @@ static void lose_rings(Machine *machine, uint32_t live_registers, bool has_own_c
     for (AreaId id = 1; id < count; id++) {
         const Area *block = &state->areas[id];
         if (block->kind == AREA_BLOCK && !block->is_lost && !block->is_reached)
-            lose(machine, id, machine_line(machine) ? machine_line(machine) : state->last_drop_line, has_own_call);
+            lose(machine, id, machine_line(machine) ? machine_line(machine) : state->last_drop_line,
+                 has_own_call);
     }
     arrfree(pending);
     free(from_outside);
@@ -158,7 +161,8 @@ void leaks_settle(Machine *machine, uint32_t live_registers, bool returns) {
     CallFrame *frame = arrlen(thread->frames) ? frame_top(machine) : NULL;
     if (state->trial)
         return;
-    bool has_own_call = frame ? machine->call_count > (returns ? frame->entry_calls : frame->settled_calls) : false;
+    bool has_own_call =
+        frame ? machine->call_count > (returns ? frame->entry_calls : frame->settled_calls) : false;
     size_t kept = frame ? frame->first_doubt : 0;
     for (size_t i = kept; i < arrlenu(thread->doubts); i++) {
         LeakDoubt doubt = thread->doubts[i];

@@ -28,17 +28,21 @@ static bool turns_are_alike(const Machine *machine) {
                  figures.free_bytes == state->cycle.figures.free_bytes &&
                  figures.hole_count == state->cycle.figures.hole_count;
     for (size_t i = 0; alike && i < count; i++)
-        alike = last[i].statement == before[i].statement && last[i].size_bytes == before[i].size_bytes;
+        alike =
+            last[i].statement == before[i].statement && last[i].size_bytes == before[i].size_bytes;
     return alike;
 }
 
 static void cut_short(Machine *machine, const Instruction *loop, bool repeats) {
     Script *script = machine->program->script;
     if (repeats)
-        script_note(script, "the endless loop on line %u is shown until it has made the same heap "
-                            "calls %d times", loop->node->line, ALIKE_TURNS);
+        script_note(script,
+                    "the endless loop on line %u is shown until it has made the same heap "
+                    "calls %d times",
+                    loop->node->line, ALIKE_TURNS);
     else
-        script_note(script, "the endless loop on line %u is cut off; give it a count to choose where",
+        script_note(script,
+                    "the endless loop on line %u is cut off; give it a count to choose where",
                     loop->node->line);
     unseen_add(machine->program, "later turns of an endless loop", loop->node->start);
     machine->state->has_halted = true;
@@ -49,8 +53,9 @@ static void turn_superloop(Machine *machine, const Instruction *loop) {
     MachineState *state = machine->state;
     uint32_t call_count = script_call_count(state->record);
     if (state->cycle.loop != loop)
-        state->cycle = (struct Cycle){loop, call_count, 0, call_count, call_count,
-                                      .work_left = state->work_left + state->budget};
+        state->cycle =
+            (struct Cycle){loop,       call_count, 0,
+                           call_count, call_count, .work_left = state->work_left + state->budget};
     if (call_count > state->cycle.first_call) {
         state->cycle.alike_turns = turns_are_alike(machine) ? state->cycle.alike_turns + 1 : 1;
         state->cycle.last_first_call = state->cycle.first_call;
@@ -79,7 +84,8 @@ void loop_begin_turn(Machine *machine, Instruction *loop) {
         if (!leaves_heap_alone)
             script_note(machine->program->script,
                         "the program ends at the endless loop on line %u; give the loop a count to "
-                        "see its heap calls", loop->node->line);
+                        "see its heap calls",
+                        loop->node->line);
         state->has_halted = true;
         machine->stop = STOP_HUNG;
     } else if (!is_task && !state->trial && !frame_top(machine)->code->function &&

@@ -20,8 +20,9 @@ static Thread *add_thread(Machine *machine) {
     MachineState *state = machine->state;
     Thread *thread = memory_zeroed(1, sizeof *thread);
     thread->index = arrlenu(state->threads);
-    thread->stack_address = layouts[machine->program->target].stack -
-                            thread->index % DISTINCT_STACKS * layouts[machine->program->target].stack_distance;
+    thread->stack_address =
+        layouts[machine->program->target].stack -
+        thread->index % DISTINCT_STACKS * layouts[machine->program->target].stack_distance;
     arrput(state->threads, thread);
     return thread;
 }
@@ -36,7 +37,8 @@ static void free_thread(Thread *thread) {
 }
 
 void machine_seed(Machine *machine) {
-    machine->state->random_state = settings_value(&machine->program->script->settings, SETTING_SEED);
+    machine->state->random_state =
+        settings_value(&machine->program->script->settings, SETTING_SEED);
 }
 
 Machine *machine_create(Program *program, const PanelPlans *plans, Script *record, unsigned panel) {
@@ -49,7 +51,8 @@ Machine *machine_create(Program *program, const PanelPlans *plans, Script *recor
     state->last_failure = NO_CALL;
     state->static_address = layouts[program->target].statics;
     state->address_mask = targets[program->target].size_max;
-    state->any_pointer_type = type_pointer_to(&program->types, &program->types.basic[BASIC_ANY])->id;
+    state->any_pointer_type =
+        type_pointer_to(&program->types, &program->types.basic[BASIC_ANY])->id;
     state->following = following_create();
     arrput(state->areas, (Area){0});
     machine->thread = state->main = add_thread(machine);
@@ -142,8 +145,9 @@ Value machine_fail(Machine *machine, const Node *node, const char *format, ...) 
 static const Node *find_cause(const Node *node, Value unknown) {
     if (!node || node->kind >= NODE_BRACED)
         return NULL;
-    if (node->kind == NODE_CONSTANT ? node->value.tag == unknown.tag
-                                    : node->kind <= NODE_VARIABLE && node->symbol == value_cause(unknown))
+    if (node->kind == NODE_CONSTANT
+            ? node->value.tag == unknown.tag
+            : node->kind <= NODE_VARIABLE && node->symbol == value_cause(unknown))
         return node;
     const Node *found = find_cause(node->first, unknown);
     return found ? found : find_cause(node->second, unknown);
@@ -226,7 +230,8 @@ static bool refill(Machine *machine, size_t depth) {
         frame_top(machine)->at = frame_top(machine)->next;
         machine_fail(machine, machine_statement(machine),
                      "this does not end within the limit of %s steps", format_count(MAX_WORK).text);
-        return hint(machine->program, "give the loop a count, as in: for (int i = 0; i < 100; i++)");
+        return hint(machine->program,
+                    "give the loop a count, as in: for (int i = 0; i < 100; i++)");
     }
     state->budget = SLICE;
     state->work_left -= SLICE;
@@ -250,8 +255,8 @@ void machine_run_above(Machine *machine, size_t depth) {
     }
     if (thread->hangs_at && (machine->stop == STOP_BUDGET || machine->stop == STOP_UNKNOWN))
         machine->stop = STOP_HUNG;
-    if (machine->stop == STOP_UNKNOWN && value_reason(machine->unknown.value) == REASON_FREE_BYTES &&
-        !state->trial) {
+    if (machine->stop == STOP_UNKNOWN &&
+        value_reason(machine->unknown.value) == REASON_FREE_BYTES && !state->trial) {
         char text[400];
         machine_describe_unknown(machine, text, sizeof text);
         machine_defeat_fit(machine, "%s, so its calls change with the heap's size.", text);

@@ -45,7 +45,8 @@ static Access locate(Machine *machine, Value pointer, uint64_t count, bool write
     AreaId id = tag_area(pointer.tag);
     const Area *area = area_at(machine, id);
     if (area->is_loose && pointer.bits != area->address)
-        area = area_at(machine, id = tag_area((pointer = part_of(machine, pointer, S_NONE, NULL)).tag));
+        area = area_at(machine,
+                       id = tag_area((pointer = part_of(machine, pointer, S_NONE, NULL)).tag));
     uint64_t offset = (pointer.bits - area->address) & machine->state->address_mask;
     uint64_t size_bytes = area->is_loose ? LOOSE_BYTES : area->size_bytes;
     if (id && area->kind < AREA_FREED && offset <= size_bytes && count <= size_bytes - offset)
@@ -147,7 +148,8 @@ void memory_write(Machine *machine, Value pointer, size_t count, const uint8_t *
     } else {
         keep_all(machine, tags, count);
         if (access.area)
-            machine_forget(machine, area_pointer(machine, access.area), (Value){.tag = access.unknown});
+            machine_forget(machine, area_pointer(machine, access.area),
+                           (Value){.tag = access.unknown});
     }
 }
 
@@ -299,8 +301,9 @@ void machine_fill(Machine *machine, Value to, Value byte, uint64_t size_bytes) {
         area_at(machine, id)->blank = byte.tag;
     if (size_bytes)
         parts_fill(machine, to, size_bytes,
-                   byte.bits ? value_unknown(intern_name(machine->program, "memset"), REASON_CHANGED).tag
-                             : byte.tag);
+                   byte.bits
+                       ? value_unknown(intern_name(machine->program, "memset"), REASON_CHANGED).tag
+                       : byte.tag);
 }
 
 void memory_copy_whole(Machine *machine, Value to, Value from, Type *type) {
@@ -308,7 +311,8 @@ void memory_copy_whole(Machine *machine, Value to, Value from, Type *type) {
     const Area *source = area_at(machine, tag_area(from.tag));
     if (source->kind == AREA_LITERAL && type->kind == TYPE_ARRAY)
         machine_copy(machine, to, from,
-                     layout.unknown ? source->size_bytes : MIN(layout.size_bytes, source->size_bytes));
+                     layout.unknown ? source->size_bytes
+                                    : MIN(layout.size_bytes, source->size_bytes));
     else if (!value_is_known(from) && layout.unknown)
         machine_forget(machine, to, from);
     else if (!value_is_known(from))
@@ -397,7 +401,8 @@ static void forget_area(Machine *machine, AreaId id, Forgetting *forgetting) {
                 return;
         arrput(forgetting->done, id);
     }
-    if (!area->is_const && !(area->blank & 1 && value_reason((Value){.tag = area->blank}) == REASON_CHANGED))
+    if (!area->is_const &&
+        !(area->blank & 1 && value_reason((Value){.tag = area->blank}) == REASON_CHANGED))
         area->blank = forgetting->unknown;
     pages_visit(machine, id, area_storage(area, id) + range.start, range.end - range.start,
                 forget_stretch, forgetting);

@@ -41,7 +41,8 @@ static bool spell(Machine *machine, const Node *node, int parts) {
         if (!spell(machine, node->first, parts + 1))
             return false;
         if (node->symbol > S_ELLIPSIS) {
-            bool is_arrow = node->first->kind == NODE_POINTEE && (node->first->flags & NODE_IS_ARROW);
+            bool is_arrow =
+                node->first->kind == NODE_POINTEE && (node->first->flags & NODE_IS_ARROW);
             append(program, is_arrow ? "->" : ".");
             append(program, spelling(program, node->symbol));
         }
@@ -110,9 +111,10 @@ void block_take_name(Machine *machine, Value value, Value pointer, const Node *p
     const Area *block = area_at(machine, tag_area(value.tag));
     const Thread *thread = machine->thread;
     Call *call = machine_allocation(machine, value);
-    bool is_returned = !block->holders && arrlen(thread->frames) &&
-                       block->call + machine->call_count - script_call_count(machine->state->record) >=
-                           arrlast(thread->frames).settled_calls;
+    bool is_returned =
+        !block->holders && arrlen(thread->frames) &&
+        block->call + machine->call_count - script_call_count(machine->state->record) >=
+            arrlast(thread->frames).settled_calls;
     if (block->is_named || (call->name && !is_returned) || machine->state->trial)
         return;
     /* Through `*out`, the name is that of the variable that it points at. */

@@ -41,10 +41,12 @@ void function_survey(Program *program, Function *function) {
     function->acts = function->names_undefined = false;
     Function **all = named_functions(program, function);
     for_each (named, all) {
-        for (const Token *token = (*named)->tokens + 2; token < &arrlast((*named)->tokens); token++) {
+        for (const Token *token = (*named)->tokens + 2; token < &arrlast((*named)->tokens);
+             token++) {
             const SymbolInfo *info = symbol_at(program, token->symbol);
             bool is_open = is_call(program, token) && !info->function;
-            function->acts |= may_be_directive(program, token) || is_indirect_call(program, token) ||
+            function->acts |= may_be_directive(program, token) ||
+                              is_indirect_call(program, token) ||
                               (is_open && call_may_act(program, token->symbol));
             function->names_undefined |=
                 (is_open || (info->prototype && !info->function && info->kind == SYMBOL_NAME)) &&
@@ -71,7 +73,8 @@ void function_forget_effects(Machine *machine, Function *function) {
             if (variable && variable->is_static && (written || !type_is_number(variable->type)))
                 machine_forget(machine, area_pointer(machine, area_of_static(machine, variable)),
                                changed);
-            else if (is_call(program, token) && !info->function && !builtin_find(program, token->symbol))
+            else if (is_call(program, token) && !info->function &&
+                     !builtin_find(program, token->symbol))
                 unseen_call(machine, token->symbol,
                             &(Node){NODE_CALL, .start = token->start, .line = token->line});
         }
@@ -144,12 +147,13 @@ static bool reach_all(Reaching *reach) {
             const Node *node = at->node;
             if (at->opcode == OP_CALL)
                 reach_call(reach,
-                           (ReachedCall){at->right ? S_NONE : node->first->symbol, NULL, node->start,
-                                         node->line, at->has_run, node->slot},
+                           (ReachedCall){at->right ? S_NONE : node->first->symbol, NULL,
+                                         node->start, node->line, at->has_run, node->slot},
                            (int)at->number);
             reach->directs |= at->opcode == OP_DIRECTIVE;
             if ((at->opcode >= OP_IF_LESS && at->opcode <= OP_LEAVE) || at->opcode == OP_ONCE)
-                arrput(reach->pending, ((struct Start){start.code, start.code->instructions + at->to}));
+                arrput(reach->pending,
+                       ((struct Start){start.code, start.code->instructions + at->to}));
             if (at->opcode == OP_JUMP || at->opcode == OP_LEAVE || at->opcode == OP_RETURN)
                 break;
         }
@@ -197,9 +201,8 @@ bool loop_is_quiet(Machine *machine, const Instruction *loop, bool kernel_counts
     ReachedCall *calls = NULL;
     bool is_quiet = !loop_reach(machine, loop, &calls);
     for_each (call, calls)
-        is_quiet &= call->function &&
-                    (!call->builtin || call->builtin->kind == BUILTIN_QUIET ||
-                     (call->builtin->kind == BUILTIN_KERNEL && !kernel_counts));
+        is_quiet &= call->function && (!call->builtin || call->builtin->kind == BUILTIN_QUIET ||
+                                       (call->builtin->kind == BUILTIN_KERNEL && !kernel_counts));
     arrfree(calls);
     return is_quiet;
 }

@@ -31,14 +31,15 @@ static AreaId part_make(Machine *machine, AreaId parent_id, uint32_t offset, Sym
     for (AreaId up = parent_id; area_at(machine, up)->kind == AREA_PART; depth++)
         up = area_at(machine, up)->parent;
     if (depth > 2 * MAX_PART_DEPTH)
-        machine_fail(machine, NULL, "members are nested deeper than the limit of %d", MAX_PART_DEPTH);
+        machine_fail(machine, NULL, "members are nested deeper than the limit of %d",
+                     MAX_PART_DEPTH);
     id = area_create(machine, AREA_PART, member, type ? type : any_type(machine), false);
     Area *parent = area_at(machine, parent_id), *part = area_at(machine, id);
     /* Bytes that were written without regard to members may lie anywhere among them. */
-    bool was_written = parent->written_bytes && !parent->is_loose && !parent->blank &&
-                       !parent->is_filled;
-    part->blank = was_written ? value_unknown(member ? member : S_MEMORY, REASON_OUTSIDE).tag
-                              : parent->blank;
+    bool was_written =
+        parent->written_bytes && !parent->is_loose && !parent->blank && !parent->is_filled;
+    part->blank =
+        was_written ? value_unknown(member ? member : S_MEMORY, REASON_OUTSIDE).tag : parent->blank;
     part->is_uncounted = parent->is_uncounted;
     part->parent = parent_id;
     part->offset = offset;
@@ -56,12 +57,14 @@ Value part_of(Machine *machine, Value whole, Symbol member, Type *type) {
     AreaKind kind = area_at(machine, parent)->kind;
     if (kind >= AREA_FREED || value_is_null(whole)) {
         const Instruction *next = arrlen(machine->thread->frames) ? frame_top(machine)->next : NULL;
-        misuse_touch(machine, whole, next && next->opcode != OP_ANY_LOAD && next->opcode != OP_LOAD);
+        misuse_touch(machine, whole,
+                     next && next->opcode != OP_ANY_LOAD && next->opcode != OP_LOAD);
     }
     if (!parent || kind == AREA_REFUSED || kind == AREA_UNUSED || machine->stop)
-        return value_is_known(whole) ? value_unknown(member ? member : S_MEMORY, REASON_OUTSIDE) : whole;
-    return area_pointer(machine, part_make(machine, parent, (uint32_t)offset_in_area(machine, whole),
-                                           member, type));
+        return value_is_known(whole) ? value_unknown(member ? member : S_MEMORY, REASON_OUTSIDE)
+                                     : whole;
+    return area_pointer(machine, part_make(machine, parent,
+                                           (uint32_t)offset_in_area(machine, whole), member, type));
 }
 
 static void copy_part(Machine *machine, AreaId to, AreaId from) {
@@ -200,8 +203,9 @@ static Value load_as(Machine *machine, Value place, Type *type) {
     Types *types = &machine->program->types;
     if (type_is_scalar(type))
         return typed(memory_load(machine, place, type_scalar(machine->program, type)), type);
-    return typed(place, type_is_record(type) ? type
-                        : type_pointer_to(types, type->kind == TYPE_ARRAY ? type->base : type));
+    return typed(place, type_is_record(type)
+                            ? type
+                            : type_pointer_to(types, type->kind == TYPE_ARRAY ? type->base : type));
 }
 
 Value any_load(Machine *machine, Value place, NodeKind indexer) {
@@ -244,10 +248,11 @@ Value any_store(Machine *machine, Value place, Value value, const Node *spelt) {
             return value;
         }
         if (!area_at(machine, id)->is_loose)
-            return any_store(machine,
-                             typed(place, type_pointer_to(&machine->program->types,
-                                                          type_by_id(machine, area_at(machine, id)->type))),
-                             value, spelt);
+            return any_store(
+                machine,
+                typed(place, type_pointer_to(&machine->program->types,
+                                             type_by_id(machine, area_at(machine, id)->type))),
+                value, spelt);
         if (given->id == BASIC_PARTS) {
             parts_copy(machine, place, value, 1);
             return value;
@@ -294,8 +299,9 @@ Value pointer_step(Machine *machine, Value pointer, Value index, uint64_t stride
 
 static Value any_element(Machine *machine, Value pointer, Value index, bool only_read) {
     Type *element = pointee_of(machine, pointer);
-    return typed(pointer_step(machine, pointer, index, type_stride(machine->program, element), only_read),
-                 type_pointer_to(&machine->program->types, element));
+    return typed(
+        pointer_step(machine, pointer, index, type_stride(machine->program, element), only_read),
+        type_pointer_to(&machine->program->types, element));
 }
 
 static Value any_member(Machine *machine, Value place, const Node *node) {
@@ -304,9 +310,10 @@ static Value any_member(Machine *machine, Value place, const Node *node) {
     record = type_is_record(record) ? record : pointee_of(machine, place);
     AreaId id = tag_area(place.tag);
     if (record->kind == TYPE_UNSEEN && area_at(machine, id)->is_loose) {
-        AreaId cell = place.bits == area_at(machine, id)->address
-                          ? id
-                          : part_find(machine, id, (uint32_t)offset_in_area(machine, place), S_NONE);
+        AreaId cell =
+            place.bits == area_at(machine, id)->address
+                ? id
+                : part_find(machine, id, (uint32_t)offset_in_area(machine, place), S_NONE);
         Value held = cell ? loose_type(machine, cell) : (Value){.tag = TAG_UNTOUCHED};
         if (!held.tag && type_is_record(type_by_id(machine, held.type))) {
             record = type_by_id(machine, held.type);
@@ -314,7 +321,8 @@ static Value any_member(Machine *machine, Value place, const Node *node) {
         }
     }
     Member member = {.type = any_type(machine)};
-    bool is_found = type_is_record(record) && type_find_member(program, record, node->symbol, &member);
+    bool is_found =
+        type_is_record(record) && type_find_member(program, record, node->symbol, &member);
     if (member.is_bit_field) {
         machine_fail(machine, node, "a bit-field can be reached only through a declared pointer");
         hint(program, "give the variable a type, as in: struct flags *p = malloc(4);");
@@ -337,10 +345,12 @@ static Value any_binary(Machine *machine, const Node *node, Value left, Value ri
         return pointer_step(machine, left_points ? left : right, left_points ? right : left,
                             operation == S_PLUS ? stride : 0 - stride, false);
     bool shifts = operation == S_SHIFT_LEFT || operation == S_SHIFT_RIGHT;
-    Type *type = left_points || right_points ? type_by_id(machine, operation == S_MINUS ? BASIC_WORD : BASIC_SIZE)
-                 : shifts                    ? type_promoted(program, first)
-                                             : type_common(program, first, second);
-    bool takes_reals = operator_compares(operation) || (operation >= S_STAR && operation <= S_MINUS && operation != S_PERCENT);
+    Type *type = left_points || right_points
+                     ? type_by_id(machine, operation == S_MINUS ? BASIC_WORD : BASIC_SIZE)
+                 : shifts ? type_promoted(program, first)
+                          : type_common(program, first, second);
+    bool takes_reals = operator_compares(operation) ||
+                       (operation >= S_STAR && operation <= S_MINUS && operation != S_PERCENT);
     Value result = {0};
     if (!takes_reals && (first->kind == TYPE_REAL || second->kind == TYPE_REAL))
         return machine_fail(machine, node, "this operator needs whole numbers");
@@ -363,7 +373,8 @@ static Value any_sizeof(Machine *machine, Value place, const Node *node) {
     while (!node->symbol && node->first)
         node = node->first;
     if (layout.unknown)
-        return value_unknown(type->name || !node->symbol ? layout.unknown : node->symbol, REASON_SIZE);
+        return value_unknown(type->name || !node->symbol ? layout.unknown : node->symbol,
+                             REASON_SIZE);
     return (Value){layout.size_bytes};
 }
 

@@ -1,8 +1,8 @@
 /* state.h: what the machine's own files share.
  *
  * Memory is bytes, each with a Tag, in sparse pages. An Area is one object of C's: a variable, a
- * literal or a heap block. A pointer's tag names its Area, so every access can be checked. The bytes
- * of a heap block are stored at its real address, where an overrun meets the neighbours. */
+ * literal or a heap block. A pointer's tag names its Area, so every access can be checked. The
+ * bytes of a heap block are stored at its real address, where an overrun meets the neighbours. */
 #pragma once
 
 #include "scenario/machine/builtins.h"
@@ -68,8 +68,8 @@ typedef struct {
     bool is_exposed : 1;      /* It has been handed to a function that is not defined. */
     bool forgets_numbers : 1; /* A peripheral's registers. */
     bool has_pointers : 1;
-    bool is_loose : 1; /* Its type is unseen. It holds one value, of the type last stored. */
-    bool is_filled : 1; /* Its blank goes for its parts, although bytes have been written. */
+    bool is_loose : 1;    /* Its type is unseen. It holds one value, of the type last stored. */
+    bool is_filled : 1;   /* Its blank goes for its parts, although bytes have been written. */
     bool has_members : 1; /* Among its parts, at offset 0. */
     bool is_defined : 1;
     bool is_kept : 1; /* Something out of sight may hold on to it. */
@@ -119,7 +119,7 @@ struct Thread {
     Symbol start; /* The function that it has yet to call, with `arguments`. */
     Value *arguments;
     size_t index;
-    bool is_stuck; /* At an instruction that needs an unknown value. */
+    bool is_stuck;               /* At an instruction that needs an unknown value. */
     const Instruction *hangs_at; /* The endless loop that it will never leave. */
     int64_t hangs_after;         /* The budget at which that loop has run long enough. */
 };
@@ -147,7 +147,7 @@ typedef struct MachineState {
     unsigned panel;
     int64_t budget, work_left;
     bool is_unsettled; /* The next OP_SETTLE has something to do. */
-    bool has_halted; /* The main thread is over, though tasks may yet run. */
+    bool has_halted;   /* The main thread is over, though tasks may yet run. */
     bool has_ended, has_returned, has_fault;
     Thread *main, **threads;
     unsigned waiting_calls, abandoned_count;
@@ -184,8 +184,8 @@ typedef struct MachineState {
         AreaId key;
         Symbol value;
     } * guessed_frees;
-    uint64_t counted_until; /* The end of the bytes that the latest fault has counted. */
-    Region access; /* The whole of the long access that is under way. */
+    uint64_t counted_until;      /* The end of the bytes that the latest fault has counted. */
+    Region access;               /* The whole of the long access that is under way. */
     struct Misuses *misuses;     /* One object, from the first bad access on. */
     struct Following *following; /* One object. */
 
@@ -403,8 +403,12 @@ void leaks_find_rings(Machine *machine);
 
 /* In what_if.c. */
 
-static inline bool what_if_cuts_call(Machine *machine) {return !machine;}
-static inline void what_if_after_statement(Machine *machine) {(void)machine;}
+static inline bool what_if_cuts_call(Machine *machine) {
+    return !machine;
+}
+static inline void what_if_after_statement(Machine *machine) {
+    (void)machine;
+}
 
 /* In names.c. */
 

@@ -75,7 +75,8 @@ static void come_round(Machine *machine, Trial *trial) {
     }
     const Value *registers = frame_registers(machine);
     for (size_t i = 0; i < frame_top(machine)->code->variable_registers; i++) {
-        if (value_is_known(trial->registers[i]) && !values_agree(trial->registers[i], registers[i]) &&
+        if (value_is_known(trial->registers[i]) &&
+            !values_agree(trial->registers[i], registers[i]) &&
             !area_at(machine, tag_area(registers[i].tag))->is_defined) {
             trial->registers[i] = trial->cause;
             trial->has_widened = true;
@@ -212,8 +213,13 @@ static void decide(Machine *machine, Trial *trial, Instruction *const starts[2],
 
 void branch_on_unknown(Machine *machine, Instruction *branch, Value test) {
     MachineState *state = machine->state;
-    Trial trial = {state->trial, branch, arrlenu(machine->thread->frames), 0,
-                   arrlenu(state->journal), state->budget - TRIAL_BUDGET, (Value){.tag = test.tag}};
+    Trial trial = {state->trial,
+                   branch,
+                   arrlenu(machine->thread->frames),
+                   0,
+                   arrlenu(state->journal),
+                   state->budget - TRIAL_BUDGET,
+                   (Value){.tag = test.tag}};
     for (Trial *outer = state->trial; outer; outer = outer->outer) {
         if (outer->branch == branch && outer->depth == trial.depth) {
             come_round(machine, outer);

@@ -11,8 +11,8 @@ static void reject_lookalike(Parser *parser, const Node *variable, const Token *
     Program *program = parser->program;
     const SymbolInfo *info = symbol_at(program, word->symbol);
     if (!parsing(parser) || variable->variable->type->kind != TYPE_UNSEEN || variable->first ||
-        (variable->flags & NODE_IS_BRACED) ||
-        info->type || info->kind != SYMBOL_NAME || (!ahead(parser, 0) && !parser->final))
+        (variable->flags & NODE_IS_BRACED) || info->type || info->kind != SYMBOL_NAME ||
+        (!ahead(parser, 0) && !parser->final))
         return;
     Spelling suggestion = {info->key};
     directives_offer(&suggestion);
@@ -20,7 +20,8 @@ static void reject_lookalike(Parser *parser, const Node *variable, const Token *
     const Builtin *builtin = builtin_find(program, word->symbol);
     if (builtin && builtin->kind == BUILTIN_ACTS) {
         fail(program, word->start, "a call needs brackets");
-        hint(program, "write %s(%s)", suggestion.typed, spelling(program, variable->variable->name));
+        hint(program, "write %s(%s)", suggestion.typed,
+             spelling(program, variable->variable->name));
     } else if (ahead(parser, 0) != S_SEMICOLON ||
                (misspelt && islower((unsigned char)*info->key))) {
         fail(program, word->start, "\"%s\" is neither a directive nor a type", suggestion.typed);
@@ -38,7 +39,8 @@ Node *parse_definition(Parser *parser, Node *head, Type *type, size_t first) {
     if (!parsing(parser))
         return head;
     Function *function = memory_resize(NULL, sizeof *function);
-    *function = (Function){head->symbol, type->base, .start = head->start, .line = head->line, .pack_bytes = program->pack_bytes};
+    *function = (Function){head->symbol, type->base, .start = head->start, .line = head->line,
+                           .pack_bytes = program->pack_bytes};
     memcpy(arraddnptr(function->tokens, parser->at - first), parser->tokens + first,
            (parser->at - first) * sizeof(Token));
     arrput(program->functions, function);
@@ -95,7 +97,8 @@ static void expected_name(Parser *parser, size_t first) {
 static void skip_old_parameters(Parser *parser, size_t first) {
     if (parser->scopes || parser->at < first + 3 || ahead(parser, 0) == S_SEMICOLON ||
         parser->tokens[first + 1].symbol == S_VOID || !starts_declaration(parser) ||
-        (parser->tokens[first + 2].symbol != S_COMMA && parser->tokens[first + 2].symbol != S_CLOSE))
+        (parser->tokens[first + 2].symbol != S_COMMA &&
+         parser->tokens[first + 2].symbol != S_CLOSE))
         return;
     while (ahead(parser, 0) && ahead(parser, 0) != S_OPEN_BRACE)
         parser->at++;
@@ -166,8 +169,8 @@ Node *parse_declaration(Parser *parser) {
     bool defines_tag = parser->at && parser->tokens[parser->at - 1].symbol == S_CLOSE_BRACE;
     bool names_variable = ahead(parser, 0) == S_STAR || ahead(parser, 1) == S_SEMICOLON ||
                           (ahead(parser, 1) == S_OPEN_SQUARE && parser->final);
-    bool bare = ahead(parser, 0) == S_SEMICOLON ||
-                (defines_tag && !specifiers.is_typedef && starts_line(parser, 0) && !names_variable);
+    bool bare = ahead(parser, 0) == S_SEMICOLON || (defines_tag && !specifiers.is_typedef &&
+                                                    starts_line(parser, 0) && !names_variable);
     for (bool more = !bare; more && parsing(parser); more = accept(parser, S_COMMA)) {
         Node *node = node_here(parser, NODE_DEFINE);
         Declarator declarator = parse_declarator(parser, &specifiers);

@@ -62,7 +62,8 @@ static Node *parse_string(Parser *parser) {
         const SymbolInfo *info = info_ahead(parser, 0);
         if (info->kind == SYMBOL_STRING)
             text_append(&program->scratch, info->key, strlen(info->key));
-        else if (info->kind == SYMBOL_NAME && (first || (parser->brackets && !starts_line(parser, 0))))
+        else if (info->kind == SYMBOL_NAME &&
+                 (first || (parser->brackets && !starts_line(parser, 0))))
             unseen = strcmp(info->key, "u8") == 0 ? unseen : ahead(parser, 0);
         else
             break;
@@ -166,9 +167,9 @@ static Node *parse_primary(Parser *parser) {
 /* A macro that was not seen may take a type, or a whole declaration, as ST's ALIGN_32BYTES does. */
 static Node *parse_argument(Parser *parser) {
     const SymbolInfo *info = info_ahead(parser, 0);
-    bool declares = info->kind == SYMBOL_NAME && !info->word &&
-                    (info->type || (is_word(parser->program, ahead(parser, 1)) &&
-                                    info_ahead(parser, 1)->type));
+    bool declares =
+        info->kind == SYMBOL_NAME && !info->word &&
+        (info->type || (is_word(parser->program, ahead(parser, 1)) && info_ahead(parser, 1)->type));
     if (!declares && (ahead(parser, 0) < S_VOID || ahead(parser, 0) > S_ATTRIBUTE))
         return build_value(parser->program, parse_assignment(parser));
     Node *node = stand_for_unseen(parser, node_here(parser, NODE_CONSTANT), ahead(parser, 0));

@@ -159,9 +159,10 @@ static bool holds_characters(const Type *type) {
 
 static void fill_braces(Initialising *state, Node *whole, int64_t *length) {
     Parser *parser = state->parser;
-    bool is_one_value = type_is_scalar(whole->type) ||
-                        (holds_characters(whole->type) && type_is_integer(whole->type->base) &&
-                         info_ahead(parser, 1)->kind == SYMBOL_STRING && ahead(parser, 2) != S_OPEN_SQUARE);
+    bool is_one_value =
+        type_is_scalar(whole->type) ||
+        (holds_characters(whole->type) && type_is_integer(whole->type->base) &&
+         info_ahead(parser, 1)->kind == SYMBOL_STRING && ahead(parser, 2) != S_OPEN_SQUARE);
     open_bracket(parser, S_OPEN_BRACE);
     for (int64_t index = 0; parsing(parser) && ahead(parser, 0) != S_CLOSE_BRACE; index++) {
         if (at_designator(parser, 0))

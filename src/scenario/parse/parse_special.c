@@ -22,7 +22,8 @@ static Node *parse_generic(Parser *parser, const Node *at) {
         expect(parser, S_COLON);
         Node *choice = parse_assignment(parser);
         /* Types here have no qualifiers, so `char *` and `const char *` cannot be told apart. */
-        if (offered == type && exact && (exact->kind != NODE_FUNCTION || choice->symbol != exact->symbol))
+        if (offered == type && exact &&
+            (exact->kind != NODE_FUNCTION || choice->symbol != exact->symbol))
             fail(program, choice->start, "this _Generic chooses by const, which is not modelled");
         exact = offered == type ? choice : exact;
         alike = !alike && offered && type_matches(program, offered, type) ? choice : alike;
@@ -132,7 +133,7 @@ static Node *parse_function_name(Parser *parser) {
 }
 
 Node *parse_special(Parser *parser) {
-    static Node *(*const forms[WORD_FUNCTION_NAME])(Parser *parser, const Node *at) = {
+    static Node *(*const forms[WORD_FUNCTION_NAME])(Parser * parser, const Node *at) = {
         [WORD_ALIGNOF] = parse_alignof,       [WORD_GENERIC] = parse_generic,
         [WORD_OFFSETOF] = parse_offsetof,     [WORD_VA_START] = parse_va_start,
         [WORD_VA_ARG] = parse_va_arg,         [WORD_VA_COPY] = parse_va_copy,

@@ -17,8 +17,9 @@ static void parse_alignment(Parser *parser, Symbol word, AttributeSet *attribute
     Value bytes = value_integer(largest[program->target]);
     if (ahead(parser, 0) == S_OPEN) {
         open_bracket(parser, S_OPEN);
-        if (starts_type_name(parser, 0) && (info_ahead(parser, 0)->type || ahead(parser, 1) != S_CLOSE ||
-                                            info_ahead(parser, 0)->kind == SYMBOL_KEYWORD)) {
+        if (starts_type_name(parser, 0) &&
+            (info_ahead(parser, 0)->type || ahead(parser, 1) != S_CLOSE ||
+             info_ahead(parser, 0)->kind == SYMBOL_KEYWORD)) {
             TypeLayout layout = type_layout(program, parse_type_name(parser));
             bytes = (Value){layout.align_bytes, layout.unknown != S_NONE};
         } else {
@@ -37,7 +38,8 @@ static void parse_one_attribute(Parser *parser, AttributeSet *attributes) {
     Symbol symbol = ahead(parser, 0);
     const char *word = info_ahead(parser, 0)->key;
     parser->at++;
-    bool has_arguments = ahead(parser, 0) == S_OPEN && (parser->brackets || !starts_line(parser, 0));
+    bool has_arguments =
+        ahead(parser, 0) == S_OPEN && (parser->brackets || !starts_line(parser, 0));
     attributes->is_packed |= is_attribute(word, "packed");
     attributes->is_keil_packed |= is_attribute(word, "packed") && !parser->in_attribute;
     attributes->is_weak |= is_attribute(word, "weak");
@@ -177,9 +179,9 @@ static EnumRange parse_constants(Parser *parser) {
         constant->constant = (Value){(uint64_t)number, value.tag};
         Scalar of_int = type_scalar(program, basic_type(program, BASIC_INT));
         bool fits = scalar_wrap((uint64_t)number, of_int) == (uint64_t)number;
-        constant->type = basic_type(program, fits                          ? BASIC_INT
+        constant->type = basic_type(program, fits                         ? BASIC_INT
                                              : number == (uint32_t)number ? BASIC_INT32 + 1
-                                                                           : BASIC_INT64);
+                                                                          : BASIC_INT64);
         SymbolInfo *info = scope_declare(parser, name);
         info->variable = constant;
         info->type = NULL;
@@ -199,7 +201,9 @@ static Type *find_or_declare_tag(Parser *parser, Symbol keyword, Symbol tag, boo
             scope_declare(parser, tag)->tag = type;
     }
     if (!type->is_complete)
-        type->kind = keyword == S_ENUM ? TYPE_UNSEEN : keyword == S_UNION ? TYPE_UNION : TYPE_STRUCT;
+        type->kind = keyword == S_ENUM    ? TYPE_UNSEEN
+                     : keyword == S_UNION ? TYPE_UNION
+                                          : TYPE_STRUCT;
     return type;
 }
 
@@ -215,7 +219,8 @@ Type *parse_tagged(Parser *parser) {
     EnumRange range = {0};
     arrclear(type->members);
     type->unknown = S_NONE;
-    type->pack_bytes = parser->function ? parser->function->pack_bytes : parser->program->pack_bytes;
+    type->pack_bytes =
+        parser->function ? parser->function->pack_bytes : parser->program->pack_bytes;
     open_bracket(parser, S_OPEN_BRACE);
     if (keyword == S_ENUM)
         range = parse_constants(parser);

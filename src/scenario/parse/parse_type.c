@@ -134,7 +134,8 @@ static bool parse_specifier_keyword(Parser *parser, Specifiers *specifiers, Word
 /* Whether the next name is one that a declaration could do without. */
 static bool is_decoration(const Parser *parser, bool has_type) {
     Symbol next = ahead(parser, 1);
-    if (starts_line(parser, 1) || next == S_ATTRIBUTE || next == S_OPEN || (!has_type && info_ahead(parser, 0)->type))
+    if (starts_line(parser, 1) || next == S_ATTRIBUTE || next == S_OPEN ||
+        (!has_type && info_ahead(parser, 0)->type))
         return false;
     if (is_type_keyword(next))
         return !is_qualifier(next) || strncmp(info_ahead(parser, 0)->key, "__", 2) == 0;

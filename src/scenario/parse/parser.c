@@ -92,7 +92,8 @@ void parser_expected(Parser *parser, const char *wanted) {
     else if (info->kind == SYMBOL_STRAY)
         reject_stray(program, token);
     else if (info->kind == SYMBOL_UNDECIDED)
-        fail_unknown(program, token->start, value_unknown(token->symbol, REASON_UNDEFINED), "this macro");
+        fail_unknown(program, token->start, value_unknown(token->symbol, REASON_UNDEFINED),
+                     "this macro");
     else if (!token->symbol || (parser->at && starts_line(parser, 0) && info->kind))
         fail(program, previous_end(parser), "%s is missing here", wanted);
     else

@@ -70,14 +70,14 @@ typedef enum {
 } NodeKind;
 
 enum {
-    NODE_IS_ARROW = 1,      /* POINTEE. */
-    NODE_IS_POSTFIX = 2,    /* ASSIGN. */
-    NODE_IS_BRACED = 4,     /* DEFINE: what its assignments leave out is zero. */
-    NODE_TESTS_LAST = 8,    /* LOOP: do ... while. */
-    NODE_HAS_EXIT = 16,     /* LOOP: a break, return or goto may leave it. */
-    NODE_READS_OLD = 32,    /* Any: NODE_OLD_VALUE is its first operand, or that of one below. */
-    NODE_HAS_EFFECT = 64,   /* Any: a call or an assignment lies below it. */
-    NODE_IS_UNSEEN = 128,   /* CONSTANT: it stands for something that cannot be a value. */
+    NODE_IS_ARROW = 1,    /* POINTEE. */
+    NODE_IS_POSTFIX = 2,  /* ASSIGN. */
+    NODE_IS_BRACED = 4,   /* DEFINE: what its assignments leave out is zero. */
+    NODE_TESTS_LAST = 8,  /* LOOP: do ... while. */
+    NODE_HAS_EXIT = 16,   /* LOOP: a break, return or goto may leave it. */
+    NODE_READS_OLD = 32,  /* Any: NODE_OLD_VALUE is its first operand, or that of one below. */
+    NODE_HAS_EFFECT = 64, /* Any: a call or an assignment lies below it. */
+    NODE_IS_UNSEEN = 128, /* CONSTANT: it stands for something that cannot be a value. */
 };
 
 struct Node {
@@ -114,7 +114,7 @@ typedef struct Function {
     Type *result;
     Token *tokens; /* stb_ds array: from the ( of its parameters to the } of its body. */
     uint32_t start, line;
-    uint32_t pack_bytes; /* Of the #pragma pack that it stands under. */
+    uint32_t pack_bytes;     /* Of the #pragma pack that it stands under. */
     Identifier **parameters; /* stb_ds array. */
     Node *body;
     struct Code *code;

@@ -28,23 +28,38 @@ static const Type basic_types[BASIC_COUNT] = {
     INTEGERS(BASIC_PORT, 4, 8, 1),
 };
 
-#define BOTH(name, type) {name, type}, {"u" name, (type) + 1}
+#define BOTH(name, type)                                                                           \
+    {name, type}, {                                                                                \
+        "u" name, (type) + 1                                                                       \
+    }
 static const struct {
     const char *name;
     BasicType type;
 } standard_names[] = {
-    BOTH("int8_t", BASIC_CHAR),         BOTH("int16_t", BASIC_SHORT),
-    BOTH("int32_t", BASIC_INT32),       BOTH("int64_t", BASIC_INT64),
-    BOTH("int_least8_t", BASIC_CHAR),   BOTH("int_least16_t", BASIC_SHORT),
-    BOTH("int_least32_t", BASIC_INT32), BOTH("int_least64_t", BASIC_INT64),
-    BOTH("int_fast16_t", BASIC_WORD),   BOTH("int_fast32_t", BASIC_LONG),
-    BOTH("int_fast64_t", BASIC_INT64),  BOTH("intmax_t", BASIC_INT64),
-    BOTH("intptr_t", BASIC_WORD),       {"bool", BASIC_BOOL},
-    {"_Bool", BASIC_BOOL},              {"ptrdiff_t", BASIC_WORD},
-    {"ssize_t", BASIC_WORD},            {"size_t", BASIC_SIZE},
-    {"wchar_t", BASIC_INT},             {"time_t", BASIC_INT64},
-    {"BaseType_t", BASIC_PORT},         {"UBaseType_t", BASIC_PORT + 1},
-    {"StackType_t", BASIC_PORT + 1},    {"TickType_t", BASIC_SIZE},
+    BOTH("int8_t", BASIC_CHAR),
+    BOTH("int16_t", BASIC_SHORT),
+    BOTH("int32_t", BASIC_INT32),
+    BOTH("int64_t", BASIC_INT64),
+    BOTH("int_least8_t", BASIC_CHAR),
+    BOTH("int_least16_t", BASIC_SHORT),
+    BOTH("int_least32_t", BASIC_INT32),
+    BOTH("int_least64_t", BASIC_INT64),
+    BOTH("int_fast16_t", BASIC_WORD),
+    BOTH("int_fast32_t", BASIC_LONG),
+    BOTH("int_fast64_t", BASIC_INT64),
+    BOTH("intmax_t", BASIC_INT64),
+    BOTH("intptr_t", BASIC_WORD),
+    {"bool", BASIC_BOOL},
+    {"_Bool", BASIC_BOOL},
+    {"ptrdiff_t", BASIC_WORD},
+    {"ssize_t", BASIC_WORD},
+    {"size_t", BASIC_SIZE},
+    {"wchar_t", BASIC_INT},
+    {"time_t", BASIC_INT64},
+    {"BaseType_t", BASIC_PORT},
+    {"UBaseType_t", BASIC_PORT + 1},
+    {"StackType_t", BASIC_PORT + 1},
+    {"TickType_t", BASIC_SIZE},
 };
 
 static void name_type(Symbols *symbols, const char *spelling, Type *type) {
@@ -213,8 +228,9 @@ static TypeLayout record_layout(Program *program, Type *record) {
     uint64_t end_bits = 0, align_bytes = MAX(record->align_bytes, 1U);
     for_each (member, record->members) {
         TypeLayout layout = member_layout(program, record, member);
-        member->offset_bits =
-            record->kind == TYPE_UNION ? 0 : place_member(program, record, member, layout, end_bits);
+        member->offset_bits = record->kind == TYPE_UNION
+                                  ? 0
+                                  : place_member(program, record, member, layout, end_bits);
         uint64_t size_bits = member->is_bit_field ? member->width_bits : 8 * layout.size_bytes;
         end_bits = MAX(end_bits, member->offset_bits + size_bits);
         if (layout.unknown || end_bits / 8 > MAX_TYPE_BYTES)

@@ -59,17 +59,17 @@ struct Type {
     bool is_unsigned;
     uint8_t bytes[TARGET_COUNT]; /* Of a scalar. */
     Symbol name;
-    Symbol unknown;       /* What keeps its layout from being known, besides its parts. */
-    Type *base;           /* What it points at, holds or returns. */
-    Type *pointer;        /* The pointer to it, once there is one. */
-    Type *original;       /* Of a typedef that only changes the alignment. */
-    int64_t length;       /* Of an array, or LENGTH_OPEN. */
-    Node *length_node;    /* Of an array whose length is known only when the program runs. */
-    Member *members;      /* stb_ds array. */
-    bool is_complete;     /* The body of a record or an enum has been seen. */
-    bool is_packed;       /* By an attribute. */
-    uint32_t pack_bytes;  /* By #pragma pack: the most that a member is aligned to; else 0. */
-    uint32_t align_bytes; /* From an attribute; else 0. */
+    Symbol unknown;            /* What keeps its layout from being known, besides its parts. */
+    Type *base;                /* What it points at, holds or returns. */
+    Type *pointer;             /* The pointer to it, once there is one. */
+    Type *original;            /* Of a typedef that only changes the alignment. */
+    int64_t length;            /* Of an array, or LENGTH_OPEN. */
+    Node *length_node;         /* Of an array whose length is known only when the program runs. */
+    Member *members;           /* stb_ds array. */
+    bool is_complete;          /* The body of a record or an enum has been seen. */
+    bool is_packed;            /* By an attribute. */
+    uint32_t pack_bytes;       /* By #pragma pack: the most that a member is aligned to; else 0. */
+    uint32_t align_bytes;      /* From an attribute; else 0. */
     uint64_t const_parameters; /* Of a function. Bit i: parameter i points at something const. */
     TypeLayout layout;         /* Remembered for `layout_target`, which is a TargetId + 1. */
     uint8_t layout_target;

@@ -140,8 +140,8 @@ static Node *build_offset(Program *program, NodeKind kind, Node *pointer, Node *
     if (!type_is_integer(index->type) && !is_unseen(index))
         return refuse(program, index, "an index must be a whole number");
     index = build_convert(program, index, basic_type(program, BASIC_INT64));
-    Node *node = build(program, pointer, kind, kind == NODE_INDEX ? element : pointer->type,
-                       pointer, index);
+    Node *node =
+        build(program, pointer, kind, kind == NODE_INDEX ? element : pointer->type, pointer, index);
     if (type_is_variable(element))
         node->third = build_size(program, pointer, element);
     return node;
