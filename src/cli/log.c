@@ -89,7 +89,7 @@ static void fill_call(CallRow *row) {
     TableCell *cells = row->cells;
     cells[COLUMN_LINE].number = call->line;
     cells[COLUMN_TIME].time = call->time;
-    cells[COLUMN_OWNER].text = script_text(script, call->owner);
+    cells[COLUMN_OWNER].text = script_text(script, call->task ? call->task : call->owner);
     cells[COLUMN_CALL].text = allocates ? "malloc" : "free";
     cells[COLUMN_NAME].text = script_text(script, call->name);
     cells[COLUMN_SIZE].number = tells_request ? timeline_request(timeline, row->call) : UNKNOWN;

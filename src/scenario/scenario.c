@@ -16,7 +16,7 @@
 
 /* An unfinished statement is parsed again at each line's end this often, and after that only when
  * it has doubled in length, so that time stays linear. */
-enum { EAGER_TRIES = 16, MAX_REREADINGS = 32, TYPED_BYTES = 4096 };
+enum { EAGER_TRIES = 16, MAX_REREADINGS = 32, MAX_LATE_CALLS = 8, TYPED_BYTES = 4096 };
 
 /* Where a file without main starts. */
 static const char *const entry_names[] = {"MX_FREERTOS_Init", "app_main", "setup"};
@@ -44,7 +44,7 @@ typedef struct {
     Settings first_settings; /* As they were before any directive. */
     size_t first_note_count;
     char *text; /* stb_ds array. */
-    size_t reread_bytes;
+    size_t reread_bytes, late_calls;
     bool main_waits;
 } Scenario;
 
@@ -234,7 +234,9 @@ static void forget_reading(Scenario *scenario, Script *script) {
 static bool reread_if_needed(Scenario *scenario, size_t length) {
     Reading *reading = &scenario->reading;
     Program *old = reading->program;
-    bool must = old->wrong_guess || reading->main_ran_too_early;
+    bool must = old->wrong_guess || reading->main_ran_too_early ||
+                (old->scenario.looked_too_short && scenario->late_calls++ < MAX_LATE_CALLS);
+    old->scenario.looked_too_short = false;
     if (!must && (!reading->runs.count || reading->heap_revision == old->heap_revision))
         return false;
     reading->heap_revision = old->heap_revision;

@@ -48,7 +48,7 @@ static void blocks_are_labelled_by_object(void **state) {
     (void)state;
     assert_does("if (xTaskCreate(f, \"sensor\", 128, NULL, 1, &h) != pdPASS) abort();\n"
                 "q[1] = xQueueCreate(2, 4); vTaskDelete(h)",
-                "sensor stack=512 sensor TCB=92 -sensor stack q[1]=88 -sensor stack -sensor TCB");
+                "sensor stack=512 sensor TCB=92 q[1]=88 -sensor stack -sensor TCB");
     assert_does("h = xTaskCreateStatic(f, \"s\", 128, NULL, 1, stack, &tcb); vTaskDelete(h)", "");
     assert_refused("q = xQueueCreate(1, 1); vTaskDelete(q)", "deletes a task, but this is a queue");
 }
@@ -56,9 +56,11 @@ static void blocks_are_labelled_by_object(void **state) {
 static void a_creation_that_fails_halfway_gives_back_its_stack(void **state) {
     (void)state;
     assert_string_equal(
-        steps("xTaskCreate(f, \"t\", 128, NULL, 1, &t); vTaskDelete(t)", "--heap 600"), "512 92 -");
+        steps("xTaskCreate(f, \"t\", 128, NULL, 1, &t); if (t) vTaskDelete(t)", "--heap 600"),
+        "512 92 -");
     assert_string_equal(
-        steps("xTaskCreate(f, \"t\", 128, NULL, 1, &t); vTaskDelete(t)", "--heap 400"), "512");
+        steps("xTaskCreate(f, \"t\", 128, NULL, 1, &t); if (t) vTaskDelete(t)", "--heap 400"),
+        "512");
 }
 
 static void the_scheduler_makes_its_own_tasks_unless_they_are_static(void **state) {
@@ -123,22 +125,20 @@ static void options_and_releases_change_the_sizes(void **state) {
                         "4 76");
 }
 
-static void another_target_must_give_its_sizes(void **state) {
+static void a_size_that_is_given_beats_the_layout(void **state) {
     (void)state;
-    assert_contains(transcript_error("xTaskCreate(f, \"t\", 85, 0, 1, 0)", "target=avr"),
-                    "--tcb-size");
     assert_string_equal(transcript("tcb-size 40\nxTaskCreate(f, \"t\", 85, 0, 1, 0)", "target=avr"),
-                        "t stack=85 t TCB=40 -t stack");
+                        "t stack=85 t TCB=40");
 }
 
 static void cmsis_counts_a_stack_in_bytes(void **state) {
     (void)state;
     assert_does("const osThreadAttr_t a = {.name = \"a\", .stack_size = 130};\n"
                 "osThreadNew(f, NULL, &a); b = osThreadNew(f, NULL, NULL); osThreadTerminate(b)",
-                "a stack=128 a TCB=92 -a stack b stack=512 b TCB=92 -b stack -b stack -b TCB");
+                "a stack=128 a TCB=92 b stack=512 b TCB=92 -b stack -b TCB");
     assert_does("t = osTimerNew(f, osTimerOnce, NULL, NULL); osTimerDelete(t)\n"
                 "s = osTimerNew(f, 0, NULL, &(osTimerAttr_t){.cb_mem = &block})",
-                "t callback=8 t=44 -t callback -t callback -t s callback=8");
+                "t callback=8 t=44 -t callback -t s callback=8");
     assert_refused("osMutexNew(&unseen)", "\"unseen\"");
 }
 
@@ -234,7 +234,7 @@ int main(void) {
         scratch_test(the_scheduler_makes_its_own_tasks_unless_they_are_static),
         scratch_test(a_timer_is_freed_when_the_timer_task_runs),
         scratch_test(options_and_releases_change_the_sizes),
-        scratch_test(another_target_must_give_its_sizes),
+        scratch_test(a_size_that_is_given_beats_the_layout),
         scratch_test(cmsis_counts_a_stack_in_bytes),
         scratch_test(a_cubemx_project_runs_unedited),
         scratch_test(the_heap_size_is_read_however_it_is_spelt),

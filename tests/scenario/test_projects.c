@@ -30,7 +30,7 @@ static void start_up_code_needs_what_the_real_kernel_needs(void **state) {
         {"other_file/main.c other_file/pump.c", "2464 null false"},
         {"other_file/main.c", "632 null false"},
         {"other_file/main.c", "pump_setup, which is not defined at main.c:2"},
-        {"header/main.c", "168 168 true"},
+        {"header/main.c", "176 176 true"},
         {"old_sem.c", "96 96 true"},
         {"linkage.cpp", "1144 null false"},
         {"guard_error.c", "680 null false"},
@@ -124,7 +124,7 @@ static void cpp_is_refused_with_a_way_out(void **state) {
         assert_refused(lines[i],
                        "is C++, and a scenario is C; give heapreel the firmware's ELF file");
     assert_does("int *new = malloc(4), class = 1; void delete(int *p) { free(p); } delete(new);",
-                "new=4 -new");
+                "new=4 -p");
     assert_does("extern \"C\" void f(void) { p = malloc(1); }\nextern \"C\"\n{\nvoid g(void) { "
                 "f(); }\n}\ng();",
                 "p=1");
@@ -140,8 +140,8 @@ static void only_known_functions_are_taken_to_leave_the_heap_alone(void **state)
             "HAL_Init(); __HAL_RCC_X(); LL_x(); __WFI(); NVIC_EnableIRQ(1); sqrtf(2); fopen(\"a\", "
             "\"r\");");
     assert_string_equal(fit_of(program, ""),
-                        "160 null false\nbeep, which is not defined at main.c:1\n");
-    assert_string_equal(fit_of(program, "-D 'beep(...)=0'"), "160 160 true\n");
+                        "152 null false\nbeep, which is not defined at main.c:1\n");
+    assert_string_equal(fit_of(program, "-D 'beep(...)=0'"), "152 152 true\n");
 }
 
 static void a_heap_call_that_could_still_run_is_not_seen(void **state) {
@@ -160,14 +160,14 @@ static void a_heap_call_that_could_still_run_is_not_seen(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *answer = fit_of(format_phrase("%s\n" MAIN(""), cases[i][0]).text, "");
-        assert_contains(answer, "160 null false");
+        assert_contains(answer, "152 null false");
         assert_contains(answer, cases[i][1]);
     }
     assert_string_equal(
         fit_of("void unused(void) { pvPortMalloc(1); }\n"
                "void t(void *a) { for (;;) vTaskDelay(1); vTaskDelete(NULL); }\n" MAIN(""),
                ""),
-        "160 160 true\n");
+        "152 152 true\n");
 }
 
 static void a_size_is_safe_only_if_the_tasks_have_settled(void **state) {
@@ -187,9 +187,9 @@ static void an_if_on_a_missing_headers_macro_counts_only_where_heap_calls_differ
     const char *answer = fit_of(program, "");
     assert_contains(answer, "null false\nthe other side of an #if on CHANNELS");
     assert_null(strstr(answer, "DEBUG"));
-    assert_string_equal(fit_of(program, "-U CHANNELS"), "32 32 true\n");
+    assert_string_equal(fit_of(program, "-U CHANNELS"), "24 24 true\n");
     write_file("board.h", "");
-    assert_string_equal(fit_of(program, ""), "32 32 true\n");
+    assert_string_equal(fit_of(program, ""), "24 24 true\n");
 }
 
 static void debug_information_gives_the_sizes(void **state) {

@@ -113,7 +113,7 @@ static void cmsis_flags_timers_and_mutexes_give_their_statuses(void **state) {
                  "  osMutexAcquire(m, 0); SHOW(osMutexAcquire(m, 0));\n"
                  "  SHOW(osSemaphoreAcquire(osSemaphoreNew(1, 0, NULL), 0)); osThreadExit(); }\n"
                  "h = osThreadNew(t, NULL, NULL); osKernelStart();",
-                 "t@9:3 t@10:1 t@10:0 t@10:-3");
+                 "h@9:3 h@10:1 h@10:0 h@10:-3");
     assert_string_equal(
         shown("void t(void const *a) { osEvent e = osSignalWait(4, 100); SHOW(e.status); "
               "SHOW(e.value.signals);\n"
@@ -159,7 +159,7 @@ static void statements_after_the_start_can_wake_a_task(void **state) {
         "} }\n"
         "q = xQueueCreate(1, 4); xTaskCreate(t, \"t\", 8, NULL, 1, NULL); vTaskStartScheduler();\n"
         "p = pvPortMalloc(5); xQueueSend(q, &p, 0); r = pvPortMalloc(6);",
-        "q=84 t stack=32 t TCB=92 p=5 -p r=6");
+        "q=84 t stack=32 t TCB=92 p=5 -m r=6");
 }
 
 static void the_first_task_deleted_before_the_start_waited_for_idle_until_11_1(void **state) {

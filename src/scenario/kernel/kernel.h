@@ -279,6 +279,7 @@ void object_delete(KernelState *kernel, KernelObject *object, Role role);
 void object_free_part(KernelState *kernel, KernelObject *object, size_t part, Role role);
 /* NULL unless the handle is that of an object of this kind. */
 void *object_find(KernelState *kernel, Value handle, KernelKind kind);
+TextId object_label(KernelState *kernel, const KernelObject *object); /* Its name, or its word. */
 void object_rename(KernelState *kernel, KernelObject *object, TextId name);
 Value object_name(KernelCall *call); /* A service. */
 void object_destroy(KernelObject *object);

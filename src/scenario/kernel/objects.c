@@ -37,9 +37,13 @@ void *object_begin(KernelState *kernel, KernelKind kind, size_t size_bytes, Text
     return object;
 }
 
+TextId object_label(KernelState *kernel, const KernelObject *object) {
+    return object->name ? object->name : kernel_text(kernel, object->word);
+}
+
 static void label(KernelState *kernel, const KernelObject *object, const char *suffix, Call *call) {
     const Script *script = kernel->machine->program->script;
-    call->owner = object->name ? object->name : kernel_text(kernel, object->word);
+    call->owner = object_label(kernel, object);
     call->name =
         kernel_text(kernel, format_phrase("%s%s", script_text(script, call->owner), suffix).text);
 }

@@ -186,8 +186,8 @@ static ThreadHabits task_habits(KernelState *kernel, const KernelTask *task) {
     return habits;
 }
 
-static const char *task_name(const KernelState *kernel, const KernelTask *task) {
-    return script_text(kernel->machine->program->script, task->object.name);
+static const char *task_name(KernelState *kernel, const KernelTask *task) {
+    return script_text(kernel->machine->program->script, object_label(kernel, &task->object));
 }
 
 static uint32_t task_offset(const KernelTask *task) {
@@ -214,7 +214,7 @@ static void set_busy_aside(KernelState *kernel, KernelTask *task) {
 
 static void stamp(KernelState *kernel, const KernelTask *task) {
     kernel->machine->tick = kernel->started ? (double)kernel->now : NAN;
-    kernel->machine->task = task ? task->object.name : 0;
+    kernel->machine->task = task ? object_label(kernel, &task->object) : 0;
 }
 
 static Symbol hook_named(Program *program, const char *name, const char *option) {

@@ -41,10 +41,8 @@ static void admit(KernelState *kernel, KernelTask *task, Value handle, uint64_t 
 KernelTask *task_create(KernelState *kernel, const TaskRecipe *recipe) {
     Machine *machine = kernel->machine;
     Symbol function = machine_function(machine, recipe->function);
-    TextId name = recipe->name ? recipe->name
-                  : function   ? intern_symbol(machine->program, function)
-                               : kernel_text(kernel, "task");
-    KernelTask *task = begin_task(kernel, name);
+    KernelTask *task = begin_task(kernel, recipe->name);
+    task->object.word = function ? spelling(machine->program, function) : task->object.word;
     task->function = function;
     symbol_at(machine->program, function)->uses |= USE_SCHEDULED;
     task->argument = recipe->argument;

@@ -170,6 +170,7 @@ void names_follow(Program *program, size_t first) {
             if (info->twin && !is_member)
                 info = symbol_at(program, token->symbol = info->twin);
             info->uses |= use;
+            source->looked_too_short |= use == USE_CALLED && (info->uses & USE_TAKEN_AS_UNCALLED);
             if (keeps_apart && !info->type && declares_private(scope, next))
                 arrput(scope->privates, token->symbol);
         }
@@ -231,6 +232,8 @@ bool source_calls(Program *program, Symbol function, bool looks_ahead) {
     bool has_more = looks_ahead && program->scenario.ahead.length;
     if (has_more)
         source_look_ahead(program);
-    return function &&
-           (symbol_at(program, function)->uses & (USE_CALLED | (has_more ? USE_CALLED_AHEAD : 0)));
+    SymbolInfo *info = symbol_at(program, function);
+    bool calls = function && (info->uses & (USE_CALLED | (has_more ? USE_CALLED_AHEAD : 0)));
+    info->uses |= looks_ahead && !calls ? USE_TAKEN_AS_UNCALLED : 0;
+    return calls;
 }

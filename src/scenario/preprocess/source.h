@@ -80,6 +80,7 @@ typedef struct {
     bool linkage_may_open, in_enum;
     Slice ahead; /* What has come, and has not been added yet. The reader keeps it up to date. */
     bool looked_ahead, looked_at_inputs;
+    bool looked_too_short; /* A call has come that source_calls had said there was not. */
 } Source;
 
 void source_init(Source *source, Program *program, const char *file, MacroOrigin origin);

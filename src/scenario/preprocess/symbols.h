@@ -52,13 +52,14 @@ typedef enum {
 } SymbolKind;
 
 enum {
-    USE_WRITTEN = 1,      /* Anywhere in the text that has come. */
-    USE_FOLLOWED = 2,     /* By predefine_follow. */
-    USE_CALLED = 4,       /* In code that has been read, whether or not that runs. */
-    USE_CALLED_AHEAD = 8, /* In text that has come, and is not yet read. */
-    USE_NAMED = 16,       /* Other than in a call. */
-    USE_SCHEDULED = 32,   /* As a task's function or a timer's callback. */
-    USE_MISSED = 64,      /* Called, and not defined. */
+    USE_WRITTEN = 1,             /* Anywhere in the text that has come. */
+    USE_FOLLOWED = 2,            /* By predefine_follow. */
+    USE_CALLED = 4,              /* In code that has been read, whether or not that runs. */
+    USE_CALLED_AHEAD = 8,        /* In text that has come, and is not yet read. */
+    USE_NAMED = 16,              /* Other than in a call. */
+    USE_SCHEDULED = 32,          /* As a task's function or a timer's callback. */
+    USE_MISSED = 64,             /* Called, and not defined. */
+    USE_TAKEN_AS_UNCALLED = 128, /* The run rests on there being no call further on. */
 };
 
 typedef struct {

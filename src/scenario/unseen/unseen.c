@@ -158,14 +158,17 @@ static bool order_matters(const Script *script) {
     return has_freed;
 }
 
-/* Each allocation that can still be reached takes part in the cycle, and so in no slower one. */
+/* The cycle fills the second half of the run, and each allocation that can still be reached takes
+ * part in it, and so in no slower one. */
 static bool is_steady(const KernelState *kernel, const ReachedCall *calls, CallCycle cycle) {
     double since = (double)kernel->now - 2 * cycle.ticks;
     for_each (call, calls)
         if (is_heap_call(call) && !only_frees(call->builtin) && call->has_run &&
             !(call->last_tick >= since))
             return false;
-    return cycle.length && cycle.ticks > 0 && kernel->lowest_tick < since;
+    const Call *made = kernel->machine->program->script->calls;
+    return cycle.length && cycle.ticks > 0 &&
+           MAX(kernel->lowest_tick, made[cycle.first].time) <= (double)kernel->now / 2;
 }
 
 /* A free that never ran in a task that goes round and round only handles a failure. */
@@ -257,11 +260,20 @@ static void report_functions(Program *program, const Symbol *uncalled) {
     arrfree(undefined);
 }
 
-/* Calls before the scheduler's start are made by main, at tick 0. */
+/* Calls before the scheduler's start are made by main, at tick 0. That is worth saying only where
+ * tasks call the heap or delete themselves. */
 static void stamp_start(Script *script) {
     TextId main_name = script_intern(script, "main", strlen("main"));
+    bool tasks_call = false;
+    for_each (call, script->calls)
+        tasks_call |=
+            call->task && call->task != main_name &&
+            (call->role != ROLE_DEFERRED || script->calls[call->target].role == ROLE_STACK);
     for_each (call, script->calls) {
-        if (isnan(call->time)) {
+        if (!tasks_call) {
+            call->time = call->time > 0 ? call->time : NAN;
+            call->task = 0;
+        } else if (isnan(call->time)) {
             call->time = 0;
             call->task = main_name;
         }
