@@ -30,7 +30,7 @@ static void start_up_code_needs_what_the_real_kernel_needs(void **state) {
         {"other_file/main.c other_file/pump.c", "2464 null false"},
         {"other_file/main.c", "632 null false"},
         {"other_file/main.c", "pump_setup, which is not defined at main.c:2"},
-        {"header/main.c", "176 176 true"},
+        {"header/main.c", "168 168 true"},
         {"old_sem.c", "96 96 true"},
         {"linkage.cpp", "1144 null false"},
         {"guard_error.c", "680 null false"},

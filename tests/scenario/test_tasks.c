@@ -175,9 +175,10 @@ static void the_first_task_deleted_before_the_start_waited_for_idle_until_11_1(v
 
 static void a_queue_holds_a_pointer_until_it_is_received(void **state) {
     (void)state;
-    assert_does("q = xQueueCreate(2, 4); p = pvPortMalloc(5); xQueueSend(q, &p, 0); p = NULL;\n"
-                "a = pvPortMalloc(1); xQueueReceive(q, &p, 0); p = NULL; b = pvPortMalloc(2);",
-                "q=88 p=5 a=1 b=2 !p");
+    assert_does(
+        "q = xQueueCreate(2, 4); void *p = pvPortMalloc(5); xQueueSend(q, &p, 0); p = NULL;\n"
+        "a = pvPortMalloc(1); xQueueReceive(q, &p, 0); p = NULL; b = pvPortMalloc(2);",
+        "q=88 p=5 a=1 b=2 !p");
 }
 
 static void a_task_that_spins_is_set_aside_and_starves_idle(void **state) {

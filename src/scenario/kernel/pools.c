@@ -25,7 +25,9 @@ static KernelPool *begin_pool(KernelCall *call, TextId name, uint64_t length, ui
 
 static Value allocate_part(KernelCall *call, KernelPool *pool, const char *suffix,
                            uint64_t size_bytes) {
-    return object_allocate(call->kernel, &pool->object, suffix, (Call){.size_bytes = size_bytes});
+    return object_allocate(
+        call->kernel, &pool->object, suffix,
+        (Call){.size_bytes = size_bytes, .role = *suffix ? ROLE_PLAIN : ROLE_CONTROL});
 }
 
 static Value finish_pool(KernelCall *call, KernelPool *pool, Value handle) {

@@ -32,7 +32,7 @@ Value timer_create(KernelCall *call, const TimerRecipe *recipe) {
     KernelState *kernel = call->kernel;
     uint32_t offset = call->invocation.node->start;
     KernelTimer *timer = object_begin(kernel, KIND_TIMER, sizeof *timer, recipe->name);
-    Call pair = {.size_bytes = 2ULL * pointer_bytes(call->program)};
+    Call pair = {.size_bytes = 2ULL * pointer_bytes(call->program), .role = ROLE_CONTROL};
     Value handle = {0};
     if (recipe->has_callback_block)
         handle = object_allocate(kernel, &timer->object, " callback", pair);

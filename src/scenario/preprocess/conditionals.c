@@ -15,8 +15,8 @@ typedef struct {
     enum { UNSEEN_UNDECIDED, UNSEEN_UNDEFINED, UNSEEN_DEFINED } as;
     uint64_t number; /* Where they are defined. */
     bool only_first;
-    Symbol first;
-    char *defines; /* stb_ds: what that amounts to, as lines for -D. */
+    Symbol first, undefined; /* The first that is unseen, and the first that has no macro. */
+    char *defines;           /* stb_ds: what that amounts to, as lines for -D. */
 } Assumption;
 
 static Symbol undecided(Program *program, Symbol name) {
@@ -34,7 +34,9 @@ static Symbol numeral(Program *program, uint64_t number) {
 static bool may_be_unseen(Program *program, Symbol name) {
     const Source *source = program->source;
     const char *text = spelling(program, name);
-    bool sees_all = !arrlen(source->missing) || (program->script->config_text && options_own(text));
+    bool is_compilers = strncmp(text, "__", 2) == 0 && strcmp(text + strlen(text) - 2, "__") == 0;
+    bool sees_all = !arrlen(source->missing) || is_compilers ||
+                    (program->script->config_text && options_own(text));
     if (symbol_at(program, name)->macro || (source->origin != MACRO_CONFIG && sees_all))
         return false;
     for (size_t i = 0; i < COUNT_OF(never_defined); i++)
@@ -49,6 +51,8 @@ static Symbol assume(Program *program, Assumption *assumption, Symbol name, bool
     /* The kernel's options belong in the config itself. */
     bool is_option =
         program->source->origin == MACRO_CONFIG && options_own(spelling(program, name));
+    if (!assumption->undefined && !symbol_at(program, name)->macro)
+        assumption->undefined = name;
     if (!may_be_unseen(program, name) || (asks_defined && is_option))
         return numeral(program, 0);
     assumption->first = assumption->first ? assumption->first : name;
@@ -221,6 +225,9 @@ static void enter_branch(Program *program, const Token *tokens, size_t count) {
     conditional->skipped = value_is_null(value);
     conditional->settled |= value_is_known(value) && value.bits;
     conditional->guard = S_NONE;
+    /* A vendor's header checks for what the compiler's command line should have defined. */
+    if (!conditional->assumed && source_is_in_header(source) && !guard_of(program, tokens, count))
+        conditional->assumed = assumption.undefined;
     if (!value_is_known(value) && !conditional->doubt) {
         Symbol cause = value_cause(value);
         bool named = symbol_at(program, cause)->kind == SYMBOL_UNDECIDED;

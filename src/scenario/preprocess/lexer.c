@@ -5,6 +5,7 @@
 
 /* Past Unicode: what `look` gives for a byte that is no character, and at the end of the text. */
 enum { BAD_BYTE = 0x110000, TEXT_END };
+enum { MAX_SPLICED_BYTES = 64 << 10 }; /* Of a string that goes on over several lines. */
 
 typedef struct {
     Lexer *lexer;
@@ -123,12 +124,19 @@ static Symbol scan_quoted(Scan *scan, uint32_t quote, Token *token) {
         /* Skipping the line's rest keeps a line of lone quotes from being searched over and over.
          */
         const char *newline = memchr(scan->at, '\n', (size_t)(scan->end - scan->at));
-        scan->at = newline ? newline : scan->end;
+        if (scan->end - scan->at >= 2 && scan->end - scan->at < MAX_SPLICED_BYTES &&
+            memcmp(scan->end - 2, "\\\n", 2) == 0)
+            scan->lexer->spliced = scan->lexer->open_quote = true;
+        scan->at = newline && !scan->lexer->open_quote ? newline : scan->end;
         return intern_spelling(scan, SYMBOL_STRAY);
     }
     for (const char *at = scan->at; at < closing && !bad_byte; at = scan->next)
-        bad_byte = look_at(scan, at) == BAD_BYTE ? at : NULL;
-    text_append(&scan->lexer->spelling, scan->at, (size_t)(closing - scan->at));
+        bad_byte = look_at(scan, at) == BAD_BYTE && !scan->lexer->takes_any_bytes ? at : NULL;
+    for (const char *at = scan->at, *end = at; end < closing; at = end + 2) {
+        end = memmem(at, (size_t)(closing - at), "\\\n", 2);
+        end = end ? end : closing;
+        text_append(&scan->lexer->spelling, at, (size_t)(end - at));
+    }
     take(scan, look_at(scan, closing));
     if (!bad_byte)
         return intern_spelling(scan, quote == '"' ? SYMBOL_STRING : SYMBOL_CHARACTER);
@@ -205,7 +213,7 @@ static bool skip_splice(Scan *scan) {
 
 void lexer_scan(Lexer *lexer, const char *text, uint32_t start, uint32_t end, Token **tokens) {
     Scan scan = {lexer, text, text + start, text + end};
-    lexer->spliced = false;
+    lexer->spliced = lexer->open_quote = false;
     if (lexer->in_comment)
         skip_past(&scan, "*/", &lexer->in_comment);
     while (scan.at < scan.end) {

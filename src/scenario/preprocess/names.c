@@ -157,8 +157,8 @@ static bool declares_private(const SourceScope *scope, Symbol next) {
 void names_follow(Program *program, size_t first) {
     Source *source = &program->scenario;
     SourceScope *scope = &source->scope;
-    bool keeps_apart = source->inputs_read < arrlenu(source->inputs) &&
-                       arrlenu(source->included) == (source->inputs_read > 0);
+    bool keeps_apart =
+        source->inputs_read < arrlenu(source->inputs) && !source_is_in_header(source);
     for (size_t i = first; i < arrlenu(source->tokens); i++) {
         Token *token = &source->tokens[i];
         SymbolInfo *info = symbol_at(program, token->symbol);
@@ -189,12 +189,7 @@ void names_end_input(Program *program) {
         Symbol twin = symbols_add_twin(&program->symbols, first);
         symbol_at(program, first)->twin = twin;
     }
-    for_each (name, source->own_macros) {
-        const Macro *macro = symbol_at(program, *name)->macro;
-        if (macro && macro->origin == MACRO_PLAIN && !options_own(spelling(program, *name)))
-            macro_forget(program, *name);
-    }
-    arrclear(source->own_macros);
+    source_forget_own_macros(program);
     arrfree(source->scope.privates);
     source->scope = (SourceScope){0};
 }

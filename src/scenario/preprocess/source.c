@@ -46,20 +46,37 @@ static MacroOrigin origin_for(Program *program, Symbol name) {
     return origin == MACRO_CONFIG && !options_own(spelling(program, name)) ? MACRO_PLAIN : origin;
 }
 
+/* Whether the macro goes when this text ends. That of an input is its own. Of a config's headers
+ * only the macros are taken, so a scenario must be able to include them again. */
+static bool is_own_macro(const Source *source, const Token *name, size_t count, bool in_doubt) {
+    if (source->origin != MACRO_CONFIG)
+        return !source_is_in_header(source);
+    if (!arrlen(source->included) || !arrlen(source->conditionals))
+        return false;
+    const Conditional *guard = &arrlast(source->conditionals);
+    return guard->guard == name->symbol
+               ? arrlenu(source->conditionals) ==
+                         arrlast(source->included).outer_conditionals + 1 &&
+                     count <= 2
+               : in_doubt;
+}
+
 static void define(Program *program, const Token *tokens, size_t count) {
     if (!has_name(program, tokens, count))
         return;
     Source *source = program->source;
-    bool is_guard = count == 2 && arrlen(source->conditionals) &&
-                    arrlast(source->conditionals).guard == tokens[1].symbol;
-    Symbol name = tokens[1].symbol, doubt = conditional_doubt(source, name);
-    if (source->origin == MACRO_CONFIG ? is_guard && arrlen(source->included)
-                                       : arrlenu(source->included) == (source->inputs_read > 0))
+    Symbol name = tokens[1].symbol;
+    bool in_doubt = false;
+    for_each (conditional, source->conditionals)
+        in_doubt |= conditional->doubt != S_NONE;
+    if (is_own_macro(source, tokens + 1, count - 1, in_doubt) &&
+        !options_own(spelling(program, name)))
         arrput(source->own_macros, name);
-    if (program->source->origin == MACRO_CONFIG || program->source == &program->scenario)
+    Symbol doubt = conditional_doubt(source, name);
+    if (source->origin == MACRO_CONFIG || source == &program->scenario)
         options_compare(program, tokens + 1, count - 1);
     macro_define(program, tokens + 1, count - 1, origin_for(program, name), doubt);
-    if (program->source == &program->scenario && is_spelt(program, name, HEAP_SIZE_OPTION))
+    if (source == &program->scenario && is_spelt(program, name, HEAP_SIZE_OPTION))
         options_follow_heap_size(program);
 }
 
@@ -74,14 +91,17 @@ static void stop_on_error(Program *program, const Token *tokens, size_t count) {
         return;
     arrclear(program->scratch);
     tokens_quote(program->source->text, tokens, count, &program->scratch);
-    Symbol assumed = conditional_assumption(program->source);
-    if (assumed)
-        script_note(program->script,
-                    "%s may be defined in a missing header, so this is passed over (%s): #%s",
-                    spelling(program, assumed), source_where(program, tokens->start).text,
-                    program->scratch);
-    else
+    Source *source = program->source;
+    Symbol assumed = conditional_assumption(source);
+    if (!assumed) {
         fail(program, tokens->start, "#%s", program->scratch);
+        return;
+    }
+    script_note(program->script, "%s may be defined out of sight, so this is passed over (%s): #%s",
+                spelling(program, assumed), source_where(program, tokens->start).text,
+                program->scratch);
+    if (!arrlen(source->missing)) /* Such as the one that it would have chosen. */
+        arrput(source->missing, script_intern(program->script, source->file, strlen(source->file)));
 }
 
 static void follow_pragma(Program *program, const Token *tokens, size_t count) {
@@ -195,10 +215,19 @@ void source_add_line(Program *program, const char *line, size_t length) {
     }
     text_append(&source->text, line, length);
     lexer->line++;
-    if (arrlast(source->stretches).file != source->file || lexer->line == 1)
+    if (arrlast(source->stretches).file != source->file || lexer->line == 1) {
         arrput(source->stretches, ((SourceStretch){start, lexer->line, source->file}));
+        /* A compiler copies a string's bytes, and such a file has no captions to garble. */
+        const char *ending = strrchr(source->file, '.');
+        lexer->takes_any_bytes = ending && (strcmp(ending, ".c") == 0 || strcmp(ending, ".h") == 0);
+    }
     if (!arrlen(source->line))
         lexer->flags = TOKEN_FIRST | TOKEN_SPACED;
+    if (lexer->open_quote && arrlen(source->line)) {
+        Token quote = arrpop(source->line);
+        start = quote.start;
+        lexer->flags = quote.flags;
+    }
     lexer_scan(lexer, source->text, start, (uint32_t)arrlenu(source->text), &source->line);
     if (arrlen(source->line) + arrlen(source->held) + arrlen(source->tokens) > MAX_STATEMENT_TOKENS)
         fail(program, start, "this statement is longer than the limit of %s tokens",
@@ -248,6 +277,15 @@ bool source_add_included_line(Program *program) {
     return true;
 }
 
+void source_forget_own_macros(Program *program) {
+    for_each (name, program->source->own_macros) {
+        const Macro *macro = symbol_at(program, *name)->macro;
+        if (macro && macro->origin == MACRO_PLAIN)
+            macro_forget(program, *name);
+    }
+    arrclear(program->source->own_macros);
+}
+
 void source_include_text(Program *program, const char *file, MacroOrigin origin, const char *text,
                          void (*inspect)(Program *program)) {
     Source source, *outer = program->source;
@@ -264,9 +302,7 @@ void source_include_text(Program *program, const char *file, MacroOrigin origin,
     source_finish(program);
     if (inspect && program_runs(program))
         inspect(program);
-    /* Only their macros were taken, so the scenario must be able to include those headers again. */
-    for (ptrdiff_t i = 0; origin == MACRO_CONFIG && i < arrlen(source.own_macros); i++)
-        macro_forget(program, source.own_macros[i]);
+    source_forget_own_macros(program);
     source_destroy(&source);
     program->source = outer;
 }

@@ -9,6 +9,7 @@
  * every macro that is defined under it. */
 #pragma once
 
+#include "base/arrays.h"
 #include "base/text/regex.h"
 #include "scenario/preprocess/macros.h"
 #include "scenario/preprocess/predefined.h"
@@ -86,12 +87,17 @@ typedef struct {
 void source_init(Source *source, Program *program, const char *file, MacroOrigin origin);
 void source_destroy(Source *source);
 
+static inline bool source_is_in_header(const Source *source) {
+    return arrlenu(source->included) > (source->inputs_read > 0);
+}
+
 /* These work on program->source. A line ends in \n. */
 void source_add_line(Program *program, const char *line, size_t length);
 /* Adds the next line of an included file. False if none is open. */
 bool source_add_included_line(Program *program);
 /* Ends the file that is being read. */
 void source_finish(Program *program);
+void source_forget_own_macros(Program *program);
 
 /* Takes the macros from a text of whole lines that is not the scenario. Then, unless it is NULL,
  * `inspect` runs while errors still point into that text. */

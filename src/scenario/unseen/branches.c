@@ -5,7 +5,7 @@
 
 #define TRIAL_MACRO "__HEAPREEL_TRIAL__"
 /* All further readings together take at most so much, in bytes of text and in calls. */
-enum { MAX_TRIED_BYTES = 32 << 20, BYTES_PER_CALL = 32, MAX_TRIALS = 200 };
+enum { MAX_TRIED_BYTES = 8 << 20, BYTES_PER_CALL = 32, MAX_TRIALS = 200 };
 
 static void define_all(Settings *settings, const char *lines) {
     Error ignored;
