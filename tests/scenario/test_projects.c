@@ -35,6 +35,8 @@ static void start_up_code_needs_what_the_real_kernel_needs(void **state) {
         {"linkage.cpp", "1144 null false"},
         {"guard_error.c", "680 null false"},
         {"if_header_macro.c", "an #if on USE_TLS"},
+        {"../../tasks/starved_spawner.c", "null null"},
+        {"../../tasks/cmsis2_messages.c", " true"},
         {"empty_main.c", "null null false\nMX_FREERTOS_Init, which is not defined"},
         {"esp_bytes.c", "ESP-IDF's own allocator"},
     };
@@ -175,7 +177,8 @@ static void a_size_is_safe_only_if_the_tasks_have_settled(void **state) {
     const char *program = "void t(void *a) { for (int i = 0;; i++) { void *p = pvPortMalloc(8);\n"
                           "  vTaskDelay(100); if (i % 40 || !LEAKS) vPortFree(p); } }\n" MAIN("");
     assert_string_equal(fit_of(program, "-D LEAKS=0"), "176 176 true\n");
-    assert_contains(fit_of(program, "-D LEAKS=1"), " null true\n");
+    assert_contains(fit_of(program, "-D LEAKS=1"),
+                    "null false\ncalls of pvPortMalloc after tick 5,000");
 }
 
 static void an_if_on_a_missing_headers_macro_counts_only_where_heap_calls_differ(void **state) {

@@ -169,7 +169,8 @@ struct KernelState {
     KernelTask *idle, *daemon;
     KernelTask director; /* Stands for the scenario's own statements. */
     size_t task_count;
-    bool was_busy; /* A task has been stopped for that. */
+    uint32_t allocates_after_start; /* The offset of the director's first such call; else 0. */
+    bool was_busy;                  /* A task has been stopped for that. */
     bool switch_due, in_hook, idle_starved;
     unsigned critical_depth, suspend_depth;
     Symbol idle_function; /* Its hook, or S_NONE. */

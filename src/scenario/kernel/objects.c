@@ -89,6 +89,9 @@ Value object_allocate_record(KernelState *kernel, KernelObject *object, KernelRe
             kernel_doubt(kernel, offset, false, "%s; give --tcb-size, or the ELF file as --map",
                          doubt);
     }
+    if (kernel->started && !kernel->running && !kernel->allocates_after_start &&
+        !program->headers.esp_idf && scheduler_caller(kernel) == &kernel->director)
+        kernel->allocates_after_start = offset;
     uint64_t size_bytes = kernel_record_bytes(kernel, record, offset) + storage_bytes;
     if (!program_runs(program))
         return value_integer(0);

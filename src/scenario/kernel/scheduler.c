@@ -5,10 +5,11 @@
 #include <math.h>
 
 enum {
-    SLICE_TURNS = 2000,  /* Of loops and calls. For a busy task, a tick lasts this long. */
-    SWITCH_TURNS = 20,   /* What a run counts as, if it ends sooner. */
-    BUSY_TURNS = 200000, /* Without waiting for time to pass. */
-    BUSY_CALLS = 10000,  /* Of the heap, likewise, in an endless loop. */
+    SLICE_TURNS = 2000,     /* Of loops and calls. For a busy task, a tick lasts this long. */
+    SWITCH_TURNS = 20,      /* What a run counts as, if it ends sooner. */
+    BUSY_TURNS = 200000,    /* Without waiting for time to pass. */
+    BUSY_CALLS = 10000,     /* Of the heap, likewise, in an endless loop. */
+    HOARDED_CALLS = 200000, /* Likewise in any loop, while the heap only fills. */
     MAX_SLICES = 20000,
     SLICES_BETWEEN_LOOKS = 256,
 };
@@ -323,6 +324,14 @@ static void charge(KernelState *kernel, KernelTask *task, Stop stop, const RunGo
     kernel->slice_count += stop == STOP_BUDGET;
     if (task->state != TASK_READY && task->state != TASK_BLOCKED)
         return;
+    if (task->busy_calls > HOARDED_CALLS && kernel->machine->program->script->settings.is_for_fit &&
+        kernel->lowest_tick + 1 >= (double)kernel->now) {
+        machine_defeat_fit(
+            kernel->machine,
+            "task %s allocates until a request fails, so its calls change with the heap's size.",
+            task_name(kernel, task));
+        return;
+    }
     bool churns = task->busy_calls > BUSY_CALLS && thread_in_endless_loop(task->thread) &&
                   (task->state == TASK_READY || task->busy_turns >= BUSY_TURNS);
     if (task->busy_turns < BUSY_TURNS && !churns)

@@ -86,6 +86,8 @@ bool machine_need(Machine *machine, Value value, const Node *node, const char *w
 Value machine_fail(Machine *machine, const Node *node, const char *format, ...) PRINTF_LIKE(3);
 /* What becomes of a BUILTIN_KERNEL function that is not run. */
 Value builtin_skip(Machine *machine, const Invocation *call);
+/* Says why `fit` can give no figure, and ends the panel. */
+void machine_defeat_fit(Machine *machine, const char *format, ...) PRINTF_LIKE(2);
 /* Ends the panel as a failed assert does: a fault after a failed request, and else a note. */
 void machine_assert_failed(Machine *machine, const char *what);
 

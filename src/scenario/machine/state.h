@@ -251,8 +251,7 @@ TextId statement_text(Program *program, Node *statement);
 bool machine_runs(Machine *machine);
 /* Runs until the thread stops or has only `depth` frames. */
 void machine_run_above(Machine *machine, size_t depth);
-/* Says why `fit` can give no figure, and ends the panel. */
-void machine_defeat_fit(Machine *machine, const char *format, ...) PRINTF_LIKE(2);
+
 void machine_exit(Machine *machine);
 
 /* In interpret.c. */

@@ -232,6 +232,6 @@ void parse_initialiser(Parser *parser, Node *definition) {
     Initialising state = {parser, &definition->first};
     int64_t length = 0;
     fill(&state, build_variable(program, definition, variable), is_open ? &length : NULL);
-    if (is_open && !type->unknown)
+    if (is_open && !type->unknown && parsing(parser))
         type->length = length;
 }

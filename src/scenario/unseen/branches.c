@@ -16,8 +16,8 @@ static void define_all(Settings *settings, const char *lines) {
     }
 }
 
-static bool has_gap(const Script *script, const TracedGap *gaps, const char *what) {
-    for_each (gap, gaps)
+static bool has_gap(const Script *script, const char *what) {
+    for_each (gap, script->account.unseen)
         if (strcmp(script_text(script, gap->what), what) == 0)
             return true;
     return false;
@@ -33,9 +33,9 @@ static bool sees_the_same(const Script *script, const Script *other) {
             return false;
     }
     for_each (gap, other->account.unseen)
-        if (!has_gap(script, script->account.unseen, script_text(other, gap->what)))
+        if (!has_gap(script, script_text(other, gap->what)))
             return false;
-    return arrlen(script->account.repeats) || !arrlen(other->account.repeats);
+    return true;
 }
 
 /* A side that ends in an #error is not one that the firmware is built with. */

@@ -14,16 +14,17 @@ static const char *const handler_words[] = {"handler", "callback", "irq", "isr",
 /* These end the firmware, or are hooks that have been run if they are enabled. */
 static const char *const exempt_words[] = {"vApplication", "Fault_Handler", "Error_Handler"};
 
-static void add_gap(Program *program, TracedGap **gaps, uint32_t offset, const char *what) {
+void unseen_add(Program *program, const char *what, uint32_t offset) {
     Script *script = program->script;
     TracedGap gap = {script_intern(script, what, strlen(what))};
-    for_each (other, *gaps)
+    for_each (other, script->account.unseen)
         if (other->what == gap.what)
             return;
+    if (arrlen(script->account.unseen) == MAX_GAPS)
+        return;
     Phrase where = source_where(program, offset);
     gap.where = script_intern(script, where.text, strlen(where.text));
-    if (arrlen(*gaps) < MAX_GAPS)
-        arrput(*gaps, gap);
+    arrput(script->account.unseen, gap);
 }
 
 void unseen_describe(Program *program, uint32_t offset, const char *format, ...) {
@@ -33,10 +34,6 @@ void unseen_describe(Program *program, uint32_t offset, const char *format, ...)
     vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
     unseen_add(program, what, offset);
-}
-
-void unseen_add(Program *program, const char *what, uint32_t offset) {
-    add_gap(program, &program->script->account.unseen, offset, what);
 }
 
 static void miss_function(Program *program, Symbol name, uint32_t offset) {
@@ -190,15 +187,15 @@ static void report_tasks(Program *program, KernelState *kernel, CallCycle cycle,
                             all[i].builtin->name, all[i].line);
     const ReachedCall *again = find_allocation(goes_on ? all : active);
     if (again && again->has_run && !is_steady(kernel, goes_on ? all : active, cycle))
-        add_gap(program, &program->script->account.repeats, again->offset,
-                format_phrase("calls of %s after tick %s, where the run ended",
-                              again->builtin->name, format_count(kernel->now).text)
-                    .text);
+        unseen_describe(
+            program, again->offset,
+            "calls of %s after tick %s, where the run ended before the tasks had settled",
+            again->builtin->name, format_count(kernel->now).text);
     again = find_allocation(all);
     if (again && again->has_run && may_be_woken)
-        add_gap(
-            program, &program->script->account.repeats, again->offset,
-            format_phrase("calls of %s, once a handler wakes the task", again->builtin->name).text);
+        unseen_describe(program, again->offset,
+                        "further calls of %s, once a handler that nothing calls wakes the task",
+                        again->builtin->name);
     arrfree(all);
     arrfree(active);
     arrfree(waiting);
@@ -280,6 +277,15 @@ static void stamp_start(Script *script) {
     }
 }
 
+/* They are the way to direct a scenario by hand, but in firmware they are a slip. */
+static void note_calls_after_start(Program *program, const KernelState *kernel) {
+    if (kernel->allocates_after_start && !is_lesson(program->script))
+        script_note(program->script,
+                    "objects are made after the scheduler's start has returned (%s), which it "
+                    "never does on a chip",
+                    source_where(program, kernel->allocates_after_start).text);
+}
+
 void unseen_report(Program *program, Machine *const *machines, size_t count) {
     Script *script = program->script;
     Symbol *uncalled = NULL;
@@ -297,6 +303,7 @@ void unseen_report(Program *program, Machine *const *machines, size_t count) {
         for_each (doubt, kernel->doubts)
             if (has_order || !doubt->only_order)
                 unseen_describe(program, doubt->offset, "%s", script_text(script, doubt->what));
+        note_calls_after_start(program, kernel);
         report_bodies(program, kernel);
         report_tasks(program, kernel, cycle, may_be_woken);
         settled_tick = MAX(settled_tick, kernel->lowest_tick);

@@ -1,5 +1,5 @@
-/* unseen.h: what a scenario's run has not seen, and what a longer run would repeat. Both go into
- * the Script's account, and no size is called safe while either list has an entry. */
+/* unseen.h: what a scenario's run has not seen. It goes into the Script's account, and no size is
+ * called safe while that list has an entry. */
 #pragma once
 
 #include "scenario/machine/machine.h"
