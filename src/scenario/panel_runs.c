@@ -20,8 +20,8 @@ static PanelPlans stand_ins_for_chip(Script *script) {
     return plans;
 }
 
-RunPlan run_plan_from(Script *script) {
-    RunPlan plan = {.is_chip = script->describes_chip};
+HeapPlan heap_plan_from(Script *script) {
+    HeapPlan plan = {.is_chip = script->describes_chip};
     Error ignored;
     panels_infer(script, UINT32_MAX);
     if (plan.is_chip && !script->chip_heaps)
@@ -34,7 +34,7 @@ RunPlan run_plan_from(Script *script) {
     return plan;
 }
 
-bool run_plans_agree(const RunPlan *a, const RunPlan *b) {
+bool heap_plans_agree(const HeapPlan *a, const HeapPlan *b) {
     bool agree = a->is_chip == b->is_chip && a->plans.count == b->plans.count;
     for (size_t i = 0; agree && i < a->plans.count; i++)
         agree = a->plans.of[i].scheme == b->plans.of[i].scheme &&
@@ -42,7 +42,7 @@ bool run_plans_agree(const RunPlan *a, const RunPlan *b) {
     return agree;
 }
 
-void panel_runs_start(PanelRuns *runs, Program *program, const RunPlan *plan) {
+void panel_runs_start(PanelRuns *runs, Program *program, const HeapPlan *plan) {
     runs->plan = *plan;
     runs->count = plan->is_chip ? 1 : MAX(plan->plans.count, 1U);
     program->script->follows_pointers = !program->script->settings.is_for_fit;

@@ -25,9 +25,9 @@ static const char *const entry_names[] = {"MX_FREERTOS_Init", "app_main", "setup
 typedef struct {
     Program *program;
     PanelRuns runs;
-    const RunPlan *given_plan; /* While what an earlier pass has read is being read again. */
-    unsigned heap_revision;    /* At which the plan was last checked. */
-    Code *code;                /* Of the latest statement. */
+    const HeapPlan *given_plan; /* While what an earlier pass has read is being read again. */
+    unsigned heap_revision;     /* At which the plan was last checked. */
+    Code *code;                 /* Of the latest statement. */
     ListingState listing;
     /* Of the tokens that wait in the source. */
     size_t scanned, whole; /* How many have been looked at; how many lie outside any bracket. */
@@ -51,8 +51,8 @@ typedef struct {
 static void start_runs(Reading *reading) {
     if (reading->runs.count)
         return;
-    RunPlan plan =
-        reading->given_plan ? *reading->given_plan : run_plan_from(reading->program->script);
+    HeapPlan plan =
+        reading->given_plan ? *reading->given_plan : heap_plan_from(reading->program->script);
     panel_runs_start(&reading->runs, reading->program, &plan);
     reading->heap_revision = reading->program->heap_revision;
 }
@@ -242,10 +242,10 @@ static bool reread_if_needed(Scenario *scenario, size_t length) {
     reading->heap_revision = old->heap_revision;
     Script *script = old->script;
     Error *error = old->error;
-    RunPlan plan = run_plan_from(script);
+    HeapPlan plan = heap_plan_from(script);
     /* Settings that make no sense may yet be completed, and a chip is placed only at its end. */
     if (!must &&
-        (run_plans_agree(&plan, &reading->runs.plan) || (!plan.plans.count && !plan.is_chip) ||
+        (heap_plans_agree(&plan, &reading->runs.plan) || (!plan.plans.count && !plan.is_chip) ||
          (plan.is_chip && reading->runs.plan.is_chip && !script->chip_heaps)))
         return false;
     Symbol *not_freeing = NULL;

@@ -57,7 +57,7 @@ static void a_broken_scenario_gets_the_scenarios_error(void **state) {
     const char *broken[] = {"a = malloc(100\n", "a = malloc(10)\nfre a\n",
                             "free(a);\n",       "titel \"Mine\"\nschem heap_4\na = malloc(1)\n",
                             "heap lots\n",      "a = malloc(10) +\n",
-                            "a = malloc 10\n",  "a = malloc(10)\nfree(0x20000008)\n"};
+                            "a = malloc 10\n",  "a = malloc(10)\nfree(0x20000009)\n"};
     for (size_t i = 0; i < COUNT_OF(broken); i++) {
         Error error = reading_error(broken[i], NULL);
         assert_true(error.line > 0);
