@@ -161,13 +161,23 @@ static bool render_story(const Arguments *arguments, const Story *story, ExportK
     return ok;
 }
 
+static bool has_something_to_draw(const Script *script, Error *error) {
+    if (script->kind != SCRIPT_LOG || script_call_count(script) || !script->account.totals)
+        return true;
+    error_set(error, "this log gives only totals, so there is no block to draw");
+    error_hint(error, "heapreel report tells their trend");
+    return error_place(error, script->file, 0);
+}
+
 static Status run(const Arguments *arguments, Error *error) {
     ExportKind kind = EXPORT_GIF;
     if (!choose_kind(arguments, &kind, error))
         return STATUS_BAD_INPUT;
     Loaded loaded;
     Story *story =
-        command_load(arguments, &loaded, error) ? story_create(loaded.reel, false) : NULL;
+        command_load(arguments, &loaded, error) && has_something_to_draw(loaded.script, error)
+            ? story_create(loaded.reel, false)
+            : NULL;
     bool ok = story && render_story(arguments, story, kind, error);
     story_destroy(story);
     command_unload(&loaded);

@@ -13,8 +13,13 @@ bool recorder_start(Recorder *recorder, Script *script, const HeapConfig *config
     recorder->script = script;
     timeline_destroy(facts->recorded);
     Timeline *record = timeline_open(script, config);
-    *facts = (Facts){facts->revision + 1,           NO_CALL,       UINT32_MAX, .recorded = record,
-                     .allocator = facts->allocator, .sized = sized};
+    *facts = (Facts){facts->revision + 1,
+                     NO_CALL,
+                     UINT32_MAX,
+                     .recorded = record,
+                     .allocator = facts->allocator,
+                     .sized = sized,
+                     .least_heap_bytes = facts->least_heap_bytes};
     const Scheme *like = facts->allocator.modelled ? schemes[facts->allocator.scheme] : NULL;
     Heap *heap = recorded_create(like, &record->config, sized, &facts->refusal);
     if (!heap)

@@ -143,6 +143,17 @@ bool extent_as_given(const Script *script, const Stretches *stretches, HeapConfi
            (settings_given(settings, SETTING_HEAP) && suits_blocks(script, stretches, array));
 }
 
+uint64_t extent_beyond_given(const Script *script, const Stretches *stretches,
+                             const HeapConfig *config) {
+    const Allocator *allocator = &script->facts.allocator;
+    Region array = config->regions[0];
+    const Stretch *last = stretches_find(stretches, array.address + array.size_bytes);
+    if (config->region_count > 1 || !allocator->modelled || !last || last->start < array.address)
+        return 0;
+    uint64_t end = last->end - (allocator->sizes == SIZES_BLOCK ? allocator->header_bytes : 0);
+    return end > array.address + array.size_bytes ? end - array.address : 0;
+}
+
 enum { LEAST_ENCLOSED_BYTES = 256 };
 
 static Region enclose_stretch(const Script *script, Stretch stretch) {

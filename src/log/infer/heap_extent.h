@@ -19,3 +19,7 @@ bool extent_misses_first_blocks(const Script *script, const Stretches *stretches
 bool extent_as_given(const Script *script, const Stretches *stretches, HeapConfig *config);
 /* Sets regions that enclose all blocks. While the log grows, they grow by doubling. */
 void extent_enclose(const Script *script, const Stretches *stretches, HeapConfig *config);
+/* If blocks that follow one another run on past the end of the one array in `config`, how many
+ * bytes from its start they take; else 0. */
+uint64_t extent_beyond_given(const Script *script, const Stretches *stretches,
+                             const HeapConfig *config);

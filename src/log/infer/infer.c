@@ -60,6 +60,10 @@ static void start_record_if_needed(Inference *inference, Script *script, bool ou
     Facts *facts = &script->facts;
     HeapConfig config = allocator_config(&facts->allocator);
     bool sized = extent_as_given(script, &inference->stretches, &config);
+    uint64_t least_heap_bytes =
+        sized ? extent_beyond_given(script, &inference->stretches, &config) : 0;
+    sized = sized && !least_heap_bytes;
+    facts->least_heap_bytes = least_heap_bytes;
     if (sized && (outdated || !*facts->refusal.text)) {
         if ((!outdated && heap_config_equals(&config, &facts->recorded->config)) ||
             recorder_start(&inference->recorder, script, &config, true))

@@ -61,7 +61,7 @@ static void account_lines(const LineReader *reader, uint32_t ignored_lines) {
             add_template(script, &places, tally);
     }
     table_clear(&places);
-    script->log.puzzling_line_count = counts[LINE_UNREAD];
+
     for (size_t use = 0; use < LINE_USE_COUNT; use++)
         counted += counts[use];
     /* One compact record may stand for several lines. */

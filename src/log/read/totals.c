@@ -66,29 +66,26 @@ enum { PARTS = 6, LEAST_READINGS = 5 };
 static TrendKind judge_levels(const HeapTotals *series, size_t count) {
     if (count < LEAST_READINGS)
         return TREND_UNKNOWN;
-    size_t parts = MIN(count, PARTS), falls = 0, rises = 0;
-    double highs[PARTS];
+    size_t parts = MIN(count, PARTS), last = parts - 1, falls = 0, rises = 0;
+    double highs[PARTS], swing = 0;
+    for (size_t i = 1; i < count; i++)
+        swing += MAX(level_of(&series[i]) - level_of(&series[i - 1]), 0) / (double)count;
     for (size_t part = 0; part < parts; part++) {
         highs[part] = -INFINITY;
         for (size_t i = count * part / parts; i < count * (part + 1) / parts; i++)
             highs[part] = MAX(highs[part], level_of(&series[i]));
         falls += part && highs[part] < highs[part - 1];
-        rises += part && highs[part] > highs[part - 1];
+        rises += part && highs[part] > highs[part - 1] + 2 * swing;
     }
-    double late_fall = highs[parts - 3] - highs[parts - 1], early_fall = highs[1] - highs[3];
-    if (!rises && falls >= 4 && late_fall * 3 >= early_fall * 2)
-        return TREND_FALLING;
-    double swing = 0;
-    for (size_t i = 1; i < count; i++)
-        swing += MAX(level_of(&series[i]) - level_of(&series[i - 1]), 0) / (double)count;
-    if (!rises && falls == 3 && count >= 3 * PARTS && highs[parts - 1] + swing < highs[parts - 2] &&
-        highs[parts - 2] + swing < highs[parts - 3] && late_fall >= early_fall)
+    double late_fall = highs[last - 2] - highs[last], early_fall = highs[1] - highs[3];
+    bool falls_late = count >= 3 * (size_t)PARTS && highs[last] + swing < highs[last - 1] &&
+                      highs[last - 1] + swing < highs[last - 2];
+    if (!rises && (falls >= 4 || falls_late) && late_fall > 2 * swing &&
+        (late_fall + swing) * 3 >= early_fall * 2)
         return TREND_FALLING;
     /* A bare "heap: 30480" that keeps rising may count used bytes. */
-    return MAX(highs[parts - 1], highs[parts - 2]) >= highs[1] &&
-                   highs[parts - 1] >= MIN(highs[1], highs[2]) && rises < 4
-               ? TREND_STEADY
-               : TREND_UNKNOWN;
+    return highs[last] + swing >= highs[1] && falls < last && rises < 3 ? TREND_STEADY
+                                                                        : TREND_UNKNOWN;
 }
 
 /* The rate is that of the later half, which a start-up does not sway, by least squares. */

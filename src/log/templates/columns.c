@@ -215,12 +215,16 @@ static void choose_address(ColumnChoice *choice, FormTrial *trial) {
     if (form->columns.address == NO_COLUMN)
         return;
     const ColumnCensus *census = &trial->census[form->columns.address];
-    /* Plain digits before the verb may as well be a time. */
-    bool doubtful =
-        form->columns.address >= COLUMNS_AFTER && !shows_hex(census) && census->label < LABEL_PLACE;
-    form->address_width = doubtful                  ? WIDTH_SHORT
-                          : highest >= LONG_ADDRESS ? MAX(census->width, WIDTH_MEDIUM)
-                                                    : census->width;
+    /* Plain digits may as well be a time before the verb, or a total after it. */
+    bool doubtful = (form->columns.address >= COLUMNS_AFTER || census->width < WIDTH_FULL) &&
+                    census->zero < census->lines && !shows_hex(census) &&
+                    census->label < LABEL_PLACE;
+    form->address_width =
+        doubtful ? WIDTH_SHORT
+        : highest >= LONG_ADDRESS || (shows_hex(census) && census->width > WIDTH_TINY &&
+                                      trial->form->first.looks == LOOKS_PLAIN)
+            ? MAX(census->width, WIDTH_MEDIUM)
+            : census->width;
 }
 
 static void choose_old_address(FormTrial *trial) {

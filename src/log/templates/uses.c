@@ -81,9 +81,10 @@ static bool pairs(const Candidate *it) {
     bool is_enough = it->looks >= LOOKS_PROSE || most(paired, it->seen) ||
                      (!it->choice->has_kind[it->frees] && paired * 20 >= it->seen->lines);
     /* Small numbers match by chance. */
-    if (it->form->address_width < WIDTH_MEDIUM + it->frees && it->looks < LOOKS_PLAIN)
-        is_enough =
-            paired * 4 >= it->seen->lines && paired > (it->form->address_width < WIDTH_MEDIUM);
+    if (it->form->address_width < WIDTH_MEDIUM)
+        is_enough = (it->frees ? nearly_all(paired, it->seen)
+                               : it->choice->has_kind[1] && paired * 4 >= it->seen->lines) &&
+                    paired > (it->looks < LOOKS_PLAIN);
     else if (it->frees && it->form->address_width < WIDTH_FULL)
         is_enough = paired * 4 >= it->seen->lines;
     return it->looks > LOOKS_WORDLESS && paired && is_enough;
