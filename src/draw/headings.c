@@ -35,6 +35,15 @@ static Phrase agreement(const Scene *scene, const Timeline *timeline) {
                          format_count(timeline->agreement.compared).text);
 }
 
+/* A request that failed in the log would have fitted in a heap of the given size. */
+static bool failed_with_room(const Timeline *timeline) {
+    if (!timeline->recorded || timeline->first_failure == NO_CALL)
+        return false;
+    Failure failure = failure_explain(timeline, timeline->first_failure);
+    return failure.cause == CAUSE_UNKNOWN && failure.needed_bytes != UNKNOWN &&
+           failure.free_bytes != UNKNOWN && !failure.as_printed;
+}
+
 Phrase headings_settings(const Scene *scene) {
     const Reel *reel = scene->reel;
     const Settings *settings = &scene->script->settings;
@@ -68,8 +77,15 @@ Phrase headings_settings(const Scene *scene) {
         add_part(&remark, format_phrase(scene_words(scene, "%s heap"),
                                         format_bytes(heap_config_bytes(config)).text)
                               .text);
+    else if (first->recorded && scene->script->facts.least_heap_bytes)
+        add_part(&remark,
+                 format_phrase(scene_words(scene, "the given size is wrong: the blocks span %s"),
+                               format_bytes(scene->script->facts.least_heap_bytes).text)
+                     .text);
     else if (!known_size(first))
         add_part(&remark, scene_words(scene, "heap size unknown"));
+    if (failed_with_room(first))
+        add_part(&remark, scene_words(scene, "the given size is wrong: the real heap was smaller"));
     if (reel->panel_count == 1 && first->agreement.compared && !known_as_estimate(first))
         add_part(&remark, agreement(scene, first).text);
     else if (modelled && settings->of[SETTING_ALIGN].count < 2 &&

@@ -35,7 +35,7 @@ typedef struct {
     Allocator allocator;
     bool sized;    /* False: the recorded regions are only the stretches that the log touched. */
     bool overruns; /* A logged block crosses the end of the heap, which was larger than is said. */
-    /* Not 0: the blocks run on past the given size, which is so wrong and not used. They take this.
+    /* Not 0: the blocks run on past the given size, which is so wrong and not used. They span this.
      */
     uint64_t least_heap_bytes;
     Refusal refusal; /* Why the given size could not be used for the record; else empty. */

@@ -63,6 +63,8 @@ const Translation picture_words[] = {
     {"an estimate from block sizes", "根据块大小估算"},
     {"%s heap", "堆 %s"},
     {"heap size unknown", "堆大小未知"},
+    {"the given size is wrong: the blocks span %s", "给定的大小有误：各块跨度为 %s"},
+    {"the given size is wrong: the real heap was smaller", "给定的大小有误：实际的堆更小"},
     {"%s alignment", "按 %s 对齐"},
     {"malloc, a block of %s", "malloc，块大小 %s"},
     {"free, the %s from line %s", "free，%s，来自第 %s 行"},

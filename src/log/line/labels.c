@@ -77,8 +77,8 @@ static FieldLabel label_after(const Tokens *tokens, int index, int verb, FieldLa
         tokens->at[word].after != ':')
         return LABEL_TIME;
     if (word != verb && token_has(tokens, word, WORD_FREE | WORD_USED) && label <= LABEL_UNKNOWN &&
-        is_one_of(tokens->at[index].before, "([,") && !tokens->at[index].prefixed &&
-        !token_is(tokens, word + 1, TOKEN_NUMBER))
+        token_joined_by(tokens, word, " ") && is_one_of(tokens->at[index].before, "([,") &&
+        !tokens->at[index].prefixed && !token_is(tokens, word + 1, TOKEN_NUMBER))
         return LABEL_TOTAL;
     if (!token_has(tokens, word, WORD_BYTES) || label == LABEL_ADDRESS || label == LABEL_TOTAL)
         return label;

@@ -217,7 +217,7 @@ static void choose_address(ColumnChoice *choice, FormTrial *trial) {
     const ColumnCensus *census = &trial->census[form->columns.address];
     /* Plain digits may as well be a time before the verb, or a total after it. */
     bool doubtful = (form->columns.address >= COLUMNS_AFTER || census->width < WIDTH_FULL) &&
-                    census->zero < census->lines && !shows_hex(census) &&
+                    census->zero < census->lines && !shows_hex(census) && !census->marked_hex &&
                     census->label < LABEL_PLACE;
     form->address_width =
         doubtful ? WIDTH_SHORT
