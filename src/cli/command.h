@@ -4,7 +4,13 @@
 #include "input/input.h"
 #include "replay/reel.h"
 
-typedef enum { STATUS_DONE, STATUS_BAD_INPUT, STATUS_BAD_USAGE, STATUS_CHECK_FAILED } Status;
+typedef enum {
+    STATUS_DONE,
+    STATUS_BAD_INPUT,
+    STATUS_BAD_USAGE,
+    STATUS_CHECK_FAILED,
+    STATUS_CANNOT_TELL
+} Status;
 
 /* A flag that belongs to one command, beside the settings. */
 typedef struct {

@@ -187,6 +187,25 @@ static void the_forecast_goes_by_the_recurring_peak(void **state) {
     assert_string_equal(report_of("short.log", ".forecast"), "null");
 }
 
+static void after_a_late_start_the_firmwares_totals_give_the_forecast(void **state) {
+    (void)state;
+    run_gateway("whole.log", 16384, 2000);
+    shell_ok("{ tail -n +1000 whole.log; echo 'heapreel: totals free=6000 min=2800'; } > input");
+    /* 56 B in 20 ticks. */
+    assert_string_equal(
+        report_of("input", "[.free, .forecast.room, (.forecast.fails_in - 1000 | fabs <= 30)]"),
+        "[null,2800,true]");
+    assert_contains(shell_ok("heapreel report input"),
+                    "6,000 B were free, and never fewer than 2,800 B");
+}
+
+static void a_size_that_the_log_outgrows_is_called_wrong(void **state) {
+    (void)state;
+    run_gateway("input", 16384, 2000);
+    assert_contains(shell_ok("heapreel report input --heap 8K"),
+                    "==\n\nThe given heap size, 8,192 B, is wrong");
+}
+
 static void a_failure_is_laid_at_the_leaks_door(void **state) {
     (void)state;
     run_gateway("input", 16384, 6000);
@@ -233,6 +252,8 @@ int main(void) {
         scratch_test(after_a_failure_a_log_gives_only_a_lower_bound),
         scratch_test(heap_5_is_never_sized_by_the_config),
         scratch_test(the_forecast_goes_by_the_recurring_peak),
+        scratch_test(after_a_late_start_the_firmwares_totals_give_the_forecast),
+        scratch_test(a_size_that_the_log_outgrows_is_called_wrong),
         scratch_test(a_failure_is_laid_at_the_leaks_door),
         scratch_test(a_full_heap_is_not_called_fragmented),
         scratch_test(a_leak_before_a_reboot_is_reported_and_sized),

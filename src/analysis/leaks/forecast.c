@@ -6,9 +6,17 @@
 
 #include <math.h>
 
+static int64_t leaked_since(const Leak *leaks, uint32_t position) {
+    enum { WEIGHED_LEAKS = 64 };
+    int64_t bytes = 0;
+    for (const Leak *leak = leaks; leak < leaks + MIN(arrlen(leaks), WEIGHED_LEAKS); leak++)
+        bytes += (int64_t)leak->leaked_bytes - (int64_t)leak_so_far(leak, position).bytes;
+    return bytes;
+}
+
 /* The least that was free after start-up, had all that has leaked by now been gone already. */
 static int64_t room_at_peak(const Leak *leaks, const Timeline *timeline) {
-    enum { START_UP_SHARE = 16, STRETCHES = 1024, WEIGHED_LEAKS = 64 };
+    enum { START_UP_SHARE = 16, STRETCHES = 1024 };
     uint32_t end = timeline_end(timeline), stride = end / STRETCHES + 1;
     int64_t least = INT64_MAX;
     for (uint32_t from = end / START_UP_SHARE; from < end; from += stride) {
@@ -21,9 +29,21 @@ static int64_t room_at_peak(const Leak *leaks, const Timeline *timeline) {
         int64_t room =
             ((int64_t)results[lowest].figures.free_bytes + results[lowest].figures.largest_bytes) /
             2;
-        for (const Leak *leak = leaks; leak < leaks + MIN(arrlen(leaks), WEIGHED_LEAKS); leak++)
-            room -= (int64_t)leak->leaked_bytes - (int64_t)leak_so_far(leak, lowest + 1).bytes;
-        least = MIN(least, room);
+        least = MIN(least, room - leaked_since(leaks, lowest + 1));
+    }
+    return least;
+}
+
+/* The same from the firmware's own totals; INT64_MAX if there are none. */
+static int64_t room_by_totals(const Leak *leaks, const Script *script) {
+    int64_t least = INT64_MAX;
+    uint64_t record_bytes = UNKNOWN;
+    for_each (totals, script->account.totals) {
+        uint64_t bytes = totals->free_bytes;
+        if (totals->least_free_bytes < record_bytes)
+            bytes = record_bytes = totals->least_free_bytes;
+        if (bytes <= UINT32_MAX)
+            least = MIN(least, (int64_t)bytes - leaked_since(leaks, totals->position));
     }
     return least;
 }
@@ -37,10 +57,14 @@ LeakForecast leaks_forecast(const Leak *leaks, const Timeline *timeline) {
         byte_rate += leak->byte_rate;
         forecast.unit = leak->rate_unit;
     }
-    if (byte_rate <= 0 || timeline->first_failure != NO_CALL ||
-        !known_free(timeline, timeline_end(timeline)))
+    if (byte_rate <= 0 || timeline->first_failure != NO_CALL)
         return forecast;
-    forecast.room_bytes = (uint64_t)MAX(room_at_peak(leaks, timeline), 0);
+    int64_t room = known_free(timeline, timeline_end(timeline))
+                       ? room_at_peak(leaks, timeline)
+                       : room_by_totals(leaks, timeline->script);
+    if (room == INT64_MAX)
+        return forecast;
+    forecast.room_bytes = (uint64_t)MAX(room, 0);
     forecast.time_left = (double)forecast.room_bytes / byte_rate;
     return forecast;
 }

@@ -167,7 +167,7 @@ Overdue overdue_find(Lives kind, const RunClock *clock) {
         if (life_goes_on(life) && life->age >= overdue.age)
             arrput(overdue.blocks, *life);
     uint32_t start_up = count_start_up(lives_of(overdue.blocks), clock);
-    if (start_up) {
+    if (overdue.blocks && start_up) {
         overdue.start = overdue.blocks[start_up - 1].born;
         arrdeln(overdue.blocks, 0, start_up);
     }

@@ -78,6 +78,9 @@ static void put_trend(json_object *object, const Script *script) {
     json_put_number(object, "lines", trend->count);
     json_put_number(object, "first_free", trend->first_free_bytes);
     json_put_number(object, "last_free", trend->last_free_bytes);
+    json_put_number(object, "min_ever_free",
+                    script->account.totals ? arrlast(script->account.totals).least_free_bytes
+                                           : UNKNOWN);
     json_put_real(object, "rate",
                   !falls ? NAN : trend->fall_bytes / (isnan(trend->interval) ? 1 : trend->interval),
                   3);
@@ -100,6 +103,8 @@ void report_put_log(json_object *object, const Script *script) {
                   script->facts.recorded && script->facts.allocator.sizes == SIZES_BLOCK
                       ? "block"
                       : "requested");
+    json_put_number(object, "least_size",
+                    script->facts.least_heap_bytes ? script->facts.least_heap_bytes : UNKNOWN);
     json_object *uses = json_put_object(object, "line_uses"),
                 *templates = json_put_array(object, "templates");
     for (LineUse use = 0; use < LINE_USE_COUNT; use++)

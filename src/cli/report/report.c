@@ -11,8 +11,6 @@
 
 #include <inttypes.h>
 
-#define STATUS_CANNOT_TELL ((Status)4)
-
 enum { FLAG_JSON, FLAG_CHECK, FLAG_MIN_FREE, FLAG_STEP };
 
 static void add_setting(UsedSetting **used, const Timeline *timeline, SettingId id, Phrase value) {

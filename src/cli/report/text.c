@@ -7,6 +7,19 @@
 
 enum { LISTED_HOLDERS = 8, LISTED_BLOCKS = 20 };
 
+/* The last that the firmware printed up to a position. */
+static void print_printed_totals(const Script *script, uint32_t position) {
+    const HeapTotals *last = NULL;
+    for_each (totals, script->account.totals)
+        last = totals->position <= position && totals->free_bytes != UNKNOWN ? totals : last;
+    if (!last)
+        return;
+    say("  By the firmware's own count, on line %u, %s were free", last->line,
+        BYTES(last->free_bytes));
+    say(last->least_free_bytes == UNKNOWN ? ".\n" : ", and never fewer than %s.\n",
+        BYTES(last->least_free_bytes));
+}
+
 static void print_bytes(const Summary *summary, bool is_chosen) {
     static const char *const kinds[SPAN_KIND_COUNT][2] = {
         {"data", "what was asked for"},
@@ -38,11 +51,13 @@ static void print_bytes(const Summary *summary, bool is_chosen) {
             say(" %5.1f%%", 100.0 * (double)bytes / (double)state->heap.size_bytes);
         say("  %s\n", remark.text);
     }
-    if (!known_size(timeline))
+    if (!known_size(timeline) && !timeline->script->facts.least_heap_bytes)
         say("  The %s does not tell the heap's size, so free bytes are unknown.\n",
             timeline->script->account.from_image ? "image" : "log");
     else if (!known_whole(timeline, state->position))
-        say("  The log starts late or has lost lines, so free bytes are unknown.\n");
+        say("  The log starts late or has lost lines, so the holes are unknown.\n");
+    if (state->heap.free_bytes == UNKNOWN)
+        print_printed_totals(timeline->script, state->position);
 }
 
 void report_print_holdings(const Holding *holdings, const Owners *owners, size_t listed) {
@@ -138,7 +153,7 @@ static void print_run(const Summary *summary) {
     if (timeline->outcome_counts[OUTCOME_FREED_UNSEEN])
         say("  Counted apart: %s of blocks that the log never showed.\n",
             COUNTED(timeline->outcome_counts[OUTCOME_FREED_UNSEEN], "free"));
-    if (facts->recorded && !timeline->recorded)
+    if (facts->recorded && !timeline->recorded && facts->first_gap == NO_CALL)
         print_agreement(timeline);
     if (timeline->recorded && facts->first_gap == NO_CALL)
         print_likeness(timeline, &facts->allocator);
@@ -182,11 +197,22 @@ static void print_state(const Summary *summary, bool is_chosen) {
         print_largest_blocks(summary);
 }
 
+static void print_wrong_size(const Script *script) {
+    if (script->facts.least_heap_bytes)
+        say("\nThe given heap size, %s, is wrong: the log's blocks span %s. It is not used.\n",
+            BYTES(settings_value(&script->settings, SETTING_HEAP)),
+            BYTES(script->facts.least_heap_bytes));
+    else if (script->facts.overruns)
+        say("\nThe given regions are wrong: a block of the log crosses the end of one.\n");
+}
+
 static void print_panel(const Report *report, size_t panel) {
     const Summary *summary = &report->run.heaps[panel];
     const Script *script = summary->timeline->script;
     bool has_blocks = script->kind != SCRIPT_LOG || arrlen(summary->timeline->blocks) > 0;
     print_title(&report->run, panel, NULL);
+    if (summary->timeline->recorded)
+        print_wrong_size(script);
     if (report->step)
         print_state(summary, true);
     report_print_findings(report, panel);
