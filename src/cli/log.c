@@ -153,6 +153,8 @@ static void print_csv(const CallTable *log, TableLines *lines) {
 
 typedef struct {
     TableLines *lines;
+    const CallTable *log;
+    size_t misuses_done;
     unsigned widths[COLUMN_COUNT]; /* In terminal cells; 0 leaves the column out. */
 } TableLayout;
 
@@ -175,8 +177,33 @@ static void print_remark(const CallRow *row, TableLines *lines) {
     lines_put(lines, explain_call(row->timeline, row->call, NULL, LANGUAGE_EN).sentence.text);
 }
 
+/* A scenario's misuses of memory are no calls, and stand between the rows. */
+static void print_misuses(TableLayout *table, uint32_t position) {
+    const Reel *reel = table->log->reel;
+    const Script *script = reel->script;
+    for (; table->misuses_done < arrlenu(script->faults); table->misuses_done++) {
+        const MemoryFault *fault = &script->faults[table->misuses_done];
+        const Action *action = &script->actions[fault->action];
+        if (action->position > position)
+            return;
+        for (size_t i = 0; i < reel->panel_count; i++) {
+            if (reel->panels[i]->panel != fault->panel)
+                continue;
+            Explanation told = explain_fault(reel->panels[i], fault, LANGUAGE_EN);
+            lines_put(table->lines,
+                      format_phrase("      FAULT on line %u%s%s: ", action->line,
+                                    reel->panel_count > 1 ? ", " : "",
+                                    reel->panel_count > 1 ? table->log->names[i].text : "")
+                          .text);
+            lines_put(table->lines, told.sentence.text);
+            lines_end(table->lines);
+        }
+    }
+}
+
 static void print_text_row(const CallRow *row, void *context) {
     TableLayout *table = context;
+    print_misuses(table, row->call);
     for (const ColumnId *id = text_order; id < text_order + COUNT_OF(text_order); id++)
         if (table->widths[*id])
             lines_put_padded(table->lines, columns[*id].kind, &row->cells[*id], table->widths[*id]);
@@ -185,7 +212,7 @@ static void print_text_row(const CallRow *row, void *context) {
 }
 
 static void print_text(const CallTable *log, TableLines *lines) {
-    TableLayout table = {lines, {[COLUMN_STEP] = 1, [COLUMN_CALL] = 1}};
+    TableLayout table = {lines, log, .widths = {[COLUMN_STEP] = 1, [COLUMN_CALL] = 1}};
     visit_rows(log, measure_row, &table);
     if (log->reel->panel_count < 2)
         table.widths[COLUMN_PANEL] = 0;
@@ -196,6 +223,7 @@ static void print_text(const CallTable *log, TableLines *lines) {
             lines_put_title(lines, &columns[*id], &table.widths[*id]);
     lines_end(lines);
     visit_rows(log, print_text_row, &table);
+    print_misuses(&table, NO_CALL);
 }
 
 static bool has_calls(const Script *script, Error *error) {

@@ -79,8 +79,9 @@ static void a_leak_comes_before_the_failure_that_it_causes(void **state) {
     (void)state;
     write_file("a.heap", "for (int i = 0; i < 50; i++) { p = malloc(100); }\n");
     const char *text = shell_ok("heapreel report a.heap");
-    assert_non_null(strstr(text, "p lost"));
-    assert_true(strstr(text, "p lost") < strstr(text, "failed, the first because the leak from p"));
+    assert_non_null(strstr(text, "leak from p: no pointer"));
+    assert_true(strstr(text, "leak from p: no pointer") <
+                strstr(text, "failed, the first because the leak from p"));
 }
 
 static void the_report_says_which_settings_were_defaults(void **state) {

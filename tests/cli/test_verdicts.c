@@ -89,7 +89,7 @@ static void falling_totals_are_a_finding_and_steady_ones_no_all_clear(void **sta
     write_totals(176);
     Run run = shell("heapreel report input --check");
     assert_int_equal(run.status, 3);
-    assert_contains(run.out, "falls by 176 B every 5 s");
+    assert_contains(run.out, "falls by about 176 B every 5 s");
     write_totals(0);
     assert_int_equal(shell("heapreel report input --check").status, 4);
     assert_int_equal(shell("heapreel report input --check --min-free 30001").status, 3);
@@ -150,6 +150,20 @@ static void after_a_failure_a_log_gives_only_a_lower_bound(void **state) {
     (void)state;
     assert_string_equal(fit_of(TWO_BLOCKS "malloc addr=0x0 size=1000\n", "").text,
                         "[\"at_least\",1240,null,true]");
+}
+
+static void a_run_that_ends_at_a_fault_gives_only_a_lower_bound(void **state) {
+    (void)state;
+    assert_contains(
+        fit_of("char *a = malloc(100), *b = NULL;\n*b = 1;\nb = malloc(500);\n", "").text,
+        "[\"at_least\",120,null");
+    assert_contains(shell("heapreel fit input").err, "misuses memory");
+}
+
+static void log_lists_a_misuse_between_the_calls(void **state) {
+    (void)state;
+    write_file("input", "char *a = malloc(8);\na[8] = 1;\nb = malloc(8);\n");
+    assert_contains(shell_ok("heapreel log input | sed -n 3p"), "FAULT on line 2: ");
 }
 
 static void heap_5_is_never_sized_by_the_config(void **state) {
@@ -250,6 +264,8 @@ int main(void) {
         scratch_test(step_shows_who_holds_what_at_that_moment),
         scratch_test(block_sizes_are_exact_only_for_the_heap_that_logged_them),
         scratch_test(after_a_failure_a_log_gives_only_a_lower_bound),
+        scratch_test(a_run_that_ends_at_a_fault_gives_only_a_lower_bound),
+        scratch_test(log_lists_a_misuse_between_the_calls),
         scratch_test(heap_5_is_never_sized_by_the_config),
         scratch_test(the_forecast_goes_by_the_recurring_peak),
         scratch_test(after_a_late_start_the_firmwares_totals_give_the_forecast),

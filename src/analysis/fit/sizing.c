@@ -3,6 +3,7 @@
 #include "analysis/log_notes.h"
 #include "base/arrays.h"
 #include "chip/chip.h"
+#include "script/actions.h"
 
 #include <inttypes.h>
 
@@ -16,6 +17,11 @@ static void find_leaks(Sizing *sizing, const Timeline *timeline) {
                                                                  leak_describe(leak).text)
                                                  : leak_describe(leak));
     leaks_destroy(&leaks);
+    const uint32_t *counts = timeline->outcome_counts;
+    if (arrlen(timeline->script->faults) || counts[OUTCOME_DOUBLE_FREE] ||
+        counts[OUTCOME_WILD_FREE] || counts[OUTCOME_STALE_FREE])
+        notes_add(&sizing->notes,
+                  "the run misuses memory, which no size can mend; heapreel report says where");
     owners_destroy(&owners);
 }
 
@@ -115,6 +121,17 @@ static void limit_by_log(const EndlessRun *run, Answer *answer) {
                   facts->recorded->config.region_count));
 }
 
+/* These faults end the run, so its later calls are never made. */
+static void limit_by_faults(const Timeline *endless, Answer *answer) {
+    const Script *script = endless->script;
+    for_each (fault, script->faults)
+        if (fault->panel == endless->panel && fault->kind >= FAULT_NULL_DEREFERENCE)
+            limit(answer, SIZE_AT_LEAST,
+                  format_phrase("The run ends at a fault on line %" PRIu32
+                                ", which heapreel report explains.",
+                                script->actions[fault->action].line));
+}
+
 static Answer find_answer(const EndlessRun *run, const PanelPlan *plan, FitProgress progress) {
     const Timeline *endless = run->timeline;
     const Script *script = endless->script;
@@ -138,6 +155,7 @@ static Answer find_answer(const EndlessRun *run, const PanelPlan *plan, FitProgr
         limit(&answer, SIZE_NO_FIGURE,
               format_phrase("a request fails even in the largest heap that %s can have.",
                             endless->config.target->name));
+    limit_by_faults(endless, &answer);
     if (script->facts.recorded)
         limit_by_log(run, &answer);
     return answer;

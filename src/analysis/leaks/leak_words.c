@@ -40,25 +40,23 @@ static Phrase origin_of(const Leak *leak) {
 }
 
 Phrase leak_describe(const Leak *leak) {
-    Figure blocks = format_count(leak->leaked_blocks);
     bool one = leak->leaked_blocks == 1;
+    Phrase blocks =
+        format_phrase("%s%s block%s of %s", leak->is_about ? "About " : "",
+                      format_count(leak->leaked_blocks).text, one ? "" : "s", sizes_of(leak).text);
+    Phrase origin = origin_of(leak);
     if (leak->kind == LEAK_LOST_NAME)
-        return format_phrase(
-            "%.120s lost %s block%s (%s) that can never be freed, as no pointer to %s is left.",
-            *leak->owner ? leak->owner : "The program", blocks.text, one ? "" : "s",
-            format_bytes(leak->bytes).text, one ? "it" : "them");
+        return format_phrase("%s %s%s%.120s: no pointer to %s is left.", blocks.text,
+                             one ? "leaks" : "leak", *leak->owner ? " from " : "", leak->owner,
+                             one ? "it" : "them");
     if (leak->pattern == PATTERN_BUFFER)
-        return format_phrase("One buffer%s grows without end, and has reached %s.",
-                             origin_of(leak).text, format_bytes(leak->typical_bytes).text);
-    const char *verb = leak->pattern == PATTERN_BACKLOG ? "pile up"
-                       : leak->pattern == PATTERN_CERTAIN
-                           ? (one ? "was never freed" : "were never freed")
+        return format_phrase("One buffer%s grows without end, and has reached %s.", origin.text,
+                             format_bytes(leak->typical_bytes).text);
+    if (leak->pattern == PATTERN_CERTAIN)
+        return format_phrase("%s%s %s never freed: %s in all.", blocks.text, origin.text,
+                             one ? "was" : "were", format_bytes(leak->leaked_bytes).text);
+    const char *verb = leak->pattern == PATTERN_BACKLOG   ? "pile up"
                        : leak->pattern == PATTERN_GOES_ON ? "leak"
                                                           : "leaked";
-    if (leak->pattern == PATTERN_CERTAIN)
-        return format_phrase("%s block%s of %s%s %s: %s in all.", blocks.text, one ? "" : "s",
-                             sizes_of(leak).text, origin_of(leak).text, verb,
-                             format_bytes(leak->leaked_bytes).text);
-    return format_phrase("%s%s blocks of %s %s%s.", leak->is_about ? "About " : "", blocks.text,
-                         sizes_of(leak).text, verb, origin_of(leak).text);
+    return format_phrase("%s %s%s.", blocks.text, verb, origin.text);
 }

@@ -75,8 +75,10 @@ static void choose_typical(const LeakSearch *search, Lives lost, uint32_t young,
     uint32_t last_sure = lost.of[lost.count - 1 - young].call;
     leak->least_bytes = UINT64_MAX;
     for_lives (life, lost) {
-        leak->least_bytes = MIN(leak->least_bytes, script->calls[life->call].size_bytes);
-        leak->most_bytes = MAX(leak->most_bytes, script->calls[life->call].size_bytes);
+        leak->least_bytes =
+            MIN(leak->least_bytes, timeline_call(search->timeline, life->call)->size_bytes);
+        leak->most_bytes =
+            MAX(leak->most_bytes, timeline_call(search->timeline, life->call)->size_bytes);
     }
     Lives typical = commonest(lost, offsetof(Life, size));
     assert(typical.of && "some size is the commonest");
@@ -85,7 +87,7 @@ static void choose_typical(const LeakSearch *search, Lives lost, uint32_t young,
     while (example > typical.of && example->call > last_sure)
         example--;
     leak->call = example->call;
-    leak->typical_bytes = script->calls[leak->call].size_bytes;
+    leak->typical_bytes = timeline_call(search->timeline, leak->call)->size_bytes;
     leak->site = *call_sites_get(&search->owners->sites, example->place);
     leak->group = owners_group(search->owners, leak->call);
 

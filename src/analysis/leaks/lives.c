@@ -31,7 +31,7 @@ Life life_of_block(const BlockEnds *ends, const Owners *owners, const RunClock *
                    uint32_t block) {
     const Script *script = ends->timeline->script;
     Life life = {ends->timeline->blocks[block].call, block_ends_get(ends, block), .weight = 1};
-    const Call *call = &script->calls[life.call];
+    const Call *call = timeline_call(ends->timeline, life.call);
     life.born = run_clock_read(clock, life.call).progress;
     life.age = (life_goes_on(&life) ? 1 : run_clock_read(clock, life.end).progress) - life.born;
     life.size = (uint32_t)MIN(call->size_bytes, UINT32_MAX);

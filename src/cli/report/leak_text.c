@@ -85,6 +85,9 @@ void report_print_leaks(const Summary *summary) {
         print_growth(timeline, leak);
         say("  %s at %s, allocated on %s.\n", leak->leaked_blocks == 1 ? "It is" : "One of them is",
             ADDRESS(timeline_pointer(timeline, leak->call)), say_moment(timeline, leak->call).text);
+        if (timeline_call(timeline, leak->call)->statement)
+            say("    %s\n",
+                script_text(timeline->script, timeline_call(timeline, leak->call)->statement));
         print_usual_free(summary, leak);
     }
     say_more(count, LISTED_LEAKS);

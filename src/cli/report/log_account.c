@@ -21,7 +21,7 @@ static Phrase fall_of(const Script *script) {
 void report_print_totals(const Script *script) {
     const TotalsTrend *trend = &script->account.trend;
     if (trend->kind == TREND_FALLING)
-        say("\nFree memory falls by %s, and does not come back.\n", fall_of(script).text);
+        say("\nFree memory falls by about %s, and does not come back.\n", fall_of(script).text);
     else
         say("\n%s\n", trend->kind == TREND_STEADY ? "Free memory holds steady."
                                                   : "The log's totals show no clear trend.");
