@@ -187,7 +187,8 @@ static void print_misuses(TableLayout *table, uint32_t position) {
         if (action->position > position)
             return;
         for (size_t i = 0; i < reel->panel_count; i++) {
-            if (reel->panels[i]->panel != fault->panel)
+            /* A damaged header is told on the row of the call that met it. */
+            if (reel->panels[i]->panel != fault->panel || fault->kind == FAULT_DAMAGED_HEADER)
                 continue;
             Explanation told = explain_fault(reel->panels[i], fault, LANGUAGE_EN);
             lines_put(table->lines,

@@ -14,6 +14,15 @@ static int64_t leaked_since(const Leak *leaks, uint32_t position) {
     return bytes;
 }
 
+/* Of the free bytes, only the largest hole can serve a peak. The other holes take in a few lost
+ * blocks; in a fragmented heap the rest of them are of no use. */
+static int64_t room_after(const Timeline *timeline, uint32_t call) {
+    enum { IN_SMALL_HOLES_BYTES = 200 };
+    const HeapFigures *figures = &timeline->results[call].figures;
+    return MIN((int64_t)figures->free_bytes,
+               (int64_t)figures->largest_bytes + IN_SMALL_HOLES_BYTES);
+}
+
 /* The least that was free after start-up, had all that has leaked by now been gone already. */
 static int64_t room_at_peak(const Leak *leaks, const Timeline *timeline) {
     enum { START_UP_SHARE = 16, STRETCHES = 1024 };
@@ -21,15 +30,9 @@ static int64_t room_at_peak(const Leak *leaks, const Timeline *timeline) {
     int64_t least = INT64_MAX;
     for (uint32_t from = end / START_UP_SHARE; from < end; from += stride) {
         uint32_t lowest = from;
-        const Result *results = timeline->results;
         for (uint32_t call = from; call < MIN(from + stride, end); call++)
-            lowest = results[call].figures.free_bytes < results[lowest].figures.free_bytes ? call
-                                                                                           : lowest;
-        /* Lost blocks fill the small holes first, but never all of them. */
-        int64_t room =
-            ((int64_t)results[lowest].figures.free_bytes + results[lowest].figures.largest_bytes) /
-            2;
-        least = MIN(least, room - leaked_since(leaks, lowest + 1));
+            lowest = room_after(timeline, call) < room_after(timeline, lowest) ? call : lowest;
+        least = MIN(least, room_after(timeline, lowest) - leaked_since(leaks, lowest + 1));
     }
     return least;
 }
