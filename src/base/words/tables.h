@@ -9,6 +9,7 @@ typedef struct {
 
 extern const Translation calls_words[];
 extern const Translation chip_words[];
+extern const Translation faults_words[];
 extern const Translation picture_words[];
 extern const Translation strip_words[];
 extern const Translation tasks_words[];

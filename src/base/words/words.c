@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const Translation *const tables[] = {
-    calls_words, chip_words, picture_words, strip_words, tasks_words, window_words,
+    calls_words, chip_words, faults_words, picture_words, strip_words, tasks_words, window_words,
 };
 
 const char *words(Language language, const char *english) {

@@ -7,10 +7,29 @@
 
 enum { LISTED_FAULTS = 5, LISTED_RUNS = 3 };
 
+/* The last is shown in any case, since the run may have ended at it. */
+static void print_misuses(const Summary *summary) {
+    const Timeline *timeline = summary->timeline;
+    const Script *script = timeline->script;
+    size_t number = 0;
+    for_each (fault, script->faults) {
+        if (fault->panel != timeline->panel ||
+            (++number >= LISTED_FAULTS && number < summary->misuse_count))
+            continue;
+        if (number > LISTED_FAULTS)
+            say("  and %s more, and then\n", COUNT(number - LISTED_FAULTS));
+        Explanation explanation = explain_fault(timeline, fault, LANGUAGE_EN);
+        say("  line %u: %s. %s\n", script->actions[fault->action].line, explanation.headline.text,
+            explanation.sentence.text);
+    }
+}
+
 static void print_faults(const Summary *summary) {
     const Timeline *timeline = summary->timeline;
     Snapshot after = {0};
-    say("\n%s\n", summary->fault_count > 1 ? COUNTED(summary->fault_count, "fault") : "Fault");
+    size_t count = summary->fault_count + summary->misuse_count;
+    say("\n%s\n", count > 1 ? COUNTED(count, "fault") : "Fault");
+    print_misuses(summary);
     for (size_t i = 0; i < MIN(summary->fault_count, LISTED_FAULTS); i++) {
         uint32_t call = summary->faults[i];
         snapshot_seek(&after, timeline, call + 1);
@@ -31,7 +50,7 @@ void report_print_trouble(const Summary *summary) {
         report_print_leaks(summary);
     if (timeline->first_failure != NO_CALL)
         report_print_failure(summary);
-    if (summary->fault_count)
+    if (summary->fault_count || summary->misuse_count)
         print_faults(summary);
     if (timeline->script->kind == SCRIPT_DUMP)
         dump_print_findings(timeline);
