@@ -3,6 +3,7 @@
 #include "base/arrays.h"
 #include "base/embedded.h"
 #include "replay/snapshot.h"
+#include "script/actions.h"
 #include "support/check.h"
 #include "support/shell.h"
 #include "support/stage.h"
@@ -89,8 +90,8 @@ static void only_heap_4_has_344_bytes_in_large_enough_pieces(void **state) {
 static void heap_2_reuses_holes_of_one_size(void **state) {
     (void)state;
     Ending ending = ending_of("heap_2_same_sizes", 0);
-    assert_true(ending.failures == 0 && ending.holes == 1);
-    assert_int_equal(ending.totals[SPAN_FREE], 376 - 5 * 64);
+    assert_true(ending.failures == 0 && ending.holes == 0);
+    assert_int_equal(ending.totals[SPAN_FREE], 0);
 }
 
 static void the_older_heap_2_pads_aligned_requests(void **state) {
@@ -103,14 +104,15 @@ static void the_older_heap_2_pads_aligned_requests(void **state) {
     }
 }
 
-static void heap_3_cuts_from_the_high_end_and_grants_zero_bytes(void **state) {
+static void heap_3_cuts_from_the_high_end(void **state) {
     (void)state;
     const char *lesson = "heap_3_c_library";
     Placement high = block_named(lesson, 0, "d");
     assert_true(high.address + high.size_bytes == block_named(lesson, 0, "c").address);
     assert_true(block_named(lesson, 1, "d").address == block_named(lesson, 1, "b").address);
-    assert_int_equal(ending_of(lesson, 0).failures, 0);
-    assert_int_equal(ending_of(lesson, 1).first_failure.cause, CAUSE_ZERO_SIZE);
+    Placement ours = block_named(lesson, 0, "b"), theirs = block_named(lesson, 1, "b");
+    assert_true(ours.address == theirs.address && ours.size_bytes == theirs.size_bytes);
+    assert_true(ours.header_bytes == 4 && placement_gap_bytes(&ours) == 4);
 }
 
 static void three_holes_of_96_merge_into_288(void **state) {
@@ -121,14 +123,14 @@ static void three_holes_of_96_merge_into_288(void **state) {
 
 static void small_blocks_fragment_heap_4(void **state) {
     (void)state;
-    assert_ends_fragmented("heap_4_fragments", 0, 856);
+    assert_ends_fragmented("heap_4_fragments", 0, 4 * 80);
 }
 
 static void no_block_spans_two_regions(void **state) {
     (void)state;
-    assert_true(block_named("heap_5_regions", 0, "frame").address == 0x90000000);
-    assert_true(block_named("heap_5_regions", 0, "cache").address < 0x80010000);
-    assert_ends_fragmented("heap_5_regions", 0, 352208);
+    assert_true(block_named("heap_5_regions", 0, "frame").address == 0x60000000);
+    assert_true(block_named("heap_5_regions", 0, "cache").address < 0x20000100);
+    assert_ends_fragmented("heap_5_regions", 0, 240);
 }
 
 static void headers_and_gaps_take_three_quarters_of_32k(void **state) {
@@ -138,15 +140,18 @@ static void headers_and_gaps_take_three_quarters_of_32k(void **state) {
     assert_int_equal(ending.totals[SPAN_HEADER] + ending.totals[SPAN_GAP], 32000 - 8000);
 }
 
-static void sixteen_lost_topics_starve_the_body(void **state) {
+static void four_lost_topics_starve_the_body(void **state) {
     (void)state;
     Ending ending = ending_of("leak", 0);
-    assert_true(ending.failures == 1 && ending.last_call_fails && ending.leaked_blocks == 16);
+    assert_true(ending.failures == 1 && ending.last_call_fails && ending.leaked_blocks == 4);
+    assert_int_equal(block_named("leak", 0, "topic").size_bytes, 64);
+    shell_ok("heapreel lessons leak | sed 's/^}/vPortFree(topic); }/' | heapreel report - --check");
 }
 
-static void a_stale_pointer_names_the_new_block(void **state) {
+static void a_double_free_gives_one_block_two_owners(void **state) {
     (void)state;
-    assert_int_equal(ending_of("double_free", 0).faults, 2);
+    assert_true(block_named("double_free", 0, "log").address ==
+                block_named("double_free", 0, "key").address);
     assert_true(block_named("double_free", 0, "key").address ==
                 block_named("double_free", 0, "job").address);
 }
@@ -155,16 +160,88 @@ static void a_task_costs_four_bytes_a_word_and_112_more(void **state) {
     (void)state;
     assert_int_equal(block_named("task_stacks", 0, "blink stack").size_bytes +
                          block_named("task_stacks", 0, "blink TCB").size_bytes,
-                     4 * 128 + 112);
+                     4 * 64 + 112);
     Ending ending = ending_of("task_stacks", 0);
-    assert_true(ending.failures == 1 && ending.totals[SPAN_FREE] == 2080);
+    assert_true(ending.failures == 1 && ending.totals[SPAN_FREE] == 800);
 }
 
 static void the_pool_trades_spare_bytes_for_no_fragmentation(void **state) {
     (void)state;
     Ending pool = ending_of("pool_vs_heap", 0);
-    assert_true(pool.failures == 0 && pool.totals[SPAN_SPARE] == 4 * 8 + 118);
-    assert_int_equal(ending_of("pool_vs_heap", 1).first_failure.cause, CAUSE_FRAGMENTATION);
+    assert_true(pool.failures == 0 && pool.totals[SPAN_SPARE] == 2 * 8 + 108);
+    assert_int_equal(pool.holes, 0); /* Nothing in its last picture looks like fragmentation. */
+    assert_ends_fragmented("pool_vs_heap", 1, 512 - 2 * 128 - 32);
+}
+
+static void a_freed_block_serves_again(void **state) {
+    (void)state;
+    assert_true(block_named("what_is_a_heap", 0, "text").address ==
+                block_named("what_is_a_heap", 0, "photo").address);
+}
+
+/* The first fault of a lesson, or its last. */
+static MemoryFault fault_of(const char *lesson, bool last) {
+    Stage stage = stage_open(lesson, "");
+    const MemoryFault *faults = stage.reel->script->faults;
+    assert_true(arrlen(faults) > 0);
+    MemoryFault fault = last ? arrlast(faults) : faults[0];
+    stage_close(&stage);
+    return fault;
+}
+
+static void only_the_unchecked_failure_crashes(void **state) {
+    (void)state;
+    assert_int_equal(ending_of("null_check", 0).failures, 2);
+    assert_int_equal(block_named("null_check", 0, "line").data_bytes, 40);
+    assert_int_equal(fault_of("null_check", false).kind, FAULT_NULL_DEREFERENCE);
+}
+
+static void the_list_loses_no_node(void **state) {
+    (void)state;
+    Ending ending = ending_of("linked_list", 0);
+    assert_true(ending.leaked_blocks == 0 && ending.totals[SPAN_DATA] == 2 * (12 + 4));
+}
+
+static void realloc_leaves_a_hole_where_the_block_was(void **state) {
+    (void)state;
+    assert_true(block_named("realloc", 0, "text").address >
+                block_named("realloc", 0, "next").address);
+    assert_int_equal(ending_of("realloc", 0).holes, 2);
+}
+
+static void the_dangling_pointer_writes_into_the_new_block(void **state) {
+    (void)state;
+    MemoryFault fault = fault_of("use_after_free", false);
+    Placement pin = block_named("use_after_free", 0, "pin");
+    assert_true(fault.kind == FAULT_USE_AFTER_FREE && fault.writes &&
+                fault.address == placement_pointer(&pin));
+}
+
+static void the_overrun_spoils_the_next_header_and_its_free_crashes(void **state) {
+    (void)state;
+    MemoryFault fault = fault_of("overrun", false);
+    assert_true(fault.kind == FAULT_OVERRUN && fault.size_bytes == 24 && fault.gap_bytes == 3 &&
+                fault.header_bytes == 8);
+    assert_true(fault.header.address == block_named("overrun", 0, "key").address);
+    assert_int_equal(fault_of("overrun", true).kind, FAULT_DAMAGED_HEADER);
+}
+
+static void lessons_are_a_course_of_about_half_a_minute_each(void **state) {
+    (void)state;
+    assert_string_equal(embedded_lessons[0].name, "what_is_a_heap");
+    for (const EmbeddedFile *lesson = embedded_lessons; lesson->name; lesson++) {
+        Stage stage = stage_open(lesson->name, "");
+        Shot *shots = NULL;
+        double length_s = 0;
+        for (uint32_t step = 0; step <= reel_step_count(stage.reel); step++)
+            story_shots(stage.story, step, &shots);
+        for_each (shot, shots)
+            length_s += shot->move_s + shot->hold_s;
+        if (length_s < 15 || length_s > 40)
+            fail_msg("%s takes %.1f s", lesson->name, length_s);
+        arrfree(shots);
+        stage_close(&stage);
+    }
 }
 
 static void every_lesson_ends_on_a_caption_and_makes_a_small_gif(void **state) {
@@ -191,15 +268,22 @@ int main(void) {
         cmocka_unit_test(only_heap_4_has_344_bytes_in_large_enough_pieces),
         cmocka_unit_test(heap_2_reuses_holes_of_one_size),
         cmocka_unit_test(the_older_heap_2_pads_aligned_requests),
-        cmocka_unit_test(heap_3_cuts_from_the_high_end_and_grants_zero_bytes),
+        cmocka_unit_test(heap_3_cuts_from_the_high_end),
         cmocka_unit_test(three_holes_of_96_merge_into_288),
         cmocka_unit_test(small_blocks_fragment_heap_4),
         cmocka_unit_test(no_block_spans_two_regions),
         cmocka_unit_test(headers_and_gaps_take_three_quarters_of_32k),
-        cmocka_unit_test(sixteen_lost_topics_starve_the_body),
-        cmocka_unit_test(a_stale_pointer_names_the_new_block),
+        scratch_test(four_lost_topics_starve_the_body),
+        cmocka_unit_test(a_double_free_gives_one_block_two_owners),
         cmocka_unit_test(a_task_costs_four_bytes_a_word_and_112_more),
         cmocka_unit_test(the_pool_trades_spare_bytes_for_no_fragmentation),
+        cmocka_unit_test(a_freed_block_serves_again),
+        cmocka_unit_test(only_the_unchecked_failure_crashes),
+        cmocka_unit_test(the_list_loses_no_node),
+        cmocka_unit_test(realloc_leaves_a_hole_where_the_block_was),
+        cmocka_unit_test(the_dangling_pointer_writes_into_the_new_block),
+        cmocka_unit_test(the_overrun_spoils_the_next_header_and_its_free_crashes),
+        cmocka_unit_test(lessons_are_a_course_of_about_half_a_minute_each),
         scratch_test(every_lesson_ends_on_a_caption_and_makes_a_small_gif),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
