@@ -56,5 +56,6 @@ const Translation strip_words[] = {
     {"%s now holds %s", "%s 现在的值是 %s"},
     {"%s gets a copy of the address %s", "%s 得到地址 %s 的副本"},
     {"end marker", "结束标记"},
+    {"not yet used", "尚未用过"},
     {0}};
 // clang-format on

@@ -7,7 +7,10 @@
 
 #include <math.h>
 
-enum { MOST_ARCS = 48 };
+enum {
+    MOST_ARCS = 48,
+    BOLD_ARCS = 4
+}; /* Of those that a search has followed, the last are bold. */
 static const float PLAIN_UNITS = 1.5F, FOLLOWED_UNITS = 3;
 
 /* The holes in the list's order. Arc i ends at hole i, and starts at the hole before it or, for
@@ -90,7 +93,8 @@ static void draw_chain(const Track *track, Rect label, const FreeChain *chain) {
         bool has_found = search->tone == TONE_SUCCESS && search->travelled >= 1;
         if (followed < 1)
             draw_arc(track, label, from_x, to_x, 1, PLAIN_UNITS, COLOUR_CHART);
-        draw_arc(track, label, from_x, to_x, followed, FOLLOWED_UNITS,
+        draw_arc(track, label, from_x, to_x, followed,
+                 search->reach - (float)i <= BOLD_ARCS ? FOLLOWED_UNITS : PLAIN_UNITS,
                  has_found ? COLOUR_SUCCESS : COLOUR_CAUTION);
     }
 }

@@ -95,7 +95,9 @@ static void draw_slot(const Track *track, Hole hole, SlotLook look) {
     Colour ink = track_fade(track, tint, look.emphasis > 0.5F ? tone_ink(look.tone) : COLOUR_QUIET,
                             look.label);
     const char *plain = track_is_pool(track) ? scene_words(track->scene, "free block")
-                                             : scene_words(track->scene, "free");
+                        : !track_is_listed(track->shown, hole.address)
+                            ? scene_words(track->scene, "not yet used")
+                            : scene_words(track->scene, "free");
     draw_label(track, rect_inset(inside, px(painter, 2), 0),
                (TextStyle){FACE_CODE_BOLD, .colour = ink},
                (const char *[]){format_count(hole.size_bytes).text}, 1,
@@ -133,7 +135,8 @@ static SlotLook look_of_hole(const Track *track, Hole hole) {
     } else if (!is_searched && hole.address == track->result.address) {
         float cut = track_progress(track, ACT_CUT);
         if (track->outcome == OUTCOME_ALLOCATED)
-            look = (SlotLook){TONE_SUCCESS, 1 - cut, cut, cut};
+            look = (SlotLook){TONE_SUCCESS, 1 - cut, hole.address == search->to.address ? 1 : cut,
+                              cut};
         else if (track->outcome == OUTCOME_FREED)
             look.emphasis = 1;
     }

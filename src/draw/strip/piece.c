@@ -37,8 +37,10 @@ static Rect place_over(const Track *track, Hole hole) {
     if (size_bytes <= hole.size_bytes)
         return (Rect){slot.x, row.y, (int)lround(CLAMP(width, 2, MAX(slot.width, 2))), row.height};
     width = MAX(width, slot.width + least);
-    int right_room = rect_right(row) - rect_right(slot), left_room = slot.x - row.x;
-    if (width - slot.width <= right_room || right_room >= MIN(left_room, px(track->painter, 200)))
+    int right_room = rect_right(row) - rect_right(slot), left_room = slot.x - row.x,
+        label_room = px(track->painter, 200);
+    if (width - slot.width <= right_room || right_room >= label_room ||
+        left_room < MIN(width - slot.width, label_room))
         return (Rect){slot.x, row.y, (int)lround(MIN(width, slot.width + MAX(right_room, least))),
                       row.height};
     double overhang = reach_of(track, hole.address, (double)hole.size_bytes - size_bytes);
@@ -88,6 +90,7 @@ static Rect paint_assembly(const Track *track, Rect rect, Colour colour) {
     Rect back = {rect_right(data), rect.y, rect_right(rect) - rect_right(data), rect.height};
     if (header < 1) {
         paint_fill(painter, front, COLOUR_CARD);
+        front.width = MIN(front.width, (int)lround(place->header_bytes * track->axis->per_byte));
         paint_fill(painter, rect_cut_top(&front, mix_pixels(0, front.height, header)),
                    COLOUR_HEADER);
     }
@@ -110,7 +113,7 @@ static bool label_beside(const Track *track, LabelRoom *room, bool on_right, Tex
     Rect row = piece_row(track), box = room->taken;
     box.width = text_width(painter, style, text);
     box.x =
-        on_right ? rect_right(room->taken) + px(painter, 10) : box.x - box.width - px(painter, 10);
+        on_right ? rect_right(room->taken) + px(painter, 14) : box.x - box.width - px(painter, 14);
     if (box.x < row.x || rect_right(box) > rect_right(row) || !text_fits(painter, style, box, text))
         return false;
     track_clear_behind(track, box);
@@ -190,9 +193,11 @@ static void label_piece(const Track *track, LabelRoom room, Colour colour) {
     Rect box = rect_inset(room.data, px(track->painter, 8), 0);
     TextStyle outside = {style.face, style.size,
                          track_fade(track, COLOUR_CARD, COLOUR_TEXT, shown)};
+    bool on_right =
+        rect_right(room.taken) == rect_right(piece_rect(track)); /* No label is there yet. */
     if (!track_label(track, style, box, (const char *[]){needs.text}, 1) &&
-        !label_beside(track, &room, true, outside, needs.text) &&
-        !label_beside(track, &room, false, outside, needs.text))
+        !label_beside(track, &room, on_right, outside, needs.text) &&
+        !label_beside(track, &room, !on_right, outside, needs.text))
         track_label(track, style, box, (const char *[]){size.text}, 1);
 }
 

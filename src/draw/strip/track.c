@@ -98,6 +98,10 @@ static Placement plan_request(const Track *track) {
 static Hole last_hole(const Track *track) {
     const HoleList *holes = &track->before.heap->holes;
     HoleCursor cursor;
+    const BlockEvent *last =
+        track->search.count ? &track->after.events[track->search.count - 1] : NULL;
+    if (track->outcome == OUTCOME_FAILED && last && last->size_bytes == holes_largest(holes))
+        return event_hole(last);
     if (track->outcome == OUTCOME_FAILED)
         return holes->count && holes_seek_fit(holes, holes_largest(holes), &cursor)
                    ? holes_get(holes, &cursor)
