@@ -29,6 +29,10 @@ static void describe_panel(const Scene *scene, size_t panel, char **text) {
                         scene->call == NO_CALL
                             ? explain_start(timeline, &after, language)
                             : explain_call(timeline, scene->call, &after, language));
+    const MemoryFault *fault =
+        pointers_fault(scene->story, panel, pointers_actions(scene->story, scene->moment));
+    if (fault)
+        add_explanation(text, name.text, explain_fault(timeline, fault, language));
     snapshot_destroy(&after);
 }
 

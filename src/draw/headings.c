@@ -143,11 +143,22 @@ Phrase headings_moment(const Scene *scene) {
                : headings_statement(scene, scene->moment.step);
 }
 
-const char *headings_values(const Scene *scene) {
+Phrase headings_values(const Scene *scene) {
+    const Script *script = scene->script;
+    const Call *call =
+        scene->call == NO_CALL || scene->moment.beat ? NULL : &script->calls[scene->call];
+    Phrase values = {""};
+    if (call && call->task) {
+        add_part(&values, script_text(script, call->task));
+        add_part(&values, format_phrase(scene_words(scene, "tick %s"),
+                                        format_count((uint64_t)CLAMP(call->time, 0, 1e18)).text)
+                              .text);
+    }
     ActionRange range = pointers_actions(scene->story, scene->moment);
-    return range.first < range.end
-               ? script_text(scene->script, scene->script->actions[range.first].values)
-               : "";
+    /* They are recorded after the statement, so they could answer a question. */
+    if (range.first < range.end && script->actions[range.first].values && !scene->moment.asks)
+        add_part(&values, script_text(script, script->actions[range.first].values));
+    return values;
 }
 
 Phrase headings_whereabouts(const Scene *scene) {

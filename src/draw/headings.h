@@ -13,7 +13,7 @@ void headings_shorten(Painter *painter, TextStyle style, Rect box, Phrase *remar
 Phrase headings_statement(const Scene *scene, uint32_t step);
 /* The statement that the scene's moment is about. */
 Phrase headings_moment(const Scene *scene);
-/* The values of the numbers that it names: "i = 2". May be "". */
-const char *headings_values(const Scene *scene);
+/* Its task and tick, and the values of the numbers that it names: "i = 2". May be "". */
+Phrase headings_values(const Scene *scene);
 /* Where in a log the current step stands; "" for other inputs. */
 Phrase headings_whereabouts(const Scene *scene);

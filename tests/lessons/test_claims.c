@@ -140,11 +140,11 @@ static void headers_and_gaps_take_three_quarters_of_32k(void **state) {
     assert_int_equal(ending.totals[SPAN_HEADER] + ending.totals[SPAN_GAP], 32000 - 8000);
 }
 
-static void four_lost_topics_starve_the_body(void **state) {
+static void three_lost_topics_starve_the_body(void **state) {
     (void)state;
     Ending ending = ending_of("leak", 0);
-    assert_true(ending.failures == 1 && ending.last_call_fails && ending.leaked_blocks == 4);
-    assert_int_equal(block_named("leak", 0, "topic").size_bytes, 64);
+    assert_true(ending.failures == 1 && ending.last_call_fails && ending.leaked_blocks == 3);
+    assert_int_equal(block_named("leak", 0, "topic").size_bytes, 80);
     shell_ok("heapreel lessons leak | sed 's/^}/vPortFree(topic); }/' | heapreel report - --check");
 }
 
@@ -199,7 +199,7 @@ static void only_the_unchecked_failure_crashes(void **state) {
 static void the_list_loses_no_node(void **state) {
     (void)state;
     Ending ending = ending_of("linked_list", 0);
-    assert_true(ending.leaked_blocks == 0 && ending.totals[SPAN_DATA] == 2 * (12 + 4));
+    assert_true(ending.leaked_blocks == 0 && ending.totals[SPAN_DATA] == 2 * (20 + 4));
 }
 
 static void realloc_leaves_a_hole_where_the_block_was(void **state) {
@@ -224,6 +224,15 @@ static void the_overrun_spoils_the_next_header_and_its_free_crashes(void **state
                 fault.header_bytes == 8);
     assert_true(fault.header.address == block_named("overrun", 0, "key").address);
     assert_int_equal(fault_of("overrun", true).kind, FAULT_DAMAGED_HEADER);
+}
+
+static void the_producer_fills_the_heap_without_a_leak(void **state) {
+    (void)state;
+    Ending ending = ending_of("producer_consumer", 0);
+    assert_true(ending.failures == 1 && ending.last_call_fails && ending.leaked_blocks == 0);
+    /* A full queue of 8, one message with the consumer, and one that finds no slot. */
+    shell_ok("heapreel lessons producer_consumer | heapreel report - --heap '896+6*72' --json | "
+             "jq -e '.heaps[0].failures | length == 0'");
 }
 
 static void lessons_are_a_course_of_about_half_a_minute_each(void **state) {
@@ -273,7 +282,7 @@ int main(void) {
         cmocka_unit_test(small_blocks_fragment_heap_4),
         cmocka_unit_test(no_block_spans_two_regions),
         cmocka_unit_test(headers_and_gaps_take_three_quarters_of_32k),
-        scratch_test(four_lost_topics_starve_the_body),
+        scratch_test(three_lost_topics_starve_the_body),
         cmocka_unit_test(a_double_free_gives_one_block_two_owners),
         cmocka_unit_test(a_task_costs_four_bytes_a_word_and_112_more),
         cmocka_unit_test(the_pool_trades_spare_bytes_for_no_fragmentation),
@@ -283,6 +292,7 @@ int main(void) {
         cmocka_unit_test(realloc_leaves_a_hole_where_the_block_was),
         cmocka_unit_test(the_dangling_pointer_writes_into_the_new_block),
         cmocka_unit_test(the_overrun_spoils_the_next_header_and_its_free_crashes),
+        scratch_test(the_producer_fills_the_heap_without_a_leak),
         cmocka_unit_test(lessons_are_a_course_of_about_half_a_minute_each),
         scratch_test(every_lesson_ends_on_a_caption_and_makes_a_small_gif),
     };

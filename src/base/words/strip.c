@@ -57,5 +57,6 @@ const Translation strip_words[] = {
     {"%s gets a copy of the address %s", "%s 得到地址 %s 的副本"},
     {"end marker", "结束标记"},
     {"not yet used", "尚未用过"},
+    {"block %s", "第 %s 块"},
     {0}};
 // clang-format on

@@ -58,3 +58,10 @@ Rect rect_cut_right(Rect *rect, int amount) {
     int width = take(&rect->width, amount);
     return (Rect){rect_right(*rect), rect->y, width, rect->height};
 }
+
+void rects_spread(Rect *rects, int count, Rect row, int space) {
+    for (int i = 0, start = row.x; i < count; start = rect_right(rects[i++]) + space)
+        rects[i].x = MAX(rects[i].x, start);
+    for (int i = count - 1, end = rect_right(row); i >= 0; end = rects[i--].x - space)
+        rects[i].x = MIN(rects[i].x, end - rects[i].width);
+}

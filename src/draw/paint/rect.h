@@ -25,3 +25,6 @@ Rect rect_cut_top(Rect *rect, int amount);
 Rect rect_cut_bottom(Rect *rect, int amount);
 Rect rect_cut_left(Rect *rect, int amount);
 Rect rect_cut_right(Rect *rect, int amount);
+/* Moves rectangles, which stand in order from left to right, apart and into the row. If they do not
+ * fit, the first ones leave it on the left. */
+void rects_spread(Rect *rects, int count, Rect row, int space);

@@ -12,7 +12,8 @@ static bool are_the_point(const Story *story) {
     for_each (fault, script->faults)
         found |= fault->pointer != NO_POINTER;
     for (size_t i = 0; i < story->reel->panel_count; i++)
-        found |= story->reel->panels[i]->outcome_counts[OUTCOME_DOUBLE_FREE] > 0;
+        found |= story->reel->panels[i]->outcome_counts[OUTCOME_DOUBLE_FREE] ||
+                 story->reel->panels[i]->outcome_counts[OUTCOME_STALE_FREE];
     return found;
 }
 

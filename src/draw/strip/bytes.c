@@ -210,8 +210,9 @@ static Figure shorten(const Track *track, const char *name, int width) {
 static void label_block(const Track *track, uint32_t block, Rect data, Colour ink, float shown) {
     Painter *painter = track->painter;
     const Placement *place = &track->timeline->blocks[block].place;
-    const char *name = track_lost(track, block) > 0.5F ? scene_words(track->scene, "lost")
-                                                       : explain_block_name(track->timeline, block);
+    Phrase own = track_block_name(track, block);
+    const char *name =
+        track_lost(track, block) > 0.5F ? scene_words(track->scene, "lost") : own.text;
     Figure size = format_bytes(place->data_bytes), bare = format_count(place->data_bytes),
            start = shorten(track, name, data.width);
     const char *const names[] = {name, last_part(name), start.text}, *const details[] = {size.text,
@@ -314,7 +315,7 @@ void bytes_draw(const Track *track) {
     Rect whole = track->lanes.bytes;
     whole.width = rect_right(track_rect(track, last->address, last->size_bytes)) - whole.x;
     track_paint_folds(track, whole);
-    if (outcome_is_fault(track->outcome))
+    if (outcome_is_fault(track->outcome) || track->outcome == OUTCOME_MET_DAMAGE)
         outline_block(track, track->block,
                       track->outcome == OUTCOME_NEVER_FREES ? COLOUR_CAUTION : COLOUR_FAILURE,
                       track_progress(track, ACT_DRAIN));

@@ -1,5 +1,5 @@
-/* chips.c: pointers. A variable is a named chip that keeps its place, and its value is an arrow.
- * A pointer inside a block is an arrow from that block. */
+/* chips.c: pointers. A variable is a named chip that stands over what it points at, and moves
+ * when its value does. A pointer inside a block is a dot. Each has an arrow. */
 #include "base/arrays.h"
 #include "draw/paint/curve.h"
 #include "draw/paint/easing.h"
@@ -7,86 +7,29 @@
 
 #include <math.h>
 
+enum { MOST_CHIPS = 24, SPACE_UNITS = 8, PADDING_UNITS = 13 };
+static const float ARROW_UNITS = 2.2F;
+
+typedef struct {
+    const PointerMove *pointer;
+    Rect rect;
+} NameChip;
+
+/* From left to right. */
+typedef struct {
+    NameChip chips[MOST_CHIPS];
+    int count;
+} ChipRow;
+
 static TextStyle chip_style(const Track *track) {
     return (TextStyle){FACE_CODE_BOLD,
                        track->lanes.chips.height >= px(track->painter, 32) ? 20 : LEAST_TYPE,
                        COLOUR_BLOCK_TEXT, ALIGN_CENTRE};
 }
 
-static Phrase chip_text(const Track *track, TextId name, bool is_null) {
-    return format_phrase(is_null ? "%s = NULL" : "%s", script_text(track->scene->script, name));
-}
-
-static ChipPlace *find_place(const Track *track, TextId name) {
-    for_each (place, track->chip_places)
-        if (place->name == name)
-            return place;
-    return NULL;
-}
-
-static bool is_the_point(const Track *track, const PointerMove *move) {
-    const Script *script = track->scene->script;
-    bool found = move->copied_from != NO_POINTER || move->loses_block;
-    for_each (other, script->moves)
-        found |= other->panel == move->panel && other->copied_from == move->pointer;
-    for_each (fault, script->faults)
-        found |= fault->panel == move->panel && fault->pointer == move->pointer;
-    return found;
-}
-
-/* Gives a variable a place over the first byte that it points at, if the row has room left. */
-static void add_place(Track *track, const PointerMove *move, int *room) {
-    Painter *painter = track->painter;
-    Rect rect = rect_inset(track->lanes.chips, 0, track->lanes.chips.height / 16);
-    bool is_ever_null = false;
-    uint64_t address = 0;
-    for_each (other, track->scene->script->moves) {
-        if (other->panel != move->panel || other->name != move->name || other->holder != NO_CALL ||
-            other->kind != MOVE_SET)
-            continue;
-        is_ever_null |= !other->address;
-        address = address || other->target == NO_CALL ? address : other->address;
-    }
-    rect.width =
-        text_width(painter, chip_style(track), chip_text(track, move->name, is_ever_null).text) +
-        px(painter, 26);
-    rect.x =
-        address ? (int)track_x(track, address) - rect.width / 2 : rect_right(track->lanes.chips);
-    if (rect.width + px(painter, 8) > *room)
-        return;
-    *room -= rect.width + px(painter, 8);
-    /* In order from left to right. */
-    ptrdiff_t index = arrlen(track->chip_places);
-    arrput(track->chip_places, (ChipPlace){0});
-    for (; index > 0 &&
-           2 * track->chip_places[index - 1].rect.x + track->chip_places[index - 1].rect.width >
-               2 * rect.x + rect.width + 1;
-         index--)
-        track->chip_places[index] = track->chip_places[index - 1];
-    track->chip_places[index] = (ChipPlace){move->name, rect};
-}
-
-void chips_lay_out(Track *track) {
-    Rect row = track->lanes.chips;
-    int room = row.height ? row.width : 0, space = px(track->painter, 8);
-    arrclear(track->chip_places);
-    /* Where not all have room, those that are the point come first. */
-    for (int round = 0; round < 2; round++)
-        for_each (move, track->scene->script->moves)
-            if (room > 6 * space && move->panel == track->panel && move->holder == NO_CALL &&
-                !find_place(track, move->name) && (round || is_the_point(track, move)))
-                add_place(track, move, &room);
-    int edge = row.x;
-    for_each (place, track->chip_places) {
-        place->rect.x = MAX(place->rect.x, edge);
-        edge = rect_right(place->rect) + space;
-    }
-    edge = rect_right(row);
-    for (ptrdiff_t i = arrlen(track->chip_places) - 1; i >= 0; i--) {
-        Rect *rect = &track->chip_places[i].rect;
-        rect->x = MIN(rect->x, edge - rect->width);
-        edge = rect->x - space;
-    }
+static Phrase pointer_text(const Track *track, const PointerMove *pointer) {
+    return format_phrase(pointer->address ? "%s" : "%s = NULL",
+                         script_text(track->scene->script, pointer->name));
 }
 
 /* NULL unless the allocation has given this panel a block. */
@@ -95,169 +38,225 @@ static const Block *block_of(const Track *track, uint32_t allocation) {
     return block == NO_BLOCK ? NULL : &track->timeline->blocks[block];
 }
 
+/* Over the byte that it points at, or last pointed at; else at the right. */
+static Rect wanted_rect(const Track *track, const PointerMove *pointer) {
+    Rect rect = rect_inset(track->lanes.chips, 0, track->lanes.chips.height / 16);
+    int centre = rect_right(rect);
+    for (const PointerMove *move = track->scene->script->moves; move <= pointer; move++)
+        if (move->panel == pointer->panel && move->pointer == pointer->pointer &&
+            block_of(track, move->target))
+            centre = (int)track_x(track, move->address);
+    rect.width = text_width(track->painter, chip_style(track), pointer_text(track, pointer).text) +
+                 px(track->painter, 2 * PADDING_UNITS);
+    rect.x = centre - rect.width / 2;
+    return rect;
+}
+
+static int latest_first(const void *a, const void *b) {
+    return COMPARE(*(const PointerMove *const *)b, *(const PointerMove *const *)a);
+}
+
+static int leftmost_first(const void *left, const void *right) {
+    const NameChip *a = left, *b = right;
+    int order = COMPARE(a->rect.x + a->rect.width / 2, b->rect.x + b->rect.width / 2);
+    return order ? order : COMPARE(a->pointer->pointer, b->pointer->pointer);
+}
+
+/* Where the row is full, and of variables with one name, those that changed last are shown. */
+static ChipRow arrange(const Track *track, const PointerMove *const *pointers) {
+    const PointerMove **variables = NULL;
+    for_each (pointer, pointers)
+        if (*pointer && (*pointer)->holder == NO_CALL)
+            arrput(variables, *pointer);
+    arrsort(variables, latest_first);
+    ChipRow row = {.count = 0};
+    Rect lane = track->lanes.chips, rects[MOST_CHIPS];
+    int room = lane.width, space = px(track->painter, SPACE_UNITS);
+    for (ptrdiff_t i = 0; i < MIN(arrlen(variables), MOST_CHIPS); i++) {
+        NameChip chip = {variables[i], wanted_rect(track, variables[i])};
+        bool is_shown = chip.rect.width <= room;
+        for (int other = 0; other < row.count; other++)
+            is_shown &= row.chips[other].pointer->name != chip.pointer->name;
+        if (is_shown) {
+            row.chips[row.count++] = chip;
+            room -= chip.rect.width + space;
+        }
+    }
+    arrfree(variables);
+    qsort(row.chips, (size_t)row.count, sizeof *row.chips, leftmost_first);
+    for (int i = 0; i < row.count; i++)
+        rects[i] = row.chips[i].rect;
+    rects_spread(rects, row.count, lane, space);
+    for (int i = 0; i < row.count; i++)
+        row.chips[i].rect = rects[i];
+    return row;
+}
+
+static const NameChip *find_chip(const ChipRow *row, uint32_t pointer) {
+    for (const NameChip *chip = row->chips; chip < row->chips + row->count; chip++)
+        if (chip->pointer->pointer == pointer)
+            return chip;
+    return NULL;
+}
+
 static bool dangles(const Track *track, const PointerMove *pointer) {
     const Block *block = block_of(track, pointer->target);
     return block && block->freed_by < track->shown->position;
 }
 
 static bool is_misused(const Track *track, const PointerMove *pointer) {
-    const Call *calls = track->scene->script->calls;
-    if (track->fault)
-        return track->fault->pointer == pointer->pointer && track->pointed > 0 &&
-               track->fault->kind != FAULT_OVERRUN;
-    return outcome_is_fault(track->outcome) && track->outcome != OUTCOME_NEVER_FREES &&
-           calls[track->scene->call].target == pointer->target &&
-           calls[track->scene->call].name == pointer->name;
+    const MemoryFault *fault = track->fault;
+    if (fault)
+        return fault->pointer == pointer->pointer && track->pointed > 0 &&
+               fault->kind != FAULT_OVERRUN;
+    return (track->outcome == OUTCOME_DOUBLE_FREE || track->is_stale) && dangles(track, pointer) &&
+           timeline_call(track->timeline, track->scene->call)->name == pointer->name;
 }
 
-/* Where a pointer's arrow starts. False if it is not drawn. */
-static bool find_tail(const Track *track, const PointerMove *pointer, Point *tail) {
-    const Block *holder = block_of(track, pointer->holder);
-    if (holder) {
-        uint64_t field = placement_pointer(&holder->place) + pointer->offset;
-        Rect bytes =
-            track_rect(track, field,
-                       MIN(track->timeline->config.target->word_bytes, holder->place.data_bytes));
-        *tail = (Point){(float)bytes.x + (float)bytes.width / 2,
-                        (float)(bytes.y + px(track->painter, 11))};
-        return bytes.width > 0 && block_is_live(holder, track->shown->position);
-    }
-    const ChipPlace *place = pointer->holder == NO_CALL ? find_place(track, pointer->name) : NULL;
-    if (place)
-        *tail = (Point){(float)place->rect.x + (float)place->rect.width / 2,
-                        (float)rect_bottom(place->rect)};
-    return place;
-}
-
-static bool find_arrow(const Track *track, const PointerMove *pointer, Curve *curve) {
-    Point tail;
-    if (!pointer || !block_of(track, pointer->target) || !find_tail(track, pointer, &tail))
-        return false;
+/* An arrow swings from its old target to its new one. With only one of them, it shrinks or grows.
+ */
+static void draw_arrow(const Track *track, Point tail, const PointerMove *old,
+                       const PointerMove *now) {
     Rect lane = track->lanes.request;
-    Point tip = {track_x(track, pointer->address), (float)rect_bottom(lane) - 1};
+    bool had = old && block_of(track, old->target), has = now && block_of(track, now->target);
+    if (!had && !has)
+        return;
+    float share = track->pointed;
+    Point tip = {mix(track_x(track, (had ? old : now)->address),
+                     track_x(track, (has ? now : old)->address), share),
+                 (float)rect_bottom(lane) - 1};
     float drop = tip.y - tail.y, reach = fabsf(tip.x - tail.x) / (float)lane.width;
-    if (pointer->holder == NO_CALL) {
-        *curve = (Curve){tail, {tail.x, tail.y + drop * 0.6F}, {tip.x, tip.y - drop * 0.75F}, tip};
-    } else {
-        float top = tip.y - (float)lane.height * fminf(0.62F + 1.2F * reach, 1.2F);
-        *curve = (Curve){tail, {tail.x, top}, {tip.x, top}, tip};
-    }
-    return true;
+    float top = tip.y - (float)lane.height * fminf(0.7F + 1.2F * reach, 1.2F);
+    Curve curve =
+        drop > 0 ? (Curve){tail, {tail.x, tail.y + drop * 0.5F}, {tip.x, tip.y - drop * 0.7F}, tip}
+                 : (Curve){tail, {tail.x, top}, {tip.x, top}, tip};
+    const PointerMove *shown = had && (!has || share < 0.5F) ? old : now;
+    curve_draw_arrow(track->painter, &curve,
+                     had && has ? 1
+                     : has      ? share
+                                : 1 - share,
+                     ARROW_UNITS,
+                     is_misused(track, shown) ? COLOUR_FAILURE
+                     : dangles(track, shown)  ? COLOUR_CHART
+                                              : COLOUR_TEXT);
 }
 
-static Point mix_points(Point from, Point to, float share) {
-    return (Point){mix(from.x, to.x, share), mix(from.y, to.y, share)};
-}
-
-static Colour arrow_colour(const Track *track, const PointerMove *pointer) {
-    return is_misused(track, pointer) ? COLOUR_FAILURE
-           : dangles(track, pointer)  ? COLOUR_CHART
-                                      : COLOUR_TEXT;
-}
-
-/* A copy peels off the arrow that it is copied from. Any other new value swings over from the old
- * one, or grows. */
-static void draw_arrow(const Track *track, const PointerMove *old, const PointerMove *now) {
-    const float thickness = 2.2F;
-    float share = old == now ? 1 : track->pointed;
-    Curve from, to, source;
-    bool had = old != now && find_arrow(track, old, &from), has = find_arrow(track, now, &to);
-    bool is_copy = has && share < 1 && now->copied_from != NO_POINTER &&
-                   find_arrow(track, track->pointers_before[now->copied_from], &source);
-    if (had && (!has || is_copy))
-        curve_draw_arrow(track->painter, &from, 1 - share, thickness, arrow_colour(track, old));
-    if (!has || (share <= 0 && (is_copy || !had)))
-        return;
-    from = is_copy ? source : had ? from : to;
-    Curve curve = {
-        mix_points(from.start, to.start, share), mix_points(from.leaving, to.leaving, share),
-        mix_points(from.arriving, to.arriving, share), mix_points(from.tip, to.tip, share)};
-    curve_draw_arrow(track->painter, &curve, is_copy || had ? 1 : share, thickness,
-                     arrow_colour(track, had && !is_copy && share < 0.5F ? old : now));
-}
-
-static void draw_chip(const Track *track, const PointerMove *pointer) {
-    const ChipPlace *place = find_place(track, pointer->name);
-    if (!place)
-        return;
+static void draw_chip(const Track *track, NameChip chip, bool is_covered) {
     TextStyle style = chip_style(track);
-    Phrase text = chip_text(track, pointer->name, !pointer->address);
-    const Block *block = block_of(track, pointer->target);
+    const Block *block = block_of(track, chip.pointer->target);
     Colour fill = block ? track_colour(track, (uint32_t)(block - track->timeline->blocks))
                         : COLOUR_CARD,
            border = fill;
-    if (is_misused(track, pointer)) {
+    if (is_misused(track, chip.pointer)) {
         fill = border = COLOUR_FAILURE;
         style.colour = COLOUR_CARD;
-    } else if (!block || dangles(track, pointer)) {
+    } else if (!block || dangles(track, chip.pointer)) {
         fill = block ? COLOUR_LINE : COLOUR_CARD;
         border = COLOUR_CHART;
         style.colour = block ? COLOUR_QUIET : COLOUR_TEXT;
     }
-    int width = text_width(track->painter, style, text.text) + px(track->painter, 26);
-    Rect rect = rect_inset(place->rect, MAX(place->rect.width - width, 0) / 2, 0);
-    paint_rounded(track->painter, rect, rect.height / 2, fill, border);
-    text_draw(track->painter, style, rect, text.text);
+    paint_rounded(track->painter, chip.rect, chip.rect.height / 2, fill, border);
+    Phrase text = pointer_text(track, chip.pointer);
+    if (!is_covered && text_fits(track->painter, style, chip.rect, text.text))
+        text_draw(track->painter, style, chip.rect, text.text);
 }
 
-/* A dot, and the member's name beside it if the block has room above its label. */
-static void draw_member(const Track *track, const PointerMove *pointer,
-                        const PointerMove *const *others) {
-    Painter *painter = track->painter;
-    Point tail;
-    if (!find_tail(track, pointer, &tail))
-        return;
-    int radius = px(painter, 5);
-    paint_rounded(painter,
-                  (Rect){(int)tail.x - radius, (int)tail.y - radius, 2 * radius, 2 * radius},
-                  radius, pointer->address ? COLOUR_BLOCK_TEXT : COLOUR_CARD, COLOUR_BLOCK_TEXT);
-    const Placement *place = &block_of(track, pointer->holder)->place;
-    Rect data = track_rect(track, placement_pointer(place), place->data_bytes);
-    for_each (other, others)
-        if (*other && *other != pointer && (*other)->holder == pointer->holder)
-            return;
-    if (data.height < px(painter, 94) ||
-        (track->outcome == OUTCOME_FREED && &track->timeline->blocks[track->block].place == place))
-        return;
-    data.height = px(painter, 21);
-    Rect left = rect_cut_left(&data, (int)tail.x - 2 * radius - data.x);
-    rect_cut_left(&data, 4 * radius);
+static Point foot_of(Rect chip) {
+    return (Point){(float)chip.x + (float)chip.width / 2, (float)rect_bottom(chip)};
+}
+
+/* A copy comes out of the chip that it is copied from. Any other new chip opens where it will stay,
+ * and one whose scope ends closes. */
+static NameChip move_chip(const Track *track, const ChipRow *before, const NameChip *old,
+                          const NameChip *now) {
+    const NameChip *source = old ? old : find_chip(before, now->pointer->copied_from);
+    Rect from = source ? source->rect : rect_inset(now->rect, now->rect.width / 2, 0);
+    Rect to = now ? now->rect : rect_inset(from, from.width / 2, 0);
+    float share = source ? track->pointed : fminf(track->pointed * 3, 1);
+    NameChip chip = {!now || (old && share < 0.5F) ? old->pointer : now->pointer,
+                     mix_rects(from, to, share)};
+    draw_arrow(track, foot_of(chip.rect),
+               old      ? old->pointer
+               : source ? now->pointer
+                        : NULL,
+               now ? now->pointer : NULL);
+    return chip;
+}
+
+static void draw_variables(const Track *track) {
+    ChipRow before = arrange(track, track->pointers_before),
+            after = arrange(track, track->pointers_after);
+    NameChip chips[2 * MOST_CHIPS];
+    int count = 0;
+    for (const NameChip *old = before.chips; old < before.chips + before.count; old++)
+        if (track->pointed < 1 && !find_chip(&after, old->pointer->pointer))
+            chips[count++] = move_chip(track, &before, old, NULL);
+    /* Those whose value changes come last, and so pass over the others. */
+    for (int changing = 0; changing <= 1; changing++) {
+        for (const NameChip *now = after.chips; now < after.chips + after.count; now++) {
+            const NameChip *old = find_chip(&before, now->pointer->pointer);
+            if ((!old || old->pointer != now->pointer) == changing && (old || track->pointed > 0))
+                chips[count++] = move_chip(track, &before, old, now);
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        bool is_covered = false;
+        for (int later = i + 1; later < count; later++)
+            is_covered |= rect_overlap(rect_inset(chips[i].rect, px(track->painter, 2), 0),
+                                       chips[later].rect);
+        draw_chip(track, chips[i], is_covered);
+    }
+}
+
+/* The name stands beside the dot, if the block has room above its label and no other pointer. */
+static void name_member(const Track *track, const PointerMove *pointer, Rect dot) {
+    const Block *holder = block_of(track, pointer->holder);
+    Rect data = track_rect(track, placement_pointer(&holder->place), holder->place.data_bytes);
+    bool has_room = data.height >= px(track->painter, 94) &&
+                    holder->freed_by != track->scene->call &&
+                    !rect_overlap(data, piece_rect(track));
+    for_each (other, track->pointers_after)
+        has_room &=
+            !*other || (*other)->holder != pointer->holder || (*other)->pointer == pointer->pointer;
+    for_each (other, track->pointers_before)
+        has_room &=
+            !*other || (*other)->holder != pointer->holder || (*other)->pointer == pointer->pointer;
+    data.height = px(track->painter, 21);
+    Rect left = rect_cut_left(&data, dot.x - dot.width / 2 - data.x);
+    rect_cut_left(&data, 2 * dot.width);
     bool on_left = left.width > data.width;
-    track_label(
-        track,
-        (TextStyle){FACE_CODE, LEAST_TYPE, COLOUR_BLOCK_TEXT, on_left ? ALIGN_RIGHT : ALIGN_LEFT},
-        on_left ? left : data,
-        (const char *[]){chip_text(track, pointer->name, !pointer->address).text,
-                         pointer->address ? "" : "NULL"},
-        2);
+    TextStyle style = {FACE_CODE, LEAST_TYPE, COLOUR_BLOCK_TEXT,
+                       on_left ? ALIGN_RIGHT : ALIGN_LEFT};
+    if (has_room)
+        track_label(
+            track, style, on_left ? left : data,
+            (const char *[]){pointer_text(track, pointer).text, pointer->address ? "" : "NULL"}, 2);
 }
 
-/* Of several variables with one name, as in a recursion, the latest is shown. */
-static bool is_hidden(const PointerMove *const *pointers, ptrdiff_t index) {
-    for (ptrdiff_t i = index + 1;
-         pointers[index] && pointers[index]->holder == NO_CALL && i < arrlen(pointers); i++)
-        if (pointers[i] && pointers[i]->holder == NO_CALL &&
-            pointers[i]->name == pointers[index]->name)
-            return true;
-    return false;
+static void draw_member(const Track *track, const PointerMove *old, const PointerMove *now) {
+    Painter *painter = track->painter;
+    const PointerMove *shown = track->pointed >= (old ? 0.5F : 0.01F) ? now : old;
+    const Block *holder = shown ? block_of(track, shown->holder) : NULL;
+    if (!holder || !block_is_live(holder, track->shown->position))
+        return;
+    Rect field =
+        track_rect(track, placement_pointer(&holder->place) + shown->offset,
+                   MIN(track->timeline->config.target->word_bytes, holder->place.data_bytes));
+    int radius = px(painter, 5);
+    Rect dot = {field.x + field.width / 2 - radius, field.y + px(painter, 6), 2 * radius,
+                2 * radius};
+    if (!field.width)
+        return;
+    draw_arrow(track, (Point){(float)(dot.x + radius), (float)(dot.y + radius)}, old, now);
+    paint_rounded(painter, dot, radius, shown->address ? COLOUR_BLOCK_TEXT : COLOUR_CARD,
+                  COLOUR_BLOCK_TEXT);
+    name_member(track, shown, dot);
 }
 
 void chips_draw(const Track *track) {
-    const PointerMove **shown = NULL;
-    for (ptrdiff_t i = 0; track->lanes.chips.height && i < arrlen(track->pointers_after); i++) {
-        const PointerMove *old = track->pointers_before[i], *now = track->pointers_after[i];
-        /* A new chip is there as soon as its arrow starts; a value changes when the arrow is
-         * through. */
-        arrput(shown, track->pointed >= (old ? 0.9F : 0.01F) ? now : old);
-    }
-    for (ptrdiff_t i = 0; i < arrlen(shown); i++)
-        if (!is_hidden(shown, i))
-            draw_arrow(track, track->pointers_before[i], track->pointers_after[i]);
-    for (ptrdiff_t i = 0; i < arrlen(shown); i++) {
-        if (shown[i] && shown[i]->holder != NO_CALL)
-            draw_member(track, shown[i], shown);
-        else if (shown[i] && !is_hidden(shown, i))
-            draw_chip(track, shown[i]);
-    }
-    arrfree(shown);
+    if (!track->lanes.chips.height)
+        return;
+    for (ptrdiff_t i = 0; i < arrlen(track->pointers_after); i++)
+        draw_member(track, track->pointers_before[i], track->pointers_after[i]);
+    draw_variables(track);
 }

@@ -43,7 +43,7 @@ static Commentary on_search(const Track *track) {
 /* A kernel object's size is not in its call, so it is worked out. */
 static Commentary on_allocation(const Track *track, Explanation explanation) {
     const Scene *scene = track->scene;
-    const Call *call = &scene->script->calls[scene->call];
+    const Call *call = timeline_call(track->timeline, scene->call);
     const char *name = explain_block_name(track->timeline, track->block);
     uint32_t data_bytes = track->request.data_bytes;
     Commentary words = {
@@ -81,7 +81,8 @@ static Commentary on_failure(const Track *track, Explanation explanation) {
                      ? format_phrase(scene_words(scene, "only %s are free"),
                                      format_bytes(failure.free_bytes).text)
                      : format_phrase("%s", scene_words(scene, "no hole is large enough"));
-    const char *name = script_text(scene->script, scene->script->calls[scene->call].name);
+    const char *name =
+        script_text(scene->script, timeline_call(track->timeline, scene->call)->name);
     return (Commentary){TONE_FAILURE,
                         format_phrase("%s%sNULL: %s", name, *name ? " = " : "", why.text),
                         format_phrase("NULL: %s", why.text)};
@@ -132,6 +133,10 @@ static Commentary on_call(const Track *track) {
         return on_search(track);
     bool is_done = track->outcome == OUTCOME_FREED ? track_progress(track, ACT_LINK) > 0.85F
                                                    : act > ACT_DROP && act != ACT_DRAIN;
+    /* An address is told once the arrow that shows it is there. */
+    if (track->outcome == OUTCOME_ALLOCATED &&
+        pointers_marks(scene->story, track->actions) & ACTION_MOVES)
+        is_done = track->pointed >= 0.9F;
     if (!is_done || scene->script->calls[scene->call].kind == CALL_STAGE)
         return (Commentary){0};
     Explanation explanation =
@@ -161,8 +166,9 @@ static Phrase pointer_name(const Track *track, const PointerMove *move) {
     const char *name = script_text(script, move->name);
     return move->holder == NO_CALL
                ? format_phrase("%s", name)
-               : format_phrase(scene_words(track->scene, "%s, inside %s,"), name,
-                               script_text(script, script->calls[move->holder].name));
+               : format_phrase(
+                     scene_words(track->scene, "%s, inside %s,"), name,
+                     track_block_name(track, track->timeline->results[move->holder].block).text);
 }
 
 static Commentary on_pointers(const Track *track) {
@@ -197,6 +203,12 @@ static Commentary on_pointers(const Track *track) {
                                  name.text, format_address(told->address).text));
 }
 
+static Commentary from_fault(const Track *track, const MemoryFault *fault) {
+    Explanation note = explain_fault(track->timeline, fault, track->painter->language);
+    return fault_ends_panel(fault) ? from_explanation(note)
+                                   : (Commentary){note.tone, note.sentence, note.headline};
+}
+
 Commentary commentary_make(const Track *track) {
     const Scene *scene = track->scene;
     if (scene->view->bare || scene->moment.asks)
@@ -208,7 +220,7 @@ Commentary commentary_make(const Track *track) {
                                : track->pointed >= 0.9F ? track->fault
                                                         : NULL;
     if (fault)
-        return (Commentary){TONE_FAILURE};
+        return from_fault(track, fault);
     Commentary words = scene->story->shows_pointers ? on_pointers(track) : (Commentary){0};
     return *words.full.text || scene->moment.beat || scene->call == NO_CALL ? words
                                                                             : on_call(track);

@@ -66,13 +66,13 @@ bool fields_label(const Track *track, const Span *span, Rect header, Colour ink)
 
 /* The first span of the block or hole that holds an address; NULL if it has no header. */
 static const Span *header_over(const Track *track, uint64_t address) {
-    const Snapshot *shown = track->shown;
-    size_t index = snapshot_span_from(shown, address);
-    const Span *span = index < arrlenu(shown->spans) ? &shown->spans[index] : NULL;
+    const Snapshot *counted = track->counted;
+    size_t index = snapshot_span_from(counted, address);
+    const Span *span = index < arrlenu(counted->spans) ? &counted->spans[index] : NULL;
     if (span && span->block != NO_BLOCK)
-        return &shown->spans[snapshot_span_from(
-            shown, track->timeline->blocks[span->block].place.address)];
-    return span && span->kind == SPAN_FREE && track_is_listed(shown, span->address) ? span : NULL;
+        return &counted->spans[snapshot_span_from(
+            counted, track->timeline->blocks[span->block].place.address)];
+    return span && span->kind == SPAN_FREE && track_is_listed(counted, span->address) ? span : NULL;
 }
 
 /* The hole that the search looks at, or else the block that the step is about. */
@@ -84,10 +84,11 @@ static uint64_t subject_address(const Track *track) {
     uint32_t block =
         scene->call == NO_CALL ? NO_BLOCK : track->timeline->results[scene->call].block;
     Hole looked_at = search->travelled < 1 ? search->from : search->to;
-    if (block != NO_BLOCK && block_is_made(&track->timeline->blocks[block], track->shown->position))
+    if (block != NO_BLOCK &&
+        block_is_made(&track->timeline->blocks[block], track->counted->position))
         return track->timeline->blocks[block].place.address;
     return looked_at.size_bytes ? looked_at.address
-                                : holes_first_address(&track->shown->heap->holes);
+                                : holes_first_address(&track->counted->heap->holes);
 }
 
 /* `spoilt` is NULL, or what has been written over the field, as a number and as characters. */
@@ -152,15 +153,15 @@ void fields_draw_card(const Track *track, Rect card) {
     const Span *span = header_over(track, subject_address(track));
     if (!span)
         return;
-    const char *name = span->block == NO_BLOCK ? scene_words(track->scene, "a hole")
-                                               : explain_block_name(track->timeline, span->block);
+    Phrase name = span->block == NO_BLOCK ? format_phrase("%s", scene_words(track->scene, "a hole"))
+                                          : track_block_name(track, span->block);
     Figure address = format_address(span->address);
-    Phrase named =
-        format_phrase(scene_words(track->scene, "The header of %s, at %s"), name, address.text);
+    Phrase named = format_phrase(scene_words(track->scene, "The header of %s, at %s"), name.text,
+                                 address.text);
     Phrase plain = format_phrase(scene_words(track->scene, "The header at %s"), address.text);
     track_label(track, (TextStyle){FACE_PROSE_BOLD, 20, COLOUR_TEXT}, title,
-                (const char *[]){*name ? named.text : "", plain.text}, 2);
-    HeaderFields fields = read_fields(track, track->shown->heap, span);
+                (const char *[]){*name.text ? named.text : "", plain.text}, 2);
+    HeaderFields fields = read_fields(track, track->counted->heap, span);
     int pitch = MIN(area.height / 2, px(painter, 72)), space = px(painter, 5);
     const MemoryFault *fault = find_damage(track, span);
     const HeaderDamage *damage = fault ? &fault->header : NULL;

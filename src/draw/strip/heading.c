@@ -4,8 +4,7 @@
 #include "draw/strip/track.h"
 
 static void draw_figures(const Track *track, Rect *row, Align align) {
-    const Snapshot *counted =
-        track->at.act >= ACT_POINT || track->at.act == ACT_COPY ? &track->after : &track->before;
+    const Snapshot *counted = track->counted;
     if (track->scene->hidden & PART_FIGURES || !track_knows_free(track, counted))
         return;
     HeapFigures figures = timeline_figures(track->timeline, counted->position);

@@ -78,11 +78,11 @@ static void draw_current(const Scene *scene, Rect row, TextStyle quiet, const ch
     }
     rect_cut_left(&row, text_draw(painter, start ? quiet : bold, row,
                                   start ? start + strlen(statement.text) : line));
-    const char *values = headings_values(scene);
+    Phrase values = headings_values(scene);
     TextStyle note = {FACE_CODE, LEAST_TYPE, COLOUR_QUESTION, ALIGN_RIGHT};
     rect_cut_left(&row, px(painter, 12));
-    if (text_fits(painter, note, row, values))
-        text_draw(painter, note, row, values);
+    headings_shorten(painter, note, row, &values);
+    text_draw(painter, note, row, values.text);
 }
 
 /* A listing that is too long turns by half a page, so that it seldom moves. */
@@ -101,17 +101,14 @@ void listing_draw(const Scene *scene, Rect card) {
     Rect area = rect_inset(card, px(painter, MARGIN), px(painter, MARGIN));
     int count = code_line_count(script), rows = MIN(count, area.height / px(painter, TIGHT_PITCH));
     int pitch = MIN(area.height / rows, px(painter, ROOMY_PITCH));
-    Rect counter = rect_cut_right(&area, px(painter, COUNTER));
+    Rect counter = {rect_right(area) - px(painter, COUNTER), area.y, px(painter, COUNTER), pitch};
     TextStyle style = {FACE_CODE, 22, COLOUR_BAR_QUIET},
               small = {FACE_CODE, LEAST_TYPE, COLOUR_BAR_QUIET, ALIGN_RIGHT};
     while (style.size > LEAST_TYPE &&
            (text_line_height(painter, style) > pitch ||
-            widest_line(scene, style.size) > area.width - px(painter, GUTTER)))
+            widest_line(scene, style.size) > area.width - px(painter, GUTTER + COUNTER)))
         style.size -= 2;
     Phrase step = format_phrase("%u/%u", scene->moment.step, reel_step_count(scene->reel));
-    if (text_fits(painter, small, rect_inset(counter, px(painter, 2), 0), step.text))
-        text_draw(painter, small, rect_inset(rect_cut_top(&counter, pitch), px(painter, 2), 0),
-                  step.text);
 
     uint32_t current =
         MIN(story_line(scene->story, scene->moment), (uint32_t)arrlen(script->listing));
@@ -127,9 +124,13 @@ void listing_draw(const Scene *scene, Rect card) {
         text_draw(painter, small, rect_inset(rect_cut_left(&row, px(painter, GUTTER - 18)), 1, 0),
                   format_count((uint64_t)index).text);
         row = rect_inset(row, px(painter, 9), 0);
+        rect_cut_right(&row, row.y == counter.y ? counter.width - px(painter, 9) : 0);
         if (is_current)
             draw_current(scene, row, style, text_of(script, line));
         else
             text_draw(painter, style, row, text_of(script, line));
     }
+    counter.width -= px(painter, 6);
+    if (text_fits(painter, small, counter, step.text))
+        text_draw(painter, small, counter, step.text);
 }

@@ -67,8 +67,9 @@ static void draw_bar(const Scene *scene, Rect bar) {
     rect_cut_left(&row, text_draw(painter, fitted(painter, style, row, code.text), row, code.text) +
                             px(painter, 28));
     quiet.colour = COLOUR_QUESTION;
-    if (text_fits(painter, quiet, row, headings_values(scene)))
-        text_draw(painter, quiet, row, headings_values(scene));
+    Phrase values = headings_values(scene);
+    headings_shorten(painter, quiet, row, &values);
+    text_draw(painter, quiet, row, values.text);
 }
 
 void page_draw(const Scene *scene, const PageLayout *page) {

@@ -45,13 +45,12 @@ int strip_bare_height(const Story *story, int width) {
     return (int)ceilf((float)layout_bare_units(story) * layout_scale(width, 0, true)) + MAX_PANELS;
 }
 
-/* False if the last layout still holds. */
-static bool lay_out(Strip *strip, const Scene *scene, Rect area) {
+static void lay_out(Strip *strip, const Scene *scene, Rect area) {
     const View *view = scene->view;
     LayoutKey key = {view->from_address,      view->to_address, scene->story->revision,
                      scene->reel->generation, area.width,       area.height};
     if (memcmp(&key, &strip->key, sizeof key) == 0)
-        return false;
+        return;
     if (key.reel_generation != strip->key.reel_generation)
         forget_tracks(strip);
     strip->key = key;
@@ -65,7 +64,6 @@ static bool lay_out(Strip *strip, const Scene *scene, Rect area) {
                        width);
     else
         axis_fit_run(&strip->axis, scene->story, width, scene->painter->scale);
-    return true;
 }
 
 static void draw_track(const Track *track) {
@@ -87,15 +85,13 @@ void strip_draw_page(Strip *strip, const Scene *scene, int footer_height) {
     Rect area = {0, 0, painter->surface.width, MAX(painter->surface.height - footer_height, 0)};
     float outer_scale = painter->scale;
     painter->scale = layout_scale(area.width, painter->surface.height, scene->view->bare);
-    bool is_new = lay_out(strip, scene, area);
+    lay_out(strip, scene, area);
     page_draw(scene, &strip->page);
     for (size_t i = 0; i < strip->track_count; i++) {
         Track *track = &strip->tracks[i];
         track->axis = &strip->axis;
         track->lanes = strip->page.lanes[i];
         track_seek(track, scene, i);
-        if (is_new)
-            chips_lay_out(track);
         draw_track(track);
     }
     if (strip->page.magnifier.width)

@@ -20,14 +20,6 @@ static Rect centred_over(Rect row, Rect subject, int width) {
                   row.height};
 }
 
-/* Moves boxes of one row, which are in order, apart and into the row. */
-static void spread_out(Rect *boxes, int count, Rect row, int space) {
-    for (int i = 1; i < count; i++)
-        boxes[i].x = MAX(boxes[i].x, rect_right(boxes[i - 1]) + space);
-    for (int i = count - 1, end = rect_right(row); i >= 0; end = boxes[i--].x - space)
-        boxes[i].x = MIN(boxes[i].x, end - boxes[i].width);
-}
-
 /* The run's first block: each part is named where it lies. False if there is no room for that. */
 static bool name_parts(const Track *track, const Placement *place, TextStyle style,
                        bool with_sizes) {
@@ -51,7 +43,7 @@ static bool name_parts(const Track *track, const Placement *place, TextStyle sty
         boxes[count] =
             centred_over(row, parts[count], text_width(painter, style, names[count].text));
     }
-    spread_out(boxes, count, row, space);
+    rects_spread(boxes, count, row, space);
     if (count < 2 || boxes[0].x < row.x)
         return false;
     /* A name far from its part is hard to follow. */
@@ -139,7 +131,7 @@ static void draw_merge_sum(const Track *track) {
     width += text_width(painter, style, total.text);
     if (width > row.width || !text_fits(painter, style, row, "0"))
         return;
-    spread_out(starts, count, row, 0);
+    rects_spread(starts, count, row, 0);
     float share = track->at.act == ACT_LINK ? track->at.share : 1;
     /* They leave the strip before they close up, so that they pass over no other label. */
     float risen = ease_between(share, 0, 0.35F), closed = ease_between(share, 0.3F, 0.65F);

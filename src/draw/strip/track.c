@@ -66,6 +66,15 @@ float track_lost(const Track *track, uint32_t block) {
                : track_progress(track, track->at.act < ACT_DRAIN ? ACT_CUT : ACT_LINK);
 }
 
+Phrase track_block_name(const Track *track, uint32_t block) {
+    const char *name = explain_block_name(track->timeline, block);
+    /* A path such as head->next would go stale as the drawn arrows move. */
+    return track->lanes.chips.height && strstr(name, "->")
+               ? format_phrase(scene_words(track->scene, "block %s"),
+                               format_count(block + 1ULL).text)
+               : format_phrase("%s", name);
+}
+
 Colour track_colour(const Track *track, uint32_t block) {
     return colours_of_block(&track->scene->story->colours, track->timeline, block);
 }
@@ -194,7 +203,7 @@ void track_seek(Track *track, const Scene *scene, size_t panel) {
                      track->lanes,
                      track->before,
                      track->after,
-                     track->chip_places,
+
                      track->pointers_before,
                      track->pointers_after,
                      .block = NO_BLOCK};
@@ -204,9 +213,13 @@ void track_seek(Track *track, const Scene *scene, size_t panel) {
     if (scene->call != NO_CALL && !scene->moment.beat && track->at.act != ACT_BEFORE) {
         track->outcome = track->timeline->results[scene->call].outcome;
         track->block = track->timeline->results[scene->call].block;
+        track->is_stale = track->outcome == OUTCOME_STALE_FREE;
+        track->outcome = track->is_stale ? OUTCOME_FREED : track->outcome;
     }
     bool is_changed = track->at.act > ACT_DROP && track->at.act != ACT_DRAIN;
     track->shown = is_changed ? &track->after : &track->before;
+    track->counted =
+        track->at.act >= ACT_POINT || track->at.act == ACT_COPY ? &track->after : &track->before;
     for_each (event, track->after.events)
         if (event->kind == BLOCK_SPLIT || event->kind == BLOCK_RELEASED ||
             event->kind == BLOCK_MERGED)
@@ -221,7 +234,6 @@ void track_seek(Track *track, const Scene *scene, size_t panel) {
 void track_destroy(Track *track) {
     snapshot_destroy(&track->before);
     snapshot_destroy(&track->after);
-    arrfree(track->chip_places);
     arrfree(track->pointers_before);
     arrfree(track->pointers_after);
     *track = (Track){0};

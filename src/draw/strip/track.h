@@ -17,11 +17,6 @@ typedef struct {
     Tone tone;
 } HoleSearch;
 
-typedef struct {
-    TextId name;
-    Rect rect;
-} ChipPlace;
-
 /* Start from {0}; it keeps its snapshots and arrays from frame to frame. */
 typedef struct {
     const Scene *scene;
@@ -31,14 +26,15 @@ typedef struct {
     const StripAxis *axis;
     Lanes lanes;
     Snapshot before, after;
-    ChipPlace *chip_places; /* stb_ds, as are the next two; see pointers_list. */
-    const PointerMove **pointers_before, **pointers_after;
-    const Snapshot *shown; /* Whose spans are drawn. */
+    const PointerMove **pointers_before, **pointers_after; /* See pointers_list. */
+    const Snapshot *shown;                                 /* Whose spans are drawn. */
+    const Snapshot *counted; /* Whose figures hold; they change once the heap has come to rest. */
 
     ActPoint at;
     float eased;     /* at.share, eased. */
     Outcome outcome; /* OUTCOME_SKIPPED unless the moment is about a call that this panel makes. */
     uint32_t block;  /* That the call makes or names, or NO_BLOCK. */
+    bool is_stale;   /* It is shown as OUTCOME_FREED, but frees another pointer's block. */
     Placement request; /* The piece; its size is 0 if there is none. */
     HoleSearch search;
     Hole result; /* The hole that a split leaves, or that a free ends in. */
@@ -64,6 +60,8 @@ bool track_knows_free(const Track *track, const Snapshot *snapshot);
 bool track_is_listed(const Snapshot *snapshot, uint64_t address);
 /* How far a block has come to be shown as leaked, from 0 to 1. */
 float track_lost(const Track *track, uint32_t block);
+/* What the block is called in the picture; may be "". */
+Phrase track_block_name(const Track *track, uint32_t block);
 Colour track_colour(const Track *track, uint32_t block);
 
 /* Where a byte starts, in pixels; not beyond the strip's ends. */
@@ -107,8 +105,7 @@ void sums_draw(const Track *track);
 bool fields_label(const Track *track, const Span *span, Rect header, Colour ink);
 void fields_draw_card(const Track *track, Rect card);
 
-/* chips.c: pointers. Lay them out whenever the lanes or the axis change. */
-void chips_lay_out(Track *track);
+/* chips.c: pointers. */
 void chips_draw(const Track *track);
 
 /* damage.c: faults. */
