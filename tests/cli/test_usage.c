@@ -34,7 +34,7 @@ static void a_mistake_is_named_and_exits_with_2(void **state) {
         {"render leak --size 1280", "WIDTHxHEIGHT"},
         {"render leak --size 99999x720", "8,192"},
         {"render leak --speed 0", "--speed"},
-        {"render leak --range 0..100", "0x20000000..0x20000400"},
+        {"render leak --range 0..100", "0x20000000..0x200001e0"},
     };
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
         Run run = shell("heapreel %s", mistakes[i][0]);
