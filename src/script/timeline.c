@@ -75,7 +75,8 @@ static void keep_checkpoint(Timeline *timeline, uint32_t position) {
     const Checkpoint *last = &arrlast(timeline->checkpoints);
     uint32_t since = position - last->position;
     if (since < CHECKPOINT_CALLS ||
-        since < CHECKPOINT_CALLS_PER_HOLE * timeline->heap->holes.count +
+        since < CHECKPOINT_CALLS_PER_HOLE *
+                        (timeline->heap->holes.count + 4 * timeline->heap->unseen.count) +
                     arrlenu(last->live) / CHECKPOINT_BLOCKS_PER_CALL)
         return;
     Checkpoint next = {position, heap_clone(timeline->heap)};

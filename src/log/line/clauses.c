@@ -13,15 +13,18 @@ static bool is_value(const Tokens *tokens, int index) {
 
 /* '+' or '-' if such a sign, and no hyphen or arrow, stands before the token; else 0. */
 static char sign_before(const Tokens *tokens, int index) {
-    bool plus = token_gap_has(tokens, index, "+"), minus = token_gap_has(tokens, index, "-");
     Slice gap = token_gap(tokens, index);
+    bool plus = false, minus = false;
+    for (const char *at = gap.start; at < gap.start + gap.length; at++) {
+        plus |= *at == '+';
+        minus |= *at == '-';
+        if (*at == '-' && (at[1] == '>' || (at > gap.start && at[-1] == '<')))
+            return 0;
+    }
     bool joins =
         index > 0 && gap.length == 1 &&
         !(tokens->at[index].width == WIDTH_FULL && token_is(tokens, index - 1, TOKEN_WORD));
-    if (plus == minus || (minus && joins) || memmem(gap.start, gap.length, "->", 2) ||
-        memmem(gap.start, gap.length, "<-", 2))
-        return 0;
-    return plus ? '+' : '-';
+    return (char)(plus == minus || (minus && joins) ? 0 : plus ? '+' : '-');
 }
 
 static bool is_adjective(const Tokens *tokens, int index) {
@@ -86,10 +89,10 @@ LineMeaning verb_at(const Tokens *tokens, int index) {
 }
 
 bool tells_of_failure(const Tokens *tokens, int index) {
-    if (token_among(tokens, index, "could can couldn"))
-        return token_among(tokens, index + 1, "not t");
     if (!token_has(tokens, index, WORD_FAILURE))
         return false;
+    if (token_among(tokens, index, "could can couldn"))
+        return token_among(tokens, index + 1, "not t");
     bool counts = tokens->at[index].after == '=' || token_among(tokens, index + 1, "count cnt") ||
                   token_among(tokens, index + 2, "times") ||
                   (token_is(tokens, index - 1, TOKEN_NUMBER) && tokens->at[index].after == ')' &&
@@ -287,7 +290,8 @@ static void offer_sign(const Tokens *tokens, int index, Clause *clauses, size_t 
 static void offer_wordless(const Tokens *tokens, Clause *clauses, size_t *count) {
     int address = 0, file = NO_TOKEN;
     for (; address < tokens->count; address++) {
-        if (token_is_file_name(tokens, address) && token_among(tokens, address, "heap_* mem*"))
+        if (tokens->at[address].after == '.' && token_is_file_name(tokens, address) &&
+            token_among(tokens, address, "heap_* mem*"))
             file = address;
         if (tokens->at[address].width == WIDTH_FULL || (file >= 0 && tokens->at[address].prefixed))
             break;

@@ -133,9 +133,14 @@ static const struct {
     {FORMAT_REP, SAYS_PUZZLE, "^\\s*[arf]\\s+-?\\d{1,7}\\b"},
 };
 
+/* Every row needs one of these, so most chatter is spared the rows. */
+static const char any_row[] =
+    "heapreel|alloc|free|[Tt]race|TRACE|bytes|_Z|operator|_builtin_|memalign|dup|asprintf|0x|"
+    "\\+\\+\\+|:\\d+(?: \\(disc|\\s*$|\\e)|^[-+<>!=@] |^\\s*[arf]\\s";
+
 struct Formats {
     FormatId demanded;
-    Regex *rows[COUNT_OF(rows)];
+    Regex *any_row, *rows[COUNT_OF(rows)];
     Regex **patterns, **ignored; /* stb_ds */
 };
 
@@ -189,6 +194,7 @@ Formats *formats_create(const Settings *settings, Error *error) {
     for (FormatId id = FORMAT_TRACE; from && id < FORMAT_COUNT; id++)
         if (strcasecmp(from, format_infos[id].name) == 0)
             formats->demanded = id;
+    formats->any_row = regex_builtin(any_row);
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         formats->rows[i] = regex_builtin(rows[i].pattern);
     if (add_regexes(&formats->patterns, settings, SETTING_PATTERN, error) &&
@@ -209,6 +215,7 @@ void formats_destroy(Formats *formats) {
         return;
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         regex_destroy(formats->rows[i]);
+    regex_destroy(formats->any_row);
     destroy_regexes(formats->patterns);
     destroy_regexes(formats->ignored);
     free(formats);
@@ -259,7 +266,8 @@ static CallFields take_groups(const Regex *regex, Slice line) {
 }
 
 KnownLine formats_match(Formats *formats, Slice line) {
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+    bool may_match = regex_match(formats->any_row, line);
+    for (size_t i = 0; may_match && i < COUNT_OF(rows); i++) {
         Regex *regex = formats->rows[i];
         bool wanted = formats->demanded == FORMAT_COUNT || formats->demanded == rows[i].format;
         if (wanted && regex_match(regex, line))

@@ -20,17 +20,16 @@ bool numeral_is_null(Slice text);
 /* "14:02:07.120", "0.120,500" or "120 ms". NAN for anything else. */
 double numeral_read_seconds(Slice text);
 
-static inline bool field_fits_word(Slice line, Field field) {
-    return field.length - 1U < 8 && line.length >= 8;
+/* A field that is read as the eight bytes that end with it. */
+static inline bool field_fits_word(Field field) {
+    return field.length - 1U < 8 && field_end(field) >= 8;
 }
 
-/* A field that fits a word: its last byte highest, with '0' in the places before its first. */
+/* Such a field: its last byte highest, with '0' in the places before its first. */
 static inline uint64_t field_word(Slice line, Field field) {
-    size_t start = field.offset < line.length - 8 ? field.offset : line.length - 8;
-    uint64_t word = 0;
-    memcpy(&word, line.start + start, sizeof word);
-    word = le64toh(word) >> 8 * (field.offset - start) << 8 * (8 - field.length);
-    return word | EACH_BYTE('0') >> 8 >> 8 * (field.length - 1);
+    uint64_t word = 0, own = UINT64_MAX << 8 * (8 - field.length);
+    memcpy(&word, line.start + field_end(field) - 8, sizeof word);
+    return (le64toh(word) & own) | (EACH_BYTE('0') & ~own);
 }
 
 /* Joins neighbours three times over: 8 digits, 4 pairs, 2 fours, 1 number. */
@@ -59,28 +58,20 @@ static inline bool numeral_read_hex_word(uint64_t word, uint64_t *value) {
 __attribute__((always_inline)) static inline bool numeral_read(Slice line, Field field,
                                                                unsigned radix, uint64_t *value) {
     const char *start = line.start + field.offset;
-    bool prefixed = field.length > 2 && start[1] == 'x' && start[0] == '0';
-    Field digits = {(uint16_t)(field.offset + 2 * prefixed),
-                    (uint16_t)(field.length - 2 * prefixed)};
-    if (prefixed && digits.length > 8 && digits.length <= 16) {
-        uint16_t high_length = digits.length - 8;
-        Field low = {(uint16_t)(digits.offset + high_length), 8};
-        uint64_t high = 0;
-        bool ok =
-            numeral_read_hex_word(field_word(line, (Field){digits.offset, high_length}), &high) &&
-            numeral_read_hex_word(field_word(line, low), value);
-        *value |= high << 32;
-        if (ok)
+    if (field.length > 2 && start[1] == 'x' && start[0] == '0') {
+        Field digits = {(uint16_t)(field.offset + 2), (uint16_t)(field.length - 2)};
+        if (field_fits_word(digits) && numeral_read_hex_word(field_word(line, digits), value))
             return true;
-    }
-    if (field_fits_word(line, digits) &&
-        (prefixed || radix == 16 ? numeral_read_hex_word(field_word(line, digits), value)
-                                 : numeral_read_decimal_word(field_word(line, digits), value)))
+    } else if (field_fits_word(field) &&
+               (radix == 16 ? numeral_read_hex_word
+                            : numeral_read_decimal_word)(field_word(line, field), value)) {
         return true;
+    }
     return numeral_read_text(field_text(line, field), radix, value);
 }
 
-static inline bool numeral_read_address(Slice line, Field field, unsigned radix, uint64_t *value) {
+__attribute__((always_inline)) static inline bool
+numeral_read_address(Slice line, Field field, unsigned radix, uint64_t *value) {
     if (numeral_read(line, field, radix, value))
         return true;
     *value = 0;
@@ -92,7 +83,7 @@ static inline double numeral_read_time(Slice line, Field field, bool *in_seconds
     uint64_t ticks = 0;
     if (!field.length)
         return NAN;
-    if (field_fits_word(line, field) && numeral_read_decimal_word(field_word(line, field), &ticks))
+    if (field_fits_word(field) && numeral_read_decimal_word(field_word(line, field), &ticks))
         return (double)(int64_t)ticks;
     Slice text = field_text(line, field);
     const char *at = text.start;
@@ -107,8 +98,8 @@ static inline double numeral_read_time(Slice line, Field field, bool *in_seconds
 }
 
 /* Fills the addresses and the size. False if one is no number. */
-static inline bool numeral_read_call(Slice line, const CallFields *fields, bool frees,
-                                     Entry *entry) {
+__attribute__((always_inline)) static inline bool
+numeral_read_call(Slice line, const CallFields *fields, bool frees, Entry *entry) {
     entry->size_bytes = UNKNOWN;
     entry->address = entry->old_address = 0;
     if ((fields->address.length &&

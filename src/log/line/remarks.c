@@ -114,8 +114,7 @@ static int find_totals(const Tokens *tokens, uint32_t traits, Remark *remark) {
 }
 
 static bool tells_of_shortage(const Tokens *tokens, int index) {
-    if (token_among(tokens, index,
-                    "oom enomem *no_mem *nomem *outofmemory* *out_of_mem* bad_alloc *内存不足*"))
+    if (token_has(tokens, index, WORD_NO_MEMORY))
         return tokens->at[index].after != '=' && !token_is_file_name(tokens, index);
     if (!token_has(tokens, index, WORD_SHORTAGE))
         return false;
@@ -184,7 +183,7 @@ static bool find_failure(const Tokens *tokens, Remark *remark) {
         LineMeaning meaning = verb_at(tokens, i);
         bool allocates = (meaning == SAYS_ALLOCATE || meaning == SAYS_REALLOC) &&
                          tokens->at[i].word.looks >= LOOKS_PROSE;
-        if ((allocates || (token_among(tokens, i, "*alloc*") && tells_of_failure(tokens, i))) &&
+        if ((allocates || (tells_of_failure(tokens, i) && token_among(tokens, i, "*alloc*"))) &&
             !token_has(tokens, verb, WORD_MALLOC))
             verb = i;
         failed |= tells_of_failure(tokens, i) ||
@@ -262,9 +261,11 @@ Remark remark_find(const Tokens *tokens) {
     uint32_t traits = line_traits(tokens);
     int last =
         traits & (WORD_QUANTITY | WORD_HEAP) ? find_totals(tokens, traits, &remark) : NO_TOKEN;
-    if (rule_on(tokens->rules, RULE_ALLOCATOR_ASSERTS) && allocator_complains(tokens, traits))
+    if (traits & (WORD_COMPLAINT | WORD_FREE) && rule_on(tokens->rules, RULE_ALLOCATOR_ASSERTS) &&
+        allocator_complains(tokens, traits))
         remark.meaning = SAYS_ASSERT;
-    else if (find_failure(tokens, &remark))
+    else if (traits & (WORD_FAILURE | WORD_SHORTAGE | WORD_NO_MEMORY | WORD_LEVEL) &&
+             find_failure(tokens, &remark))
         remark.meaning = SAYS_FAILED;
     else if (!tokens->dump_end && find_unreadable_call(tokens, &remark))
         remark.meaning = SAYS_PUZZLE;
@@ -273,6 +274,8 @@ Remark remark_find(const Tokens *tokens) {
         remark.meaning = SAYS_TOTALS;
     else
         remark.meaning = traits & WORD_BOOT ? SAYS_BOOT : SAYS_NOTHING;
+    if (remark.meaning <= SAYS_BOOT)
+        return remark;
     /* Totals may stand in any line, so only the words near them tell their statement. */
     enum { WORDS_OF_TOTALS = 8 };
     bool is_totals = remark.meaning == SAYS_TOTALS;

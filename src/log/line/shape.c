@@ -65,13 +65,13 @@ bool shape_starts_like(Slice line, Slice model) {
 }
 
 uint64_t text_key(Slice text) {
-    uint64_t key = 0, word = 1;
-    for (size_t i = 0; i < text.length; i++) {
-        word = word << 8 | (uint8_t)text.start[i];
-        if (word >> 56) {
-            key = table_mix(key, word);
-            word = 1;
-        }
+    uint64_t key = text.length * TABLE_MIXER, word = 0;
+    size_t done = 0;
+    for (; done + sizeof word <= text.length; done += sizeof word) {
+        memcpy(&word, text.start + done, sizeof word);
+        key = table_mix(key, word);
     }
+    for (word = 0; done < text.length; done++)
+        word = word << 8 | (uint8_t)text.start[done];
     return table_mix(key, word) | 1;
 }

@@ -19,6 +19,12 @@ static bool is_foreign(char byte) {
     return (uint8_t)byte >= 0x80;
 }
 
+static char next_mark(const char *at) {
+    while (*at == ' ')
+        at++;
+    return *at;
+}
+
 static void copy_plainly(Slice line, Tokens *tokens) {
     bool in_escape = false, in_code = false;
     for (size_t i = 0; i < line.length; i++) {
@@ -26,7 +32,9 @@ static void copy_plainly(Slice line, Tokens *tokens) {
         in_escape |= byte == '\033';
         if (byte == '`' && rule_on(tokens->rules, RULE_BACKTICKS_HOLD_CODE))
             in_code = !in_code && memchr(line.start + i + 1, '`', line.length - i - 1);
-        tokens->text[i] = (char)(in_escape || in_code || byte < ' ' ? ' ' : tolower(byte));
+        tokens->text[i] = (char)(in_escape || in_code || byte < ' ' ? ' '
+                                 : byte >= 'A' && byte <= 'Z'       ? byte | 0x20
+                                                                    : byte);
         in_escape = in_escape && !isalpha(byte);
     }
     tokens->text[line.length] = '\0';
@@ -116,7 +124,7 @@ static bool ends_in_bare_address(const char *rest) {
 
 /* Hex without 0x may start with a letter: d0004b08, or c0 where a value is due. */
 static bool word_is_hex(const Tokens *tokens, const char *at, size_t length, char after) {
-    if (strspn(at, HEX_DIGITS) != length - (length > 1 && at[length - 1] == 'h') ||
+    if (*at > 'f' || strspn(at, HEX_DIGITS) != length - (length > 1 && at[length - 1] == 'h') ||
         !rule_on(tokens->rules, RULE_HEX_MAY_BE_LETTERS))
         return false;
     if (length >= 6 || !tokens->count)
@@ -164,26 +172,27 @@ static size_t cut_token(const Tokens *tokens, const char *at, LineToken *token) 
     if (at[0] == 'n' && word_among((Slice){at, length}, "null nil nullptr"))
         *token = (LineToken){
             .kind = TOKEN_NUMBER, .before = token->before, .width = WIDTH_FULL, .prefixed = true};
-    else if (word_is_hex(tokens, at, length, at[length + strspn(at + length, " ")]))
+    else if (word_is_hex(tokens, at, length, next_mark(at + length)))
         return MAX(cut_number(tokens, at, token), length - 1);
     return length;
 }
 
-/* Eight bytes or half-words in a row, or one very long number. */
-static size_t hex_dump_length(const char *start) {
-    enum { LEAST_GROUPS = 8, LEAST_UNBROKEN_DIGITS = 32 };
+/* Eight bytes or half-words in a row, four words after an offset, or one very long number. */
+static size_t hex_dump_length(const char *start, bool follows_offset) {
+    enum { LEAST_GROUPS = 8, LEAST_WORDS = 4, LEAST_UNBROKEN_DIGITS = 32 };
     size_t prefix = start[0] == '0' && start[1] == 'x' ? 2 : 0, groups = 0;
     size_t digits = strspn(start + prefix, HEX_DIGITS);
     const char *at = start, *end = start;
     if (digits >= LEAST_UNBROKEN_DIGITS)
         return prefix + digits;
-    while ((digits == 2 || digits == 4) && strncmp(at, start, prefix) == 0 &&
-           strspn(at + prefix, HEX_DIGITS) == digits && !is_letter(at[prefix + digits])) {
+    while ((digits == 2 || digits == 4 || (digits == 8 && follows_offset)) &&
+           strncmp(at, start, prefix) == 0 && strspn(at + prefix, HEX_DIGITS) == digits &&
+           !is_letter(at[prefix + digits])) {
         end = at + prefix + digits;
         at = end + strspn(end, " ,");
         groups++;
     }
-    return groups >= LEAST_GROUPS ? (size_t)(end - start) : 0;
+    return groups >= (digits == 8 ? LEAST_WORDS : LEAST_GROUPS) ? (size_t)(end - start) : 0;
 }
 
 /* Returns 0 where no token starts. */
@@ -196,7 +205,11 @@ static size_t cut_next(Tokens *tokens, const char *at, LineToken *token) {
     }
     if (!is_letter(*at) && !is_digit(*at) && !is_foreign(*at))
         return 0;
-    if (rule_on(tokens->rules, RULE_HEX_DUMP_IS_DATA) && (length = hex_dump_length(at))) {
+    bool follows_offset = token->before == ':' &&
+                          token_is(tokens, tokens->count - 1, TOKEN_NUMBER) &&
+                          tokens->at[tokens->count - 1].field.length >= 4;
+    if (*at <= 'f' && rule_on(tokens->rules, RULE_HEX_DUMP_IS_DATA) &&
+        (length = hex_dump_length(at, follows_offset))) {
         token->kind = TOKEN_OTHER;
         tokens->dump_end = (uint16_t)(at + length - tokens->text);
         return length;
@@ -217,7 +230,7 @@ void tokens_cut(Slice line, Vocabulary *vocabulary, LogRules rules, Tokens *toke
         size_t length = cut_next(tokens, at, &token);
         if (length) {
             token.field = (Field){(uint16_t)(at - tokens->text), (uint16_t)length};
-            token.after = at[length + strspn(at + length, " ")];
+            token.after = next_mark(at + length);
             if (token.kind <= TOKEN_NAME)
                 token.word = vocabulary_class(vocabulary, (Slice){at, length});
             if (tokens->count == MAX_TOKENS) {

@@ -75,6 +75,7 @@ static const struct {
      "cannot unable couldn could can *失败*",
      WORD_FAILURE},
     {"out no not insufficient exhausted full", WORD_SHORTAGE},
+    {"oom enomem *no_mem *nomem *outofmemory* *out_of_mem* bad_alloc *内存不足*", WORD_NO_MEMORY},
     {"*assert* corrupt* corruption", WORD_COMPLAINT},
     {"*boot* reset rst restart* startup", WORD_BOOT},
     {"trace debug dbg info inf warn warning wrn error err fatal verbose notice d i w e v",
@@ -87,25 +88,42 @@ static const struct {
     {"alloc allocate allocated allocating allocation *分配* *申请*", WORD_GENERIC},
 };
 
+static bool stands_at(const char *at, const char *pattern, size_t length) {
+    return *at == *pattern && memcmp(at, pattern, length) == 0;
+}
+
 static bool matches(Slice word, const char *pattern, size_t length) {
     bool open_start = pattern[0] == '*', open_end = pattern[length - 1] == '*';
-    pattern += open_start;
     length -= (size_t)open_start + open_end;
     if (word.length < length || (!open_start && !open_end && word.length != length))
         return false;
-    if (open_start && open_end)
-        return memmem(word.start, word.length, pattern, length) != NULL;
-    return memcmp(word.start + (open_start ? word.length - length : 0), pattern, length) == 0;
+    size_t last = open_start ? word.length - length : 0;
+    for (size_t at = open_end ? 0 : last; at <= last; at++)
+        if (stands_at(word.start + at, pattern + open_start, length))
+            return true;
+    return false;
 }
 
 bool word_among(Slice word, const char *words) {
-    while (*words) {
-        const char *end = strchrnul(words, ' ');
-        if (matches(word, words, (size_t)(end - words)))
+    for (size_t length = 0; *words; words += length + (words[length] == ' ')) {
+        for (length = 1; words[length] != ' ' && words[length];)
+            length++;
+        if (matches(word, words, length))
             return true;
-        words = end + (*end != '\0');
     }
     return false;
+}
+
+/* A name has its digits at the end, or after an underscore. Encoded data has them anywhere. */
+static bool is_data(Slice word) {
+    enum { LONGEST_WORD = 48, LONGEST_WORD_WITH_DIGITS = 8 };
+    size_t letters_after_digits = 0;
+    for (size_t i = 1; i < word.length; i++)
+        letters_after_digits +=
+            word.start[i] >= 'a' && word.start[i - 1] >= '0' && word.start[i - 1] <= '9';
+    return word.length > LONGEST_WORD ||
+           (word.length > LONGEST_WORD_WITH_DIGITS && letters_after_digits > 1 &&
+            !memchr(word.start, '_', word.length));
 }
 
 static WordClass classify(Slice word) {
@@ -126,8 +144,8 @@ static WordClass classify(Slice word) {
 }
 
 WordClass vocabulary_class(Vocabulary *vocabulary, Slice word) {
-    enum { MOST_WORDS = 1 << 14, LONGEST_WORD = 48 };
-    if (word.length > LONGEST_WORD)
+    enum { MOST_WORDS = 1 << 14 };
+    if (is_data(word))
         return (WordClass){.label = LABEL_UNKNOWN};
     if (arrlen(vocabulary->classes) == MOST_WORDS)
         vocabulary_clear(vocabulary);

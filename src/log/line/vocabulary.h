@@ -48,15 +48,16 @@ enum {
     /* Events. */
     WORD_FAILURE = 1 << 11,
     WORD_SHORTAGE = 1 << 12, /* With a word for memory, it tells of a failure. */
-    WORD_COMPLAINT = 1 << 13,
-    WORD_BOOT = 1 << 14,
+    WORD_NO_MEMORY = 1 << 13,
+    WORD_COMPLAINT = 1 << 14,
+    WORD_BOOT = 1 << 15,
     /* Words that are no task's name. */
-    WORD_LEVEL = 1 << 15,
-    WORD_TAG = 1 << 16,
-    WORD_FILLER = 1 << 17,
+    WORD_LEVEL = 1 << 16,
+    WORD_TAG = 1 << 17,
+    WORD_FILLER = 1 << 18,
     /* Kinds of verb. */
-    WORD_MALLOC = 1 << 18,  /* It can only mean the heap. */
-    WORD_GENERIC = 1 << 19, /* Anything can be "allocated". */
+    WORD_MALLOC = 1 << 19,  /* It can only mean the heap. */
+    WORD_GENERIC = 1 << 20, /* Anything can be "allocated". */
 };
 
 typedef struct {

@@ -79,8 +79,8 @@ static bool count_line(LineReader *reader, const LogLine *line, LineUse use) {
 }
 
 static inline uint64_t field_key(Slice line, Field field) {
-    return field_fits_word(line, field) ? field_word(line, field) >> 8 * (8 - field.length)
-                                        : text_key(field_text(line, field));
+    return field_fits_word(field) ? field_word(line, field) >> 8 * (8 - field.length)
+                                  : text_key(field_text(line, field));
 }
 
 static inline TextId text_id(LineReader *reader, Slice line, Field field) {
