@@ -39,7 +39,7 @@ struct Program {
 
     Symbols symbols;
     Source scenario, *source;
-    HeaderState headers;
+    Predefined headers;
     unsigned revision; /* Counts changes to macros and settings. */
     int64_t expansion_budget;
     unsigned expansion_depth;
@@ -61,6 +61,7 @@ struct Program {
     Symbol wrong_guess;     /* One of those, which has turned out not to free. */
     Symbol *not_freeing;    /* Those that did so in an earlier reading. */
     bool uses_c_library, uses_freertos, uses_kernel_objects;
+    uint64_t task_runs;       /* How often a task was given its turn, in all panels. */
     MissedCall *missed_calls; /* Of functions that are not defined, and may call the heap. */
 };
 

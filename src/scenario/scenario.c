@@ -94,6 +94,19 @@ static void apply_setting(Reading *reading, const Node *directive) {
         machine_seed(reading->runs.machines[i]);
 }
 
+/* Outside its functions, C source has only what is left of macros from missing headers. That must
+ * not make main run before the rest has been read. */
+static bool is_idle(Program *program, const Node *statement) {
+    const Node *call = statement->kind == NODE_EXPRESSION ? statement->first : NULL;
+    if (source_is_in_header(&program->scenario) || arrlen(program->scenario.inputs))
+        return true;
+    if (!call || call->kind != NODE_CALL)
+        return !statement->first && statement->kind <= NODE_BLOCK;
+    Symbol name = call->first->symbol;
+    return name && !symbol_at(program, name)->function && !builtin_find(program, name) &&
+           !call_may_act(program, name);
+}
+
 static void run_statement(Reading *reading, Node *node, ParseMark mark) {
     Program *program = reading->program;
     if (node->kind == NODE_DIRECTIVE && node->slot != SETTING_COUNT) {
@@ -109,7 +122,7 @@ static void run_statement(Reading *reading, Node *node, ParseMark mark) {
         return;
     }
     compile_top_level(program, node, mark, reading->code);
-    if (!declares)
+    if (!declares && !is_idle(program, node))
         run_main(reading);
     for (size_t i = 0; i < reading->runs.count && program_runs(program); i++)
         machine_run_statement(reading->runs.machines[i], reading->code, node);

@@ -55,8 +55,10 @@ static void blocks_are_labelled_by_object(void **state) {
 
 static void a_creation_that_fails_halfway_gives_back_its_stack(void **state) {
     (void)state;
-    assert_string_equal(steps("xTaskCreate(f, \"t\", 128, NULL, 1, &t)", "--heap 600"), "512 92 -");
-    assert_string_equal(steps("xTaskCreate(f, \"t\", 128, NULL, 1, &t)", "--heap 400"), "512");
+    assert_string_equal(
+        steps("xTaskCreate(f, \"t\", 128, NULL, 1, &t); vTaskDelete(t)", "--heap 600"), "512 92 -");
+    assert_string_equal(
+        steps("xTaskCreate(f, \"t\", 128, NULL, 1, &t); vTaskDelete(t)", "--heap 400"), "512");
 }
 
 static void the_scheduler_makes_its_own_tasks_unless_they_are_static(void **state) {

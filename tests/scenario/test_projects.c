@@ -68,6 +68,30 @@ static void the_config_and_the_includes_name_the_platform(void **state) {
     assert_string_equal(shell_ok(scheme, "old_sem.c -D configFRTOS_MEMORY_SCHEME=2"), "heap_2 0\n");
 }
 
+static void a_sketch_or_a_simulators_config_names_the_platform_too(void **state) {
+    (void)state;
+    const char *sketch = "void t(void *a) { for (;;) delay(10); }\n"
+                         "void setup() { xTaskCreate(t, \"t\", 100, 0, 1, 0); } void loop() {}\n";
+    write_file("esp.ino", sketch);
+    write_file("uno.ino", format_phrase("#include <Arduino_FreeRTOS.h>\n%s", sketch).text);
+    write_file("pc.c", "int main(void) { xTaskCreate(t, \"t\", 100, 0, 1, 0); }\n");
+    write_file("pc.h", "#define configTOTAL_HEAP_SIZE 4096 /* In this simulated case. */\n");
+    assert_string_equal(requests_in("", "esp.ino"), "100 92 ");
+    assert_string_equal(requests_in("", "uno.ino"), "100 50 128 50 123 256 50 ");
+    assert_string_equal(requests_in("", "pc.c --config pc.h"), "800 128 ");
+}
+
+static void what_vendors_write_does_not_stop_the_reading(void **state) {
+    (void)state;
+    write_file("chip.h", "#if defined(CPU_A)\n#else\n#error \"No valid CPU defined!\"\n#endif\n");
+    write_file("main.c",
+               "#include \"chip.h\"\nconst char table[] =\n{\n1, 2,\n3 };\n"
+               "const char *text = \"a\\\nb\xB4\xF2\";\nvoid late(void);\n"
+               "int main(void) { p = malloc(sizeof table); q = malloc(strlen(text)); late(); };\n"
+               "LOG_MODULE_REGISTER();\nvoid late(void) { r = malloc(5); }\n");
+    assert_string_equal(requests_in("", "main.c"), "3 4 5 ");
+}
+
 static void headers_are_found_as_a_compiler_finds_them(void **state) {
     (void)state;
     shell_ok("mkdir src inc");
@@ -211,6 +235,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(start_up_code_needs_what_the_real_kernel_needs),
         scratch_test(the_config_and_the_includes_name_the_platform),
+        scratch_test(a_sketch_or_a_simulators_config_names_the_platform_too),
+        scratch_test(what_vendors_write_does_not_stop_the_reading),
         scratch_test(headers_are_found_as_a_compiler_finds_them),
         scratch_test(each_file_keeps_its_statics_types_and_macros),
         scratch_test(a_scenario_may_declare_what_a_header_would),

@@ -202,7 +202,8 @@ static void every_example_in_the_manual_runs(void **state) {
     (void)state;
     /* A block of C may be followed by "gives" and the calls that it makes. */
     static const char *const pages[] = {SOURCE_DIR "/docs/scenarios.md",
-                                        SOURCE_DIR "/docs/kernel-objects.md"};
+                                        SOURCE_DIR "/docs/kernel-objects.md",
+                                        SOURCE_DIR "/docs/tasks.md"};
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         char *page = read_file(pages[i], NULL);
         int examples = 0;

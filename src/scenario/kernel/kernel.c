@@ -12,12 +12,8 @@ static const Service *const tables[] = {
     task_services,          notification_services, queue_services, event_group_services,
     stream_buffer_services, timer_services,        cmsis_services, pool_services};
 
-const Builtin *kernel_builtin(size_t index) {
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const Service *service = tables[i]; service->act; service++)
-            if (!index--)
-                return &service->builtin;
-    return NULL;
+const Builtin *kernel_builtin(size_t table, size_t row) {
+    return table < COUNT_OF(tables) ? &tables[table][row].builtin : NULL;
 }
 
 const Service *service_of(const Builtin *builtin) {
@@ -176,7 +172,7 @@ static Value act_on_null(KernelCall *call) {
         return value_integer(call->cmsis == 1 ? V1_ERROR_PARAMETER : V2_ERROR_PARAMETER);
     if (call->machine->failure_count && !call->cmsis)
         machine_assert_failed(call->machine,
-                              format_phrase("%s is given a NULL handle", builtin->name).text);
+                              format_phrase("a NULL handle in %s", builtin->name).text);
     else if (!call->machine->failure_count)
         script_note(call->program->script, "%s is given a NULL handle (%s), and is skipped",
                     builtin->name, source_where(call->program, call->invocation.node->start).text);
@@ -197,7 +193,7 @@ static Value act_on_stranger(KernelCall *call, Value handle) {
         machine_fail(call->machine, call->invocation.node, "%s deletes a %s, but this is a %s",
                      service->builtin.name, object_kind_name(service->kind),
                      object_kind_name(other ? other->kind : KIND_NONE));
-    else
+    else if (!call->machine->failure_count) /* Else its creation may have left the handle unset. */
         machine_need(call->machine, handle, argument_node(&call->invocation, 0), "what is deleted");
     return call_status(call, true);
 }

@@ -137,6 +137,17 @@ uint64_t options_core_count(Program *program) {
     return option_or(program, "configNUMBER_OF_CORES", option_or(program, "configNUM_CORES", 1));
 }
 
+bool options_cores_are_undecided(Program *program) {
+    static const char *const names[] = {"configNUMBER_OF_CORES", "configNUM_CORES"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const Macro *macro = macro_find(program, symbols_find(&program->symbols, names[i]));
+        if (macro && macro->doubt &&
+            !(arrlen(macro->body) == 1 && is_spelt(program, macro->body->symbol, "1")))
+            return true;
+    }
+    return false;
+}
+
 const Scheduling *options_scheduling(Program *program) {
     Scheduling *known = &program->headers.scheduling;
     if (known->revision != program->revision)
@@ -208,7 +219,7 @@ static uint64_t named_scheme(Program *program) {
 
 /* heap_3 has no use for configTOTAL_HEAP_SIZE, so that must not make a request fail. */
 void options_follow_scheme(Program *program) {
-    HeaderState *headers = &program->headers;
+    Predefined *headers = &program->headers;
     Settings *settings = &program->script->settings;
     bool is_given =
         settings_given(settings, SETTING_SCHEME) || settings_given(settings, SETTING_REGION);
@@ -267,7 +278,10 @@ void options_load(Program *program, bool sets_heap) {
     const Macro *macro = macro_find(program, assertion);
     program->headers.config_asserts = macro && (macro->doubt || arrlen(macro->body));
     macro_forget(program, assertion);
-    if (strstr(script->config_text, "PTHREAD_STACK_MIN"))
+    /* The PC's ports have no header of their own, but their demos' configs speak of simulation. */
+    if (strstr(script->config_text, "PTHREAD_STACK_MIN") ||
+        (strcasestr(script->config_text, "simulat") &&
+         !option_is_defined(program, "configCPU_CLOCK_HZ")))
         platform_follow_include(program, "pthread.h", 0);
 }
 

@@ -30,4 +30,5 @@ unsigned option_type_bytes(Program *program, const char *name, unsigned otherwis
 bool option_is_defined(Program *program, const char *name);
 
 uint64_t options_core_count(Program *program);
+bool options_cores_are_undecided(Program *program); /* The count is then taken as 1. */
 const Scheduling *options_scheduling(Program *program);

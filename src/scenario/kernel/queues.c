@@ -9,7 +9,7 @@ Value queue_create(KernelCall *call, const QueueRecipe *recipe) {
     uint64_t storage_bytes = saturated_product(recipe->length, recipe->item_bytes);
     if (!recipe->length || recipe->count > recipe->length) {
         if (!call->cmsis && kernel_asserts(call->program))
-            machine_assert_failed(call->machine, "a queue or semaphore must have room");
+            machine_assert_failed(call->machine, "the kernel's assertion that a queue has room");
         return value_integer(0);
     }
     KernelQueue *queue = object_begin(kernel, KIND_QUEUE, sizeof *queue, recipe->name);

@@ -1,6 +1,8 @@
 #include "scenario/kernel/scheduler.h"
 
 #include "scenario/kernel/options.h"
+#include "scenario/machine/builtins.h"
+#include "scenario/unseen/unseen.h"
 
 #include <math.h>
 
@@ -165,16 +167,33 @@ typedef struct {
     bool calls_heap, signals, blocks;
 } ThreadHabits;
 
-static ThreadHabits habits_of(const ReachedCall *calls) {
+static bool pointer_may_call_heap(Program *program) {
+    for_each (function, program->functions) {
+        if ((symbol_at(program, (*function)->name)->uses & (USE_NAMED | USE_SCHEDULED)) !=
+            USE_NAMED)
+            continue;
+        function_survey(program, *function);
+        if ((*function)->acts)
+            return true;
+    }
+    return false;
+}
+
+/* A function that is not defined may block, unless it is known not to. */
+static ThreadHabits habits_of(Program *program, const ReachedCall *calls) {
     ThreadHabits habits = {0};
+    bool calls_pointer = false;
     for_each (call, calls) {
         const Service *service = service_of(call->builtin);
-        habits.calls_heap |=
-            !call->function || (call->builtin && call->builtin->kind == BUILTIN_ACTS);
+        calls_pointer |= !call->function;
+        habits.calls_heap |= call->builtin && call->builtin->kind == BUILTIN_ACTS;
         habits.signals |= service && (service->flags & SERVICE_SIGNALS);
-        habits.blocks |= service && ((service->flags & SERVICE_SLEEPS) ||
-                                     strchr(service->builtin.signature + 1, 't'));
+        habits.blocks |=
+            service
+                ? (service->flags & SERVICE_SLEEPS) || strchr(service->builtin.signature + 1, 't')
+                : !call->builtin && !is_harmless(spelling(program, call->function));
     }
+    habits.calls_heap |= calls_pointer && pointer_may_call_heap(program);
     return habits;
 }
 
@@ -182,7 +201,7 @@ static ThreadHabits task_habits(KernelState *kernel, const KernelTask *task) {
     ReachedCall *calls = NULL;
     if (task->thread)
         thread_reach(kernel->machine, task->thread, &calls);
-    ThreadHabits habits = habits_of(calls);
+    ThreadHabits habits = habits_of(kernel->machine->program, calls);
     arrfree(calls);
     return habits;
 }
@@ -204,10 +223,11 @@ static void set_busy_aside(KernelState *kernel, KernelTask *task) {
     kernel->idle_starved |= task->priority > 0 && !habits.blocks;
     if (habits.calls_heap)
         kernel_doubt(kernel, task_offset(task), false,
-                     "the rest of task %s, which never blocks and was stopped at tick %s",
+                     "the rest of task %s, which was not seen to block and was stopped at tick %s",
                      task_name(kernel, task), format_count(kernel->now).text);
-    script_note(program->script, "task %s spins without blocking (%s), and is set aside",
-                task_name(kernel, task), source_where(program, task_offset(task)).text);
+    script_note(program->script, "task %s spins without blocking%s (%s), and is set aside",
+                task_name(kernel, task), habits.blocks ? ", as far as can be seen" : "",
+                source_where(program, task_offset(task)).text);
     set_aside(kernel, task, ASIDE_BUSY);
 }
 
@@ -244,7 +264,7 @@ void scheduler_run_hook(KernelState *kernel, const char *name, const char *optio
     if (stop == STOP_UNKNOWN)
         doubt_unknown(kernel, "", name);
     if (stop == STOP_BUDGET || stop == STOP_HUNG)
-        machine_assert_failed(machine, format_phrase("%s never returns", name).text);
+        machine_assert_failed(machine, format_phrase("an endless loop in %s", name).text);
     thread_destroy(machine, thread);
 }
 
@@ -358,6 +378,7 @@ static void run_thread(KernelState *kernel, KernelTask *task, const RunGoal *goa
     Machine *machine = kernel->machine;
     uint32_t calls = machine->call_count;
     Stop stop = thread_run(machine, task->thread, SLICE_TURNS);
+    kernel->run_count++;
     task->busy_calls += machine->call_count - calls;
     if (stop == STOP_UNKNOWN)
         doubt_unknown(kernel, "task ", task_name(kernel, task));
@@ -438,7 +459,8 @@ static bool is_worth_running(KernelState *kernel) {
     kernel->next_look = 2 * kernel->slice_count + SLICES_BETWEEN_LOOKS;
     ReachedCall *calls = NULL;
     kernel_reach(kernel, &calls, &calls);
-    bool worth = habits_of(calls).calls_heap || arrlen(kernel->deleted) || arrlen(kernel->commands);
+    bool worth = habits_of(kernel->machine->program, calls).calls_heap || arrlen(kernel->deleted) ||
+                 arrlen(kernel->commands);
     arrfree(calls);
     return worth || !kernel->slice_count;
 }

@@ -145,7 +145,7 @@ static Value start(KernelCall *call) {
     if (scheduler_prepare(kernel, call->invocation.node->start))
         scheduler_run(kernel);
     else if (program_runs(call->program) && kernel_asserts(call->program))
-        machine_assert_failed(call->machine, "the scheduler's own tasks do not fit");
+        machine_assert_failed(call->machine, "the scheduler's failed start");
     kernel->started_until = kernel->now;
     return call_status(call, true);
 }
@@ -194,7 +194,7 @@ static Value delete (KernelCall *call) {
     KernelState *kernel = call->kernel;
     KernelTask *task = call->object ? call->object : call->self;
     if (task == &kernel->director && !call->program->headers.esp_idf &&
-        !thread_function(call->machine->thread, 0)) {
+        !call->machine->failure_count && !thread_function(call->machine->thread, 0)) {
         machine_fail(call->machine, call->invocation.node,
                      "this deletes the task that calls it, and that task is not known");
         hint(call->program, "name its handle, as in: vTaskDelete(sensor)");

@@ -6,14 +6,21 @@
 
 #include <assert.h>
 
-static const Builtin *builtin_numbered(size_t index) {
+typedef struct {
+    size_t table, row;
+} BuiltinCursor;
+
+/* NULL after the last. */
+static const Builtin *builtin_next(BuiltinCursor *at) {
     static const Builtin *const tables[] = {heap_builtins, string_builtins, format_builtins,
                                             standard_builtins, number_builtins};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const Builtin *row = tables[i]; row->name; row++)
-            if (!index--)
-                return row;
-    return kernel_builtin(index);
+    for (;; *at = (BuiltinCursor){at->table + 1}) {
+        const Builtin *row = at->table < COUNT_OF(tables)
+                                 ? &tables[at->table][at->row++]
+                                 : kernel_builtin(at->table - COUNT_OF(tables), at->row++);
+        if (!row || row->name)
+            return row;
+    }
 }
 
 const Builtin *builtin_find(Program *program, Symbol name) {
@@ -24,7 +31,7 @@ const Builtin *builtin_find(Program *program, Symbol name) {
     const char *word =
         info->key + (strncmp(info->key, prefix, strlen(prefix)) ? 0 : strlen(prefix));
     info->classified = true;
-    for (size_t i = 0; (info->builtin = builtin_numbered(i)); i++)
+    for (BuiltinCursor at = {0}; (info->builtin = builtin_next(&at));)
         if (strcmp(info->builtin->name, word) == 0 || strcmp(info->builtin->name, info->key) == 0)
             break;
     return info->builtin;
@@ -221,7 +228,7 @@ static void reject_misspelling(Machine *machine, Symbol name, const Invocation *
     enum { SHORTEST_SURE_NAME = 5 };
     Spelling suggestion = {spelling(machine->program, name)};
     const Builtin *row = NULL;
-    for (size_t i = 0; (row = builtin_numbered(i)); i++)
+    for (BuiltinCursor at = {0}; (row = builtin_next(&at));)
         if (row->kind == BUILTIN_ACTS && strlen(row->signature) == 2 + call->count)
             spelling_offer(&suggestion, row->name);
     bool given_block = call->count && machine_allocation(machine, call->arguments[0]);

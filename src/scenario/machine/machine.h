@@ -167,7 +167,8 @@ void machine_describe_unknown(const Machine *machine, char *text, size_t capacit
 
 /* What the kernel offers in return; in kernel/. */
 
-const Builtin *kernel_builtin(size_t index); /* NULL past the last. */
+/* NULL past the last table. A row without a name ends each. */
+const Builtin *kernel_builtin(size_t table, size_t row);
 struct KernelState *kernel_state_create(Machine *machine);
 void kernel_state_destroy(struct KernelState *kernel);
 /* After any request has failed but one to the C library: runs the malloc-failed hook. */

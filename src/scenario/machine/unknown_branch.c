@@ -212,7 +212,11 @@ static void decide(Machine *machine, Trial *trial, Instruction *const starts[2],
 }
 
 void branch_on_unknown(Machine *machine, Instruction *branch, Value test) {
+    enum {
+        TASK_TURNS = 40
+    }; /* About what trying two sides costs, so that a busy task ends soon. */
     MachineState *state = machine->state;
+    state->budget -= machine->thread == state->main ? 0 : TASK_TURNS;
     Trial trial = {state->trial,
                    branch,
                    arrlenu(machine->thread->frames),

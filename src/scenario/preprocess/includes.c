@@ -44,8 +44,13 @@ static void infer(Program *program, SettingId id, uint64_t value) {
 }
 
 void platform_follow_include(Program *program, const char *name, uint32_t offset) {
-    HeaderState *headers = &program->headers;
+    Predefined *headers = &program->headers;
     offset = program->source == &program->scenario ? offset : 0;
+    headers->includes_kernel |= strcasestr(name, "rtos") != NULL;
+    if (starts_with(name, "Arduino")) {
+        headers->includes_arduino = true;
+        program->revision++;
+    }
     if (!headers->names_platform || headers->esp_idf)
         return;
     if (starts_with(name, "freertos/") || starts_with(name, "esp_")) {

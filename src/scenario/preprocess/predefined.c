@@ -1,6 +1,7 @@
 #include "base/embedded.h"
 #include "scenario/kernel/object_sizes.h"
 #include "scenario/kernel/options.h"
+#include "scenario/machine/machine.h"
 #include "scenario/parse/parser.h"
 
 #include <ctype.h>
@@ -44,9 +45,14 @@ static void declare_header(Program *program, const char *name) {
     declare(program, header->start);
 }
 
+static bool is_sketch(const Program *program) {
+    const char *ending = strrchr(program->script->file, '.');
+    return program->headers.includes_arduino || (ending && strcmp(ending, ".ino") == 0);
+}
+
 static void declare_platform(Program *program) {
     uint64_t platform = (uint64_t)program->target << 1 | program->headers.esp_idf;
-    platform = 1 + (platform << 1 | (program->script->config_text != NULL));
+    platform = 1 + (platform << 2 | (program->script->config_text ? 2U : 0) | is_sketch(program));
     if (platform != program->headers.declared_for >> 8)
         options_define_defaults(program);
     unsigned ticks = tick_bytes(program);
@@ -59,6 +65,8 @@ static void declare_platform(Program *program) {
                          .text);
     declare_header(program, "c");
     declare_header(program, "freertos");
+    if (is_sketch(program))
+        declare_header(program, "arduino");
 }
 
 void predefine(Program *program) {
@@ -104,7 +112,9 @@ static void follow_name(Program *program, Symbol symbol) {
     const char *name = spelling(program, symbol);
     if (name[0] == 'o' && name[1] == 's' && isupper((unsigned char)name[2]))
         declare_cmsis(program);
-    if (strstr(name, "PinnedToCore"))
+    /* Only the ESP32's Arduino core has the kernel without an #include. */
+    if (strstr(name, "PinnedToCore") || (is_sketch(program) && !program->headers.includes_kernel &&
+                                         name[0] == 'x' && builtin_find(program, symbol)))
         platform_follow_include(program, "freertos/", 0);
     for (size_t i = 0; name[0] == 'S' && i < COUNT_OF(opaque_types); i++)
         if (strcmp(name, opaque_types[i].name) == 0)

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Scheduling scheduling;
     int cmsis_version; /* 0 until the scenario names something of CMSIS-RTOS. */
-    bool esp_idf;
+    bool esp_idf, includes_kernel, includes_arduino;
     bool names_platform;      /* The config and includes may set the scheme and the target. */
     const char *unmodelled;   /* What this platform has that heapreel does not; or NULL. */
     uint32_t platform_offset; /* Of the #include that named it. */
@@ -27,7 +27,7 @@ typedef struct {
     /* How far the declarations are up to date. */
     unsigned revision;
     uint64_t declared_for;
-} HeaderState;
+} Predefined;
 
 void predefine(Program *program);
 /* Before each line of the scenario is used: declares what has changed, or is named for the first

@@ -93,15 +93,15 @@ static void stop_on_error(Program *program, const Token *tokens, size_t count) {
     tokens_quote(program->source->text, tokens, count, &program->scratch);
     Source *source = program->source;
     Symbol assumed = conditional_assumption(source);
-    if (!assumed) {
+    if (!assumed && !(source_is_in_header(source) && arrlen(source->missing))) {
         fail(program, tokens->start, "#%s", program->scratch);
         return;
     }
     script_note(program->script, "%s may be defined out of sight, so this is passed over (%s): #%s",
-                spelling(program, assumed), source_where(program, tokens->start).text,
-                program->scratch);
-    if (!arrlen(source->missing)) /* Such as the one that it would have chosen. */
-        arrput(source->missing, script_intern(program->script, source->file, strlen(source->file)));
+                assumed ? spelling(program, assumed) : "what a header asks for",
+                source_where(program, tokens->start).text, program->scratch);
+    if (!arrlen(source->missing)) /* The one that it would have chosen, whose name is not known. */
+        arrput(source->missing, 0);
 }
 
 static void follow_pragma(Program *program, const Token *tokens, size_t count) {

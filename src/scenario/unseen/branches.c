@@ -4,8 +4,9 @@
 #include "script/reader.h"
 
 #define TRIAL_MACRO "__HEAPREEL_TRIAL__"
-/* All further readings together take at most so much, in bytes of text and in calls. */
-enum { MAX_TRIED_BYTES = 8 << 20, BYTES_PER_CALL = 32, MAX_TRIALS = 200 };
+/* All further readings together take at most so much, in bytes of text and in calls; and a quarter
+ * of that if the answer is incomplete anyway. */
+enum { MAX_TRIED_BYTES = 16 << 20, BYTES_PER_CALL = 32, MAX_TRIALS = 200 };
 
 static void define_all(Settings *settings, const char *lines) {
     Error ignored;
@@ -61,9 +62,10 @@ void unseen_try_branches(Program *program, const Settings *settings, Slice text)
     const Source *source = &program->scenario;
     if (macro_find(program, symbols_find(&program->symbols, TRIAL_MACRO)))
         return;
-    uint64_t cost =
-        arrlenu(source->text) + 1 + (uint64_t)BYTES_PER_CALL * script_call_count(program->script);
-    uint64_t trials = CLAMP(MAX_TRIED_BYTES / cost, 1, MAX_TRIALS);
+    uint64_t cost = arrlenu(source->text) + 1 +
+                    BYTES_PER_CALL * (script_call_count(program->script) + 4 * program->task_runs);
+    uint64_t trials = CLAMP(
+        MAX_TRIED_BYTES / cost / (arrlen(program->script->account.unseen) ? 4 : 1), 1, MAX_TRIALS);
     Symbol *reported = NULL;
     for_each (branch, source->other_branches) {
         bool is_new = true;
@@ -83,11 +85,10 @@ void unseen_try_branches(Program *program, const Settings *settings, Slice text)
         if (!makes_a_difference(program->script, settings, text, branch->defines))
             continue;
         arrput(reported, branch->name);
-        unseen_describe(
-            program, branch->offset,
-            "the other side of an #if on %s, which a missing header such as %s may define; "
-            "decide it with -D %s=VALUE or -U %s",
-            name, script_text(program->script, source->missing[0]), name, name);
+        unseen_describe(program, branch->offset,
+                        "the other side of an #if on %s, which a missing header may define; "
+                        "decide it with -D %s=VALUE or -U %s",
+                        name, name, name);
     }
     arrfree(reported);
 }

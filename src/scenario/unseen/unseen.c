@@ -2,6 +2,7 @@
 
 #include "base/os/os.h"
 #include "scenario/kernel/kernel.h"
+#include "scenario/kernel/options.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -16,14 +17,14 @@ static const char *const exempt_words[] = {"vApplication", "Fault_Handler", "Err
 
 void unseen_add(Program *program, const char *what, uint32_t offset) {
     Script *script = program->script;
-    TracedGap gap = {script_intern(script, what, strlen(what))};
-    for_each (other, script->account.unseen)
-        if (other->what == gap.what)
-            return;
     if (arrlen(script->account.unseen) == MAX_GAPS)
         return;
     Phrase where = source_where(program, offset);
-    gap.where = script_intern(script, where.text, strlen(where.text));
+    TracedGap gap = {script_intern(script, what, strlen(what)),
+                     script_intern(script, where.text, strlen(where.text))};
+    for_each (other, script->account.unseen)
+        if (other->what == gap.what && other->where == gap.where)
+            return;
     arrput(script->account.unseen, gap);
 }
 
@@ -182,9 +183,8 @@ static void report_tasks(Program *program, KernelState *kernel, CallCycle cycle,
     for (size_t i = 0; i < arrlenu(all); i++)
         if (is_heap_call(&all[i]) && !all[i].has_run &&
             (!only_frees(all[i].builtin) || !cycle.length || (i >= arrlenu(active) && !goes_on)))
-            unseen_describe(program, all[i].offset,
-                            "a call of %s on line %u, which never ran but still could",
-                            all[i].builtin->name, all[i].line);
+            unseen_describe(program, all[i].offset, "a call of %s, which never ran but still could",
+                            all[i].builtin->name);
     const ReachedCall *again = find_allocation(goes_on ? all : active);
     if (again && again->has_run && !is_steady(kernel, goes_on ? all : active, cycle))
         unseen_describe(
@@ -202,12 +202,17 @@ static void report_tasks(Program *program, KernelState *kernel, CallCycle cycle,
 }
 
 static void report_platform(Program *program) {
-    const HeaderState *headers = &program->headers;
+    const Predefined *headers = &program->headers;
     if (headers->unmodelled)
         unseen_describe(program, headers->platform_offset, "%s", headers->unmodelled);
     if (headers->lacks_config && !program->script->config_text)
         unseen_describe(program, headers->platform_offset,
                         "the Arduino library's FreeRTOSConfig.h; give it with --config");
+    if (program->uses_kernel_objects && options_cores_are_undecided(program))
+        unseen_add(program,
+                   "the number of cores, which the config sets under an #if; give it with -D "
+                   "configNUMBER_OF_CORES=N",
+                   0);
     if (headers->esp_idf)
         script_note(program->script, "this is ESP-IDF: stacks are counted in bytes, and its own "
                                      "allocator is not modelled");
@@ -307,6 +312,7 @@ void unseen_report(Program *program, Machine *const *machines, size_t count) {
         report_bodies(program, kernel);
         report_tasks(program, kernel, cycle, may_be_woken);
         settled_tick = MAX(settled_tick, kernel->lowest_tick);
+        program->task_runs += kernel->run_count;
     }
     report_functions(program, uncalled);
     note_missing_headers(program);

@@ -10,12 +10,13 @@ void unseen_report(Program *program, Machine *const *machines, size_t count);
  * `settings` are those from before the first reading. */
 void unseen_try_branches(Program *program, const Settings *settings, Slice text);
 
+/* Whether a function that is not defined is known to leave the heap alone. */
+bool is_harmless(const char *name);
+
 /* The rest is for this folder's own files. */
 
 /* Adds to account.unseen, unless the same words are there. */
 void unseen_describe(Program *program, uint32_t offset, const char *format, ...) PRINTF_LIKE(3);
-/* Whether a function that is not defined is known to leave the heap alone. */
-bool is_harmless(const char *name);
 
 /* The stretch of calls that ends the tasks' run, and repeats. */
 typedef struct {

@@ -92,6 +92,8 @@
 #define __PRIPTR ""
 #endif
 
+typedef unsigned uint;
+
 #define CHAR_BIT 8
 #define SCHAR_MIN (-128)
 #define SCHAR_MAX 127
