@@ -4,7 +4,7 @@
 #include "base/bisect.h"
 #include "firmware/dump/dump.h"
 
-enum { MAX_FAULTS = 64, MAX_HOLES_TRIED = 16 };
+enum { FEW_FAULTS = 8, MAX_FAULTS = 64, MAX_HOLES_TRIED = 16 };
 
 typedef struct {
     const Dump *dump;
@@ -100,10 +100,15 @@ static uint64_t find_next(const Walker *walker, uint64_t bad, uint64_t key) {
     size_t anchor = anchor_from(walker, bad + empty->header_bytes), holes_tried = 0;
     uint64_t limit =
         MIN(walker->end, anchor < arrlenu(walker->anchors) ? walker->anchors[anchor] : UNKNOWN);
-    for (uint64_t at = bad + empty->header_bytes; at + empty->header_bytes <= limit;
+    const uint8_t *bytes = ram_bytes(&walker->dump->ram, bad, limit - bad);
+    uint32_t word_bytes = walker->dump->ram.word_bytes;
+    for (uint64_t at = bad + empty->header_bytes; bytes && at + empty->header_bytes <= limit;
          at += empty->config->align_bytes) {
         if (at == hole)
             return at;
+        uint64_t size_bytes = little_endian(bytes + (at - bad) + word_bytes, word_bytes);
+        if ((size_bytes & empty->config->target->size_max / 2) - 1 >= walker->end - at)
+            continue;
         Header header = read_header(walker, at);
         if (header.fault || !leads_on(walker, at, 3))
             continue;
@@ -134,7 +139,10 @@ static HeaderState judge_state(const Walker *walker, const Header *bad, uint64_t
 
 static void recover(const Walker *walker, Header *bad, uint64_t key) {
     const Ram *ram = &walker->dump->ram;
-    bool gives_up = walker->walk->fault_count >= MAX_FAULTS;
+    /* Where most headers are bad, the bytes are not those of this heap at all. */
+    size_t fault_count = walker->walk->fault_count;
+    bool gives_up = fault_count >= MAX_FAULTS ||
+                    (fault_count >= FEW_FAULTS && 2 * fault_count > arrlenu(walker->walk->headers));
     uint64_t next = gives_up ? walker->end : find_next(walker, bad->address, key);
     bad->size_bytes = (uint32_t)(next - bad->address);
     bad->state = gives_up ? HEADER_UNREAD : judge_state(walker, bad, key);

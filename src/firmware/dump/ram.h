@@ -3,6 +3,8 @@
 
 #include "chip/chip.h"
 
+#include <string.h>
+
 typedef struct {
     Region region;
     const uint8_t *bytes;
@@ -31,10 +33,12 @@ uint64_t ram_word(const Ram *ram, uint64_t address, int index);
 uint64_t ram_find_word(const Ram *ram, uint64_t value, uint64_t from);
 
 static inline uint64_t little_endian(const uint8_t *bytes, uint32_t count) {
-    uint64_t low = bytes[0] | (uint64_t)bytes[1] << 8;
-    for (uint32_t i = 2; i < count; i += 2)
-        low |= (bytes[i] | (uint64_t)bytes[i + 1] << 8) << 8 * i;
-    return low;
+    uint64_t word = 0;
+    if (count == 4) /* Apart, so that the commonest size is one load. */
+        memcpy(&word, bytes, 4);
+    else
+        memcpy(&word, bytes, count);
+    return le64toh(word);
 }
 
 /* Whether the first bytes of a file are those of an ELF core file. */

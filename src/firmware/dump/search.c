@@ -79,8 +79,10 @@ static HeaderRun next_run(const HeapSearch *search, uint64_t from, bool weak_one
         budget += region.size_bytes;
         for (uint64_t at = align_up(MAX(from, region.address), search->align_bytes);
              at + search->header_bytes <= region_end(region); at += search->align_bytes) {
-            const uint8_t *size = piece->bytes + (at - region.address) + word_bytes;
-            if (search->marks_use ? size[word_bytes - 1] >> 6 != 2 : !(size[0] | size[1]))
+            uint64_t size_bytes =
+                little_endian(piece->bytes + (at - region.address) + word_bytes, word_bytes) -
+                (search->marks_use ? search->in_use : 0);
+            if (size_bytes - 1 >= region.size_bytes)
                 continue;
             HeaderRun run = follow_run(search, at);
             if (run.used_count >= (search->marks_use ? 2 : 4) && run.count > 2)

@@ -54,6 +54,9 @@ static bool read_task(const Dump *dump, uint64_t self, uint64_t owner_at, TaskRe
         if (ram_word(ram, owner_at, priority) <= MAX_PRIORITY)
             task->priority = ram_word(ram, owner_at, priority);
         task->stack = ram_word(ram, owner_at, priority + 1);
+        /* With an MPU, from 10.6.0, that word points at registers that the TCB itself holds. */
+        if (task->saved_pointer - self < owner_at - self)
+            task->saved_pointer = task->stack;
         task->name = read_name(dump, owner_at + (uint64_t)(priority + 2) * ram->word_bytes);
         return task->priority != UNKNOWN || ram_has(ram, task->saved_pointer);
     }
