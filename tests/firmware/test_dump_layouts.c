@@ -65,6 +65,7 @@ static void heap_5_s_regions_are_cut_out_of_one_dump(void **state) {
     HeapConfig config = firmware_config(2000);
     config.regions[config.region_count++] = (Region){0x20002004, 4000};
     Phrase truth = dump_after_traffic(SCHEME_HEAP_5, config, (Region){0x20000000, 0x4000});
+    patch(0x400 + 2000 - 8, (char *)&(uint32_t){0x20002008}, 4); /* The first marker's link. */
     assert_string_equal(report_of("heap.bin --from dump --scheme heap_5 --base 0x20000000 --region "
                                   "0x20000400:2000 --region 0x20002004:4000",
                                   FIGURES),
@@ -191,6 +192,53 @@ static void links_under_the_heap_protector_are_no_corruption(void **state) {
     assert_string_equal(report_of("heap.bin --from dump --base 0x20000400", FIGURES), truth.text);
 }
 
+/* One block of 40 B and one hole, with the links that 11.1.0 and 11.2.0 give them. */
+static void the_protector_is_told_from_an_overrun_with_one_hole_or_none(void **state) {
+    (void)state;
+    enum { KEY = 0x5eed1e55, MARKER = 0x20000400 + 1016 };
+    const struct {
+        uint32_t used_link, used_bytes, hole_link;
+        const char *answer;
+    } cases[] = {{0, 40, MARKER ^ KEY, "[976,0]"},
+                 {KEY, 40, MARKER ^ KEY, "[976,0]"},
+                 {KEY, 1016, 0, "[0,0]"},
+                 {KEY, 40, MARKER ^ KEY ^ 0x41, "[976,1]"},
+                 {0, 40, MARKER ^ 0x41, "[976,1]"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        uint32_t words[256] = {cases[i].used_link, 1U << 31 | cases[i].used_bytes,
+                               [10] = cases[i].hole_link, [11] = 976, [254] = cases[i].used_link};
+        write_file("heap.bin", "");
+        patch(0, (char *)words, sizeof words);
+        assert_string_equal(report_of("heap.bin --from dump --base 0x20000400 --scheme heap_4",
+                                      "[.free, .fault_count]"),
+                            cases[i].answer);
+    }
+}
+
+/* newlib-nano's chunks of 24, 40 (free), 32 and 16 B from 0x20000100, and its three variables. */
+static void heap_3_is_read_through_mallocs_variables(void **state) {
+    (void)state;
+    write_file("app.map",
+               "Memory Configuration\n\nRAM 0x20000000 0x1000 xrw\n*default* 0x0 0xffffffff\n\n"
+               ".text 0x08000000 0x100\n .text.pvPortMalloc 0x08000000 0x100 heap_3.o\n"
+               ".bss 0x20000000 0x100\n .bss.__malloc_free_list 0x20000000 0x4 libc.o\n"
+               " .bss.__malloc_sbrk_start 0x20000004 0x4 libc.o\n"
+               " .bss.top 0x20000008 0x4 sbrk.o\n .bss.name 0x2000000c 0xf4 main.o\n"
+               ".heap 0x20000100 0x400\n .heap 0x20000100 0x400 start.o\n"
+               "OUTPUT(app.elf elf32-littlearm)\n");
+    uint32_t words[1024] = {
+        0x20000118, 0x20000100, 0x20000170, 0x20000148, [64] = 24, [70] = 40, [80] = 32, [88] = 16};
+    write_file("heap.bin", "");
+    patch(0, (char *)words, sizeof words);
+    const char *flags = "heap.bin --from dump --map app.map";
+    assert_string_equal(
+        report_of(flags, "[.scheme, .size, .free, [.blocks[].label], .unreachable]"),
+        "[\"heap_3\",1024,952,[null,\"name\",null],[\"0x20000108\",\"0x20000168\"]]");
+    patch(0x140, "over", 4);
+    assert_string_equal(report_of(flags, "[.free, .live_blocks, .faults[].address]"),
+                        "[952,3,\"0x20000140\"]");
+}
+
 static void dumps_that_cannot_be_walked_say_why(void **state) {
     (void)state;
     shell_ok("head -c 512 /dev/zero > heap.bin");
@@ -230,6 +278,8 @@ int main(void) {
         scratch_test(a_bad_first_header_blames_no_block),
         scratch_test(a_corrupt_header_blames_the_block_before_it_and_the_walk_goes_on),
         scratch_test(links_under_the_heap_protector_are_no_corruption),
+        scratch_test(the_protector_is_told_from_an_overrun_with_one_hole_or_none),
+        scratch_test(heap_3_is_read_through_mallocs_variables),
         scratch_test(dumps_that_cannot_be_walked_say_why),
         scratch_test(random_damage_never_breaks_the_walk),
     };

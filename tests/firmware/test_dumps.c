@@ -105,6 +105,28 @@ static void an_overflow_into_a_tcb_is_laid_at_the_stack(void **state) {
     }
 }
 
+/* Zeros make a header look like the end marker. The heap's last block is at 0x20003b18. */
+static void zeros_over_the_last_hole_do_not_shorten_the_heap(void **state) {
+    (void)state;
+    take("regions-h5");
+    long end = 0x20003b18 - 8 + strtol(report_of("ram.bin", ".blocks[-1].bytes"), NULL, 10);
+    fill(end, 0, 12);
+    for (int i = 0; i < 2; i++)
+        assert_string_equal(report_of(i ? "ram.bin" : "ram.bin --map app.map",
+                                      "[.free, .faults[].suspect.address]"),
+                            "[8704,\"0x20003b18\"]");
+}
+
+static void the_picture_has_the_stacks_and_the_finding(void **state) {
+    (void)state;
+    take("stack-overflow");
+    const char *svg =
+        shell_ok("heapreel render ram.bin --map app.map -o ram.svg >/dev/null && cat ram.svg");
+    assert_contains(svg, "480 of 2,048 B");
+    assert_contains(svg, "parser overflowed its stack");
+    assert_contains(svg, "rx_window");
+}
+
 static void a_core_that_is_cut_off_is_refused(void **state) {
     (void)state;
     Run run = shell("head -c 9000 " DUMPS "/leaks-h4.core >core; heapreel report core");
@@ -121,6 +143,8 @@ int main(void) {
         scratch_test(base_may_be_that_of_the_ram_or_of_the_heap),
         scratch_test(a_buffer_that_runs_into_a_stack_is_no_overflow),
         scratch_test(an_overflow_into_a_tcb_is_laid_at_the_stack),
+        scratch_test(zeros_over_the_last_hole_do_not_shorten_the_heap),
+        scratch_test(the_picture_has_the_stacks_and_the_finding),
         scratch_test(a_core_that_is_cut_off_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,6 +31,7 @@ typedef struct {
     size_t doubt_count; /* Things that are no fault, but would be as well explained by one. */
     const char *remark; /* What had to be assumed; else NULL. */
     bool free_is_unsure;
+    bool end_is_lost; /* The last region was made to end at damage. */
 } Walk;
 
 /* The pointers are stb_ds arrays, or borrowed. */
@@ -62,6 +63,8 @@ uint32_t dump_block_at(const Dump *dump, uint64_t address);
 uint32_t dump_block_of(const Dump *dump, uint64_t pointer);
 /* Whether an address lies in the heap's regions. */
 bool walk_covers(const Walk *walk, uint64_t address);
+/* Whether a word outside them has this value. */
+bool dump_holds_outside(const Dump *dump, const Walk *walk, uint64_t value);
 
 /* tasks.c: finds the TCBs, before anything is known of the heap. */
 void tasks_find(Dump *dump);

@@ -130,7 +130,10 @@ static HeaderState judge_state(const Walker *walker, const Header *bad, uint64_t
     const Header *before = arrlen(walker->walk->headers) ? &arrlast(walker->walk->headers) : NULL;
     if (hole != UNKNOWN)
         return hole == bad->address ? HEADER_FREE : HEADER_USED;
-    if (bad->state == HEADER_USED || (before && before->state == HEADER_FREE))
+    /* The damage may have stopped short of the top byte, which has the mark. */
+    const Ram *ram = &walker->dump->ram;
+    bool keeps_mark = ram_word(ram, bad->address, 1) >> 8 * (ram->word_bytes - 1) == 0x80;
+    if (keeps_mark || (before && before->state == HEADER_FREE))
         return HEADER_USED;
     if (!dump_has_variables(walker->dump))
         return HEADER_UNREAD;
@@ -201,8 +204,12 @@ static void walk_region(Walker *walker, Hole whole) {
         return;
     const Ram *ram = &walker->dump->ram;
     Header marker = {walker->end, ram_word(ram, walker->end, 0), .state = HEADER_MARKER};
-    if (ram_word(ram, walker->end, 1)) {
-        marker.fault = "it should be the end marker, whose size is 0";
+    bool is_last = walker->end + walker->empty->header_bytes ==
+                   region_end(walk->config.regions[walk->config.region_count - 1]);
+    if (ram_word(ram, walker->end, 1) || (walk->end_is_lost && is_last)) {
+        marker.fault = walk->end_is_lost && is_last
+                           ? "no sound header follows it"
+                           : "it should be the end marker, whose size is 0";
         marker.damaged_bytes = ram->word_bytes + 1;
         walk->fault_count++;
     }

@@ -286,7 +286,8 @@ bool layout_settle(Dump *dump, Error *error) {
     ScoredWalk best = {0};
     if (is_placed || !dump_has_variables(dump))
         try_layouts(dump, &presumed, settings, false, &best);
-    if (!is_placed && !reaches_its_end(&best))
+    bool is_ucheap = dump->tasks && best.score.is_plausible; /* Tasks, and none of their lists. */
+    if (!is_placed && !is_ucheap && !reaches_its_end(&best))
         prefer_search(dump, &presumed, &best);
     dump->walk = best.walk;
     if (!best.score.is_plausible)

@@ -84,11 +84,8 @@ uint64_t links_key(const Dump *dump, const Walk *walk) {
         return holes.lead > 1 || (holes.lead && holes.count > 2) ? holes.value : 0;
     /* One hole may as well be damaged. An overrun seldom reaches the top byte and stops there. */
     bool reaches_top = holes.value >> 8 * (dump->ram.word_bytes - 1);
-    uint64_t at = 0;
-    while (dump_has_variables(dump) &&
-           (at = ram_find_word(&dump->ram, holes.value, at)) != UNKNOWN && walk_covers(walk, at))
-        at++;
-    return reaches_top && at != UNKNOWN ? holes.value : 0;
+    bool is_held = !dump_has_variables(dump) || dump_holds_outside(dump, walk, holes.value);
+    return reaches_top && is_held ? holes.value : 0;
 }
 
 /* Each hole links to the next, or to a marker on the way there. */
@@ -103,6 +100,14 @@ static void check_by_address(const Dump *dump, Walk *walk, uint64_t key) {
                   "its link does not lead to the next free block");
     }
     Header *marker = &arrlast(walk->headers);
+    /* A marker may have left the list, but its link still leads into a later region. */
+    for_each (inner, walk->headers) {
+        uint64_t link = inner->link ^ key;
+        if (inner->state == HEADER_MARKER && inner != marker &&
+            (link <= inner->address || link % walk->config.align_bytes || !walk_covers(walk, link)))
+            blame(walk, inner, UNKNOWN,
+                  "it is a region's end marker, but does not link to the next region");
+    }
     if (marker->link && marker->link != key)
         blame(walk, marker, key, "it is the end marker, but its link is not 0");
     if (key && stated_key(dump, walk) == UNKNOWN && !dump_has_variables(dump) &&
@@ -228,8 +233,8 @@ void links_check(const Dump *dump, const Heap *empty, Walk *walk) {
         check_by_address(dump, walk, key);
     else
         check_by_size(dump, walk, empty->rules->marks_use);
+    uint64_t expected = usual_link == key ? key : 0;
     for_each (header, walk->headers)
-        if (empty->rules->marks_use && header->state == HEADER_USED && header->link &&
-            header->link != key)
-            blame(walk, header, usual_link, "its block is in use, but its link is not 0");
+        if (empty->rules->marks_use && header->state == HEADER_USED && header->link != expected)
+            blame(walk, header, expected, "its link is not that of a block in use");
 }

@@ -166,43 +166,65 @@ static uint64_t marker_by_counter(const HeapSearch *search, uint64_t bad, uint64
     return 0;
 }
 
-/* A run ends at a region's marker or at damage. Only the last marker has no link. */
+/* Only the last marker has no link. */
+static bool is_inner_marker(const HeapSearch *search, const HeaderRun *run) {
+    uint64_t link = ram_word(search->ram, run->end, 0);
+    return is_marker(search, run->end) && link && link != run->used_link;
+}
+
+/* A header that zeros have run over looks like the last marker, but pxEnd points elsewhere. */
+static bool is_last_marker(const HeapSearch *search, uint64_t start, uint64_t address) {
+    uint64_t holder = ram_find_word(search->ram, address, 0);
+    if (holder >= start && holder < address)
+        holder = ram_find_word(search->ram, address, address);
+    return is_marker(search, address) && (holder != UNKNOWN || !dump_has_variables(search->dump));
+}
+
+/* Follows a region from its first run, over any damage, to its marker. Returns whether that was
+ * found; if not, the run ends at the last damage. */
+static bool follow_region(const HeapSearch *search, uint64_t start, HeaderRun *run,
+                          uint64_t *free_bytes) {
+    enum { MAX_RUNS = 64 };
+    for (int count = 0; count < MAX_RUNS; count++) {
+        *free_bytes += run->free_bytes;
+        if (is_inner_marker(search, run) && search->walk->scheme == SCHEME_HEAP_5)
+            return true;
+        uint64_t marker = marker_by_map(search, start, run->end);
+        bool ends_well = is_last_marker(search, start, run->end);
+        HeaderRun next =
+            marker ? (HeaderRun){0} : next_run(search, run->end + search->header_bytes, !ends_well);
+        if (!marker && dump_has_variables(search->dump))
+            marker = marker_by_counter(search, run->end, *free_bytes);
+        run->end = marker ? marker : run->end;
+        if (marker || !next.count || !ram_bytes(search->ram, start, next.start - start))
+            return marker || ends_well;
+        *run = next;
+    }
+    return false;
+}
+
 static bool search_by_address(const HeapSearch *search) {
     Walk *walk = search->walk;
-    HeaderRun run = next_run(search, 0, true);
-    uint64_t start = run.count ? start_with_hole(search, &run, 0) : 0,
-             free_bytes = run.start - start;
+    uint64_t from = 0, free_bytes = 0;
+    HeaderRun run = next_run(search, from, true);
     while (run.count && walk->config.region_count < MAX_REGIONS) {
-        if (!ram_bytes(search->ram, run.end, search->header_bytes))
-            return false;
-        free_bytes += run.free_bytes;
-        bool is_linked =
-            ram_word(search->ram, run.end, 0) != run.used_link && ram_word(search->ram, run.end, 0);
-        uint64_t mapped =
-            is_marker(search, run.end) && is_linked ? 0 : marker_by_map(search, start, run.end);
-        run.end = mapped ? mapped : run.end;
-        uint64_t link = ram_word(search->ram, run.end, 0), after = run.end + search->header_bytes;
-        bool ends_well = is_marker(search, run.end),
-             goes_on = ends_well && link && link != run.used_link && walk->scheme == SCHEME_HEAP_5;
-        HeaderRun next = next_run(search, after, goes_on || !ends_well),
-                  untouched = goes_on ? untouched_region(search, &run) : (HeaderRun){0};
-        if (untouched.count && (!next.count || untouched.start < next.start))
-            next = untouched;
-        if (next.count && !goes_on && !mapped &&
-            ram_bytes(search->ram, start, next.start - start)) {
-            run = next;
-            continue;
-        }
-        uint64_t marker = ends_well ? run.end : marker_by_counter(search, run.end, free_bytes);
-        add_region(search, start, marker ? marker : run.end);
-        if (!marker) {
-            walk->free_is_unsure = true;
+        uint64_t start = start_with_hole(search, &run, from);
+        free_bytes += run.start - start;
+        if (!follow_region(search, start, &run, &free_bytes)) {
+            walk->end_is_lost = walk->free_is_unsure = true;
             walk->remark = "the damage hides where the heap ends, so only its start is shown; "
                            "--map, --heap or --region would tell";
         }
-        run = goes_on ? next : (HeaderRun){0};
-        start = run.count ? start_with_hole(search, &run, after) : 0;
-        free_bytes += run.count ? run.start - start : 0;
+        if (!ram_bytes(search->ram, run.end, search->header_bytes))
+            return false;
+        add_region(search, start, run.end);
+        if (walk->scheme != SCHEME_HEAP_5 || !is_inner_marker(search, &run))
+            break;
+        from = run.end + search->header_bytes;
+        HeaderRun untouched = untouched_region(search, &run);
+        run = next_run(search, from, true);
+        if (untouched.count && (!run.count || untouched.start < run.start))
+            run = untouched;
     }
     return walk->config.region_count;
 }

@@ -70,3 +70,10 @@ bool walk_covers(const Walk *walk, uint64_t address) {
             return true;
     return false;
 }
+
+bool dump_holds_outside(const Dump *dump, const Walk *walk, uint64_t value) {
+    for (uint64_t at = 0; (at = ram_find_word(&dump->ram, value, at)) != UNKNOWN; at++)
+        if (!walk_covers(walk, at))
+            return true;
+    return false;
+}

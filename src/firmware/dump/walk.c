@@ -109,6 +109,9 @@ static uint64_t first_unread(const Dump *dump, uint64_t free_bytes) {
     uint64_t counted =
         walk->scheme == SCHEME_HEAP_3 ? UNKNOWN : dump_value(dump, "xFreeBytesRemaining");
     bool is_unsure = counted == UNKNOWN ? walk->free_is_unsure : counted != free_bytes;
+    if (counted == UNKNOWN && walk->fault_count && walk->scheme != SCHEME_HEAP_3 &&
+        dump_has_variables(dump))
+        is_unsure |= !dump_holds_outside(dump, walk, free_bytes);
     for_each (header, walk->headers)
         if (header->state == HEADER_UNREAD || (header->fault && is_unsure))
             return header->address;
