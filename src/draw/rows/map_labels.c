@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
 /* The longest run of these bytes on any one row, with a margin; of several, one a little way in. */
 static Rect widest_piece(const HeapMap *map, uint64_t address, uint64_t size_bytes) {
@@ -96,6 +97,11 @@ static void label_data(const HeapMap *map, uint32_t block) {
     /* A few bytes of data have no room for their name, but the gap after them may. */
     bool named =
         draw_first_fitting(painter, after, COLOUR_TEXT, true, (const char *[]){name, NULL});
+    /* Its colour tells whose it is. */
+    const char *last_word = strrchr(name, ' ');
+    if (!named && last_word && strcmp(last_word, " TCB") == 0 &&
+        draw_first_fitting(painter, data, ink, false, (const char *[]){name, "TCB", NULL}))
+        return;
     if (!named && data.width >= px(painter, 64) && *name)
         draw_shortened(painter, data, ink, name, size.text);
     else
