@@ -120,11 +120,11 @@ static void zeros_over_the_last_hole_do_not_shorten_the_heap(void **state) {
 static void the_picture_has_the_stacks_and_the_finding(void **state) {
     (void)state;
     take("stack-overflow");
-    const char *svg =
-        shell_ok("heapreel render ram.bin --map app.map -o ram.svg >/dev/null && cat ram.svg");
-    assert_contains(svg, "480 of 2,048 B");
-    assert_contains(svg, "parser overflowed its stack");
-    assert_contains(svg, "rx_window");
+    const char *text = shell_ok(
+        "heapreel render ram.bin --map app.map -o ram.pdf >/dev/null && pdftotext ram.pdf -");
+    assert_contains(text, "480 of 2,048 B");
+    assert_contains(text, "parser overflowed its stack");
+    assert_contains(text, "rx_window");
 }
 
 static void a_core_that_is_cut_off_is_refused(void **state) {

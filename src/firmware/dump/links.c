@@ -135,31 +135,34 @@ static uint64_t find_tail(const Dump *dump, Walk *walk, bool marks_use) {
     return size_bytes && size_bytes != end - walk->headers->address ? UNKNOWN : outside.value;
 }
 
-/* For each block, the length of the chain from it through ever larger ones to the tail; 0 if its
- * links lead nowhere, and so are stale. */
-static uint32_t *chain_lengths(const Walk *walk, uint64_t tail) {
-    enum { UNVISITED = 0, DEAD = 1, ENDS = 2 }; /* Lengths are stored from ENDS up. */
+/* The blocks from one through ever larger ones to the tail. */
+typedef struct {
+    uint32_t count, bytes; /* 0 if its links lead nowhere, and so are stale. */
+    bool is_visited;
+} Chain;
+
+static Chain *find_chains(const Walk *walk, uint64_t tail) {
     const Header *headers = walk->headers;
     size_t count = arrlenu(headers), *path = NULL;
-    uint32_t *lengths = memory_zeroed(count, sizeof *lengths);
+    Chain *chains = memory_zeroed(count, sizeof *chains);
     for (size_t start = 0; start < count; start++) {
         size_t at = start;
-        for (; at != NO_HEADER && lengths[at] == UNVISITED;
-             at = header_at(walk, headers[at].link)) {
-            lengths[at] = DEAD;
+        for (; at != NO_HEADER && !chains[at].is_visited; at = header_at(walk, headers[at].link)) {
+            chains[at].is_visited = true;
             arrput(path, at);
         }
         for (; arrlen(path); at = arrpop(path)) {
             const Header *header = &headers[arrlast(path)];
-            bool goes_on = at != NO_HEADER && lengths[at] > DEAD &&
-                           headers[at].size_bytes >= header->size_bytes;
-            lengths[arrlast(path)] = header->link == tail ? ENDS : goes_on ? lengths[at] + 1 : DEAD;
+            Chain rest = at != NO_HEADER && headers[at].size_bytes >= header->size_bytes
+                             ? chains[at]
+                             : (Chain){0};
+            if (header->link == tail || rest.count)
+                chains[arrlast(path)] =
+                    (Chain){rest.count + 1, rest.bytes + header->size_bytes, true};
         }
     }
-    for (size_t i = 0; i < count; i++)
-        lengths[i]--;
     arrfree(path);
-    return lengths;
+    return chains;
 }
 
 /* The link in xStart, which lies next to xEnd; UNKNOWN if the dump lacks it. */
@@ -174,29 +177,39 @@ static uint64_t find_head(const Dump *dump, const Walk *walk, uint64_t tail) {
     return head;
 }
 
+/* Past a damaged link, the list goes on with the one chain that makes up the kernel's count. */
+static size_t chain_of_bytes(const Walk *walk, const Chain *chains, uint64_t bytes) {
+    size_t found = NO_HEADER, count = 0;
+    for (size_t i = 0; i < arrlenu(walk->headers); i++)
+        if (chains[i].count && chains[i].bytes == bytes && !count++)
+            found = i;
+    return count == 1 ? found : NO_HEADER;
+}
+
 /* Old heap_2 marks nothing, and a block in use keeps the link that it had when it was free. Without
  * the list's head, the list is taken to be the longest chain that is sorted by size. */
 static void find_free_chain(const Dump *dump, Walk *walk, uint64_t tail) {
-    uint64_t head = find_head(dump, walk, tail);
+    uint64_t head = find_head(dump, walk, tail),
+             bytes_left = dump_value(dump, "xFreeBytesRemaining");
+    Chain *chains = find_chains(walk, tail);
     size_t at = header_at(walk, head);
     if (head == UNKNOWN) {
-        uint32_t *lengths = chain_lengths(walk, tail), longest = 1;
-        for (size_t i = 0; i < arrlenu(walk->headers); i++)
-            if (lengths[i] >= longest)
-                longest = lengths[at = i];
-        free(lengths);
+        for (size_t i = 0, longest = 1; i < arrlenu(walk->headers); i++)
+            if (chains[i].count >= longest)
+                longest = chains[at = i].count;
         walk->remark = "heap_2 before 10.5.0 does not mark blocks in use, so the free ones were "
                        "found by their links; the smallest of them may really be in use";
         walk->free_is_unsure = walk->fault_count;
     }
-    for (; at != NO_HEADER && walk->headers[at].state == HEADER_USED;
-         at = header_at(walk, walk->headers[at].link)) {
-        walk->headers[at].state = HEADER_FREE;
-        if (walk->headers[at].fault) {
-            walk->free_is_unsure = true;
-            break;
-        }
+    while (at != NO_HEADER && walk->headers[at].state == HEADER_USED) {
+        Header *header = &walk->headers[at];
+        header->state = HEADER_FREE;
+        bytes_left -= header->size_bytes;
+        walk->free_is_unsure |= header->fault != NULL;
+        at = header->fault ? chain_of_bytes(walk, chains, bytes_left)
+                           : header_at(walk, header->link);
     }
+    free(chains);
 }
 
 static void check_by_size(const Dump *dump, Walk *walk, bool marks_use) {
