@@ -1,0 +1,61 @@
+/* Programs make the same heap calls here as when the C compiler builds them. */
+#include "support/random_program.h"
+#include "support/shell.h"
+#include "support/transcript.h"
+
+enum { RANDOM_PROGRAMS = 240 };
+
+static const char prelude[] =
+    "#include <assert.h>\n#include <ctype.h>\n#include <inttypes.h>\n#include <limits.h>\n"
+    "#include <math.h>\n#include <stddef.h>\n"
+    "#define SEE(x) free(malloc(1 + (unsigned long long)(x) % 4093))\n";
+
+static void assert_all_right(int count) {
+    Run run = shell("\"$SOURCE/tests/drivers/programs\" .");
+    char expected[64];
+    snprintf(expected, sizeof expected, "%d right, 0 refused, 0 wrong\n", count);
+    assert_string_equal(run.out, expected);
+}
+
+static void written_programs_make_the_compilers_calls(void **state) {
+    (void)state;
+    write_file("prelude", prelude);
+    const char *count = shell_ok(
+        "awk 'FNR == 1 { out = \"\" } /^\\/\\/\\/\\/ / { out = $2 \".c\"; n++; "
+        "printf \"#include \\\"prelude\\\"\\n\" >out; next } out { print >out } END { print n }' "
+        "\"$SOURCE\"/tests/data/scenario/programs/*.txt");
+    assert_all_right((int)strtol(count, NULL, 10));
+}
+
+/* They are compiled as one file, which is far quicker. */
+static void random_programs_make_the_compilers_calls(void **state) {
+    (void)state;
+    const char *first_seed = getenv("FIRST_SEED");
+    uint32_t first = first_seed ? (uint32_t)strtoul(first_seed, NULL, 10) : 0;
+    FILE *all = fopen("all", "w");
+    write_file("prelude", prelude);
+    fputs("#include \"prelude\"\n", all);
+    for (uint32_t seed = first; seed < first + RANDOM_PROGRAMS; seed++) {
+        FILE *file = fopen(format_phrase("%u.c", seed).text, "w");
+        fputs(strstr(prelude, "#define"), file);
+        random_program_write(file, seed);
+        fclose(file);
+        fprintf(all, "#define main main_%u\n#include \"%u.c\"\n#undef main\n", seed, seed);
+    }
+    fputs("int main(void) {\n", all);
+    for (uint32_t seed = first; seed < first + RANDOM_PROGRAMS; seed++)
+        fprintf(all, "dprintf(3, \"program %u\\n\"); traced_count = 0; main_%u();\n", seed, seed);
+    fputs("}\n", all);
+    fclose(all);
+    shell_ok("cc -w -fwrapv -include \"$SOURCE/tests/data/scenario/programs/trace.h\" -x c all -o run"
+             " && ./run 3>&1 | awk '/^program/ { close(out); out = $2 \".calls\"; next } { print >out }'");
+    assert_all_right(RANDOM_PROGRAMS);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(written_programs_make_the_compilers_calls),
+        scratch_test(random_programs_make_the_compilers_calls),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
