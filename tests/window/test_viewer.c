@@ -434,6 +434,54 @@ static void lessons_play_in_turn_and_the_keys_cross_between_them(void **state) {
     assert_contains(viewer_title(viewer).text, "b.heap - 0 / 2 - paused");
 }
 
+static Outcome last_outcome(size_t panel) {
+    return arrlast(viewer->source->showing.reel->panels[panel]->results).outcome;
+}
+
+/* The quiz's last request fails on heap_2. Asked after two steps, a smaller one fits in both. */
+static void what_if_runs_from_the_stop_and_escape_returns_to_it(void **state) {
+    (void)state;
+    view(QUIZ, true);
+    keys_press(viewer, KEY_RIGHT);
+    keys_press(viewer, KEY_RIGHT);
+    type("\nfree(b)\nx = malloc(200)\n");
+    assert_int_equal(step_count(), 4);
+    assert_int_equal(last_outcome(0), OUTCOME_FAILED);    /* 128 and 136 B lie apart. */
+    assert_int_equal(last_outcome(1), OUTCOME_ALLOCATED); /* They have merged. */
+    type("free(nothing)\n");
+    assert_contains(shown(), "That did not work");
+    keys_press(viewer, KEY_ESCAPE);
+    keys_press(viewer, KEY_ESCAPE);
+    assert_contains(viewer_title(viewer).text, "quiz.heap - 2 / 5 - paused");
+    assert_null(viewer->playground);
+}
+
+static void what_if_at_a_question_comes_before_its_answer(void **state) {
+    (void)state;
+    view(QUIZ, true);
+    for (int press = 0; press < 5; press++)
+        keys_press(viewer, KEY_RIGHT);
+    type("\nx = malloc(100)\n");
+    assert_int_equal(step_count(), 5);
+    assert_int_equal(last_outcome(0), OUTCOME_ALLOCATED);
+    assert_null(strstr(shown(), "Is there room"));
+    type("back\n");
+    assert_true(player_moment(&viewer->player).asks);
+}
+
+static void what_if_sees_the_variables_of_a_function_and_a_pointer_that_moved(void **state) {
+    (void)state;
+    write_file("a.c", "int main(void) {\n    char *p = malloc(10), *q;\n    q = p;\n    p = NULL;\n"
+                      "    q = malloc(20);\n}\n");
+    view("a.c", true);
+    for (int press = 0; press < 3; press++)
+        keys_press(viewer, KEY_RIGHT);
+    type("\nfree(p)\n");
+    assert_int_equal(last_outcome(0), OUTCOME_FREED_NULL);
+    type("free(q)\n");
+    assert_int_equal(last_outcome(0), OUTCOME_FREED);
+}
+
 static void saved_stream_holds_every_byte_and_replaces_no_file(void **state) {
     (void)state;
     set(SETTING_SAVE, "kept.log");
@@ -576,6 +624,9 @@ int main(void) {
         viewer_test(remote_stops_at_every_caption_in_both_directions),
         viewer_test(timeline_marks_no_failure_before_its_question_is_answered),
         viewer_test(lessons_play_in_turn_and_the_keys_cross_between_them),
+        viewer_test(what_if_runs_from_the_stop_and_escape_returns_to_it),
+        viewer_test(what_if_at_a_question_comes_before_its_answer),
+        viewer_test(what_if_sees_the_variables_of_a_function_and_a_pointer_that_moved),
         viewer_test(saved_stream_holds_every_byte_and_replaces_no_file),
         viewer_test(slow_typist_loses_no_letter),
         viewer_test(bad_statement_stays_on_the_line_to_be_mended),

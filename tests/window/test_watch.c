@@ -134,6 +134,17 @@ static void playground_runs_what_is_typed(void **state) {
                         "Wrote out/playground.heap\na = malloc(100)\nr1 = malloc(20 + 5)\n");
 }
 
+static void lessons_are_presented_with_a_what_if(void **state) {
+    (void)state;
+    write_file("b.heap", "heap 1K\nfor (i = 0; i < 4; i++) {\n    rx[i] = malloc(200);\n}\n");
+    drive(
+        "open_window b.heap a.heap --paused; xdotool key Next Next Return; "
+        "await_title 'b.heap - 2 / 4'; xdotool type 'free(rx[0])'; xdotool key Return; "
+        "await_title 'b.heap - 3 / 3'; xdotool key Escape; await_title 'b.heap - 2 / 4 - paused'");
+    drive("xdotool key End Next; await_title 'a.heap - 0 / 7'");
+    quit_with("q");
+}
+
 static void standard_input_is_followed_and_the_window_outlives_it(void **state) {
     (void)state;
     shell_ok("mkfifo pipe");
@@ -213,6 +224,7 @@ int main(void) {
         window_test(saved_files_overwrite_nothing),
         window_test(saved_scenario_is_reloaded_and_an_error_lies_over_it),
         window_test(playground_runs_what_is_typed),
+        window_test(lessons_are_presented_with_a_what_if),
         window_test(standard_input_is_followed_and_the_window_outlives_it),
         window_test(endless_stream_is_cut_off_before_memory_runs_out),
         window_test(serial_port_is_read_raw_and_unplugging_ends_cleanly),

@@ -107,7 +107,10 @@ void play_begin_what_if(Viewer *viewer) {
     player_settle(&viewer->player);
     const Reel *reel = viewer->source->showing.reel;
     uint32_t position = reel_position(reel, steps_done(viewer));
-    WhatIf cut = {.line = position ? reel->script->calls[position - 1].line : 0};
+    Moment done = player_moment(&viewer->player);
+    if (done.progress == 0) /* The statement on show has not run yet. */
+        done = (Moment){steps_done(viewer), 1};
+    WhatIf cut = {.line = story_line(viewer->player.story, done)};
     for (size_t i = 0; position && i < reel->panel_count; i++)
         cut.calls_made[i] = timeline_step_number(reel->panels[i], position - 1);
     viewer->playground = playground_create_what_if(viewer->given, viewer->source->name, cut);
