@@ -348,6 +348,15 @@ static bool feed(void *reader, const char *bytes, size_t length, Error *error) {
     return program_runs(reading->program);
 }
 
+static void run_what_if(Reading *reading, const char *text) {
+    for (size_t i = 0; i < reading->runs.count; i++)
+        machine_go_on_from_cut(reading->runs.machines[i]);
+    while (*text && program_runs(reading->program))
+        text += add_line(reading, (Slice){text, strlen(text)});
+    source_finish(reading->program);
+    run_what_is_complete(reading, true);
+}
+
 static void run_to_the_end(Reading *reading) {
     Program *program = reading->program;
     Script *script = program->script;
@@ -366,6 +375,8 @@ static void run_to_the_end(Reading *reading) {
     for (size_t i = 0; i < reading->runs.count && program_runs(program); i++)
         machine_finish(reading->runs.machines[i], reading->entry);
     panel_runs_collect(&reading->runs, program, 0);
+    if (script->settings.what_if.text && !program->wrong_guess)
+        run_what_if(reading, script->settings.what_if.text);
     if (program_runs(program) && script->describes_chip && !program->wrong_guess) {
         program->state = describe_finish(script, program->error) ? PROGRAM_RUNS : PROGRAM_FAILED;
         program->heap_revision++;

@@ -47,8 +47,10 @@ static void random_programs_make_the_compilers_calls(void **state) {
         fprintf(all, "dprintf(3, \"program %u\\n\"); traced_count = 0; main_%u();\n", seed, seed);
     fputs("}\n", all);
     fclose(all);
-    shell_ok("cc -w -fwrapv -include \"$SOURCE/tests/data/scenario/programs/trace.h\" -x c all -o run"
-             " && ./run 3>&1 | awk '/^program/ { close(out); out = $2 \".calls\"; next } { print >out }'");
+    shell_ok(
+        "cc -w -fwrapv -include \"$SOURCE/tests/data/scenario/programs/trace.h\" -x c all -o run"
+        " && ./run 3>&1 | awk '/^program/ { close(out); out = $2 \".calls\"; next } { print >out "
+        "}'");
     assert_all_right(RANDOM_PROGRAMS);
 }
 

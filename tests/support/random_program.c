@@ -43,7 +43,10 @@ static void expand(ProgramWriter *writer, const char *pattern, int depth) {
         else if (code == 'f')
             fprintf(writer->file, "f%u_%u", below(writer, writer->callable), writer->seed);
         else if (code)
-            fprintf(writer->file, code == 'm' ? "m%u" : code == 'i' ? "i%u" : "%u",
+            fprintf(writer->file,
+                    code == 'm'   ? "m%u"
+                    : code == 'i' ? "i%u"
+                                  : "%u",
                     code == 'i' ? writer->loops : below(writer, code == 'm' ? MEMBERS : VARIABLES));
         else if (*at == '@')
             fprintf(writer->file, "_%u", writer->seed);
@@ -53,22 +56,46 @@ static void expand(ProgramWriter *writer, const char *pattern, int depth) {
 }
 
 static void write_place(ProgramWriter *writer, int depth) {
-    static const char *const plain[] = {"v$n", "v$n", "v$n", "g$n@", "s.$m", "heap@->$m", "*alias",
-                                        "mix.bytes[$n]", "mix.halves[1]", "mix.whole"};
-    static const char *const indexed[] = {"row[$e & 7]", "grid@[$e & 1][$e & 3]", "*(row + ($e & 7))",
-                                          "records@[$e & 1].$m"};
-    expand(writer, depth > 0 && below(writer, 3) == 0 ? ONE_OF(writer, indexed) : ONE_OF(writer, plain), depth);
+    static const char *const plain[] = {"v$n",           "v$n",       "v$n",    "g$n@",
+                                        "s.$m",          "heap@->$m", "*alias", "mix.bytes[$n]",
+                                        "mix.halves[1]", "mix.whole"};
+    static const char *const indexed[] = {"row[$e & 7]", "grid@[$e & 1][$e & 3]",
+                                          "*(row + ($e & 7))", "records@[$e & 1].$m"};
+    expand(writer,
+           depth > 0 && below(writer, 3) == 0 ? ONE_OF(writer, indexed) : ONE_OF(writer, plain),
+           depth);
 }
 
 /* No expression has a side effect, so the order of evaluation cannot matter. */
 static void write_expression(ProgramWriter *writer, int depth) {
-    static const char *const forms[] = {
-        "($e + $e)", "($e - $e)", "($e * $e)", "($e & $e)", "($e | $e)", "($e ^ $e)", "($e < $e)",
-        "($e >= $e)", "($e == $e)", "($e && $e)", "($e || $e)", "(!$e)", "(~$e)", "(- $e)",
-        "($e / (($e & 63) + 1))", "($e % (($e & 63) + 1))", "($e << ($e & 15))", "($e >> ($e & 15))",
-        "($e ? $e : $e)", "(($t)$e)", "($e + $n)", "($e * 2654435761u)", "($e - 0x7fffffffL)",
-        "($e > -$n)", "($e + sizeof($t) * sizeof s)", "((long)(($e & 4095) * 0.37f + $n / 3.0))",
-        "((float)($e & 0xffffffff) > 1e4)", "($e + (long)strlen(text))"};
+    static const char *const forms[] = {"($e + $e)",
+                                        "($e - $e)",
+                                        "($e * $e)",
+                                        "($e & $e)",
+                                        "($e | $e)",
+                                        "($e ^ $e)",
+                                        "($e < $e)",
+                                        "($e >= $e)",
+                                        "($e == $e)",
+                                        "($e && $e)",
+                                        "($e || $e)",
+                                        "(!$e)",
+                                        "(~$e)",
+                                        "(- $e)",
+                                        "($e / (($e & 63) + 1))",
+                                        "($e % (($e & 63) + 1))",
+                                        "($e << ($e & 15))",
+                                        "($e >> ($e & 15))",
+                                        "($e ? $e : $e)",
+                                        "(($t)$e)",
+                                        "($e + $n)",
+                                        "($e * 2654435761u)",
+                                        "($e - 0x7fffffffL)",
+                                        "($e > -$n)",
+                                        "($e + sizeof($t) * sizeof s)",
+                                        "((long)(($e & 4095) * 0.37f + $n / 3.0))",
+                                        "((float)($e & 0xffffffff) > 1e4)",
+                                        "($e + (long)strlen(text))"};
     if (depth <= 0 || below(writer, 4) == 0)
         write_place(writer, depth);
     else
@@ -77,10 +104,24 @@ static void write_expression(ProgramWriter *writer, int depth) {
 
 static void write_statement(ProgramWriter *writer, int depth) {
     static const char *const simple[] = {
-        "$p = $e;", "$p = $e;", "$p += $e;", "$p -= $e;", "$p ^= $e;", "$p |= $e + $n;", "$p >>= $n;",
-        "($p)++;", "--($p);", "SEE($e);", "SEE($e);", "SEE($p = $e);", "SEE(($p)--);",
-        "s = records@[$e & 1];", "*heap@ = s;", "memcpy(&records@[1], heap@, sizeof s);",
-        "alias = &row[$e & 7];", "memmove(row + 1, row + 3, 4 * sizeof *row);",
+        "$p = $e;",
+        "$p = $e;",
+        "$p += $e;",
+        "$p -= $e;",
+        "$p ^= $e;",
+        "$p |= $e + $n;",
+        "$p >>= $n;",
+        "($p)++;",
+        "--($p);",
+        "SEE($e);",
+        "SEE($e);",
+        "SEE($p = $e);",
+        "SEE(($p)--);",
+        "s = records@[$e & 1];",
+        "*heap@ = s;",
+        "memcpy(&records@[1], heap@, sizeof s);",
+        "alias = &row[$e & 7];",
+        "memmove(row + 1, row + 3, 4 * sizeof *row);",
         "snprintf(text, sizeof text, \"%lx:%d\", (long)$e, (int)$e);",
         "{ int k = $e & 3; free(slots@[k]); slots@[k] = malloc(($e & 255) + 1); }",
         "{ int k = $e & 3; slots@[k] = realloc(slots@[k], ($e & 127) + 1); }",
@@ -93,7 +134,8 @@ static void write_statement(ProgramWriter *writer, int depth) {
     static const char *const loops[] = {"for (int $i = 0; $i < $n; $i++) $b",
                                         "{ int $i = $n; while ($i-- > 0) $b }",
                                         "{ int $i = 0; do $b while (++$i < $n); }"};
-    static const char *const jumps[] = {"if ($e) break;", "if ($e) continue;", "if (!$e) goto end;"};
+    static const char *const jumps[] = {"if ($e) break;", "if ($e) continue;",
+                                        "if (!$e) goto end;"};
     unsigned choice = below(writer, 20);
     if (depth > 0 && choice < 3) {
         expand(writer, ONE_OF(writer, branches), depth);
@@ -104,7 +146,10 @@ static void write_statement(ProgramWriter *writer, int depth) {
     } else if (choice == 5 && writer->loops) {
         expand(writer, ONE_OF(writer, jumps), 2);
     } else {
-        expand(writer, choice == 6 && writer->callable && !writer->loops ? ONE_OF(writer, calls) : ONE_OF(writer, simple), 3);
+        expand(writer,
+               choice == 6 && writer->callable && !writer->loops ? ONE_OF(writer, calls)
+                                                                 : ONE_OF(writer, simple),
+               3);
     }
     fputc('\n', writer->file);
 }
@@ -119,28 +164,37 @@ static void write_block(ProgramWriter *writer, int depth) {
 static void write_function(ProgramWriter *writer) {
     fprintf(writer->file, "static long f%u", writer->callable);
     expand(writer,
-           "@($t v0, $t v1, Record@ s) {\n$t v2 = 77 * $n, v3 = -$n; $t v4 = 100003 * $n; $t v5 = v0 + $n;\n"
+           "@(First@ v0, Second@ v1, Record@ s) {\n$t v2 = 77 * $n, v3 = -$n; $t v4 = 100003 * $n; "
+           "$t v5 = v0 + $n;\n"
            "$t row[8] = {v0, v1, [5] = 1000 * $n}, *alias = row; char text[24] = \"text\";\n"
-           "union { uint64_t whole; uint8_t bytes[8]; int16_t halves[4]; } mix = {v1 * 0x10305070901L};\n",
+           "union { uint64_t whole; uint8_t bytes[8]; int16_t halves[4]; } mix = {v1 * "
+           "0x10305070901L};\n",
            0);
     for (int i = 0; i < 8; i++)
         write_statement(writer, 2);
-    expand(writer, "end: SEE(v0 + v1 + v2 + v3 + v4 + v5); SEE(s.$m + mix.whole); return $e;\n}\n", 2);
+    expand(writer, "end: SEE(v0 + v1 + v2 + v3 + v4 + v5); SEE(s.$m + mix.whole); return $e;\n}\n",
+           2);
     writer->callable++;
 }
 
 void random_program_write(FILE *file, uint32_t seed) {
-    static const char *const members[] = {"$t m%u;", "$t m%u;", "unsigned m%u : 1$n;", "int m%u : 2 + $n;",
-                                          "unsigned char m%u : 1 + $n;", "$t m%u __attribute__((aligned(8)));"};
+    static const char *const members[] = {"$t m%u;",
+                                          "$t m%u;",
+                                          "unsigned m%u : 1$n;",
+                                          "int m%u : 2 + $n;",
+                                          "unsigned char m%u : 1 + $n;",
+                                          "$t m%u __attribute__((aligned(8)));"};
     ProgramWriter writer = {file, seed, seed};
-    expand(&writer, below(&writer, 3) ? "typedef struct {" : "typedef struct __attribute__((packed)) {", 0);
+    expand(&writer,
+           below(&writer, 3) ? "typedef struct {" : "typedef struct __attribute__((packed)) {", 0);
     for (unsigned i = 0; i < MEMBERS; i++) {
         char member[64];
         snprintf(member, sizeof member, ONE_OF(&writer, members), i);
         expand(&writer, member, 0);
     }
     expand(&writer,
-           "} Record@;\nstatic Record@ records@[2] = {{1, 2, 3}, {.m3 = -$n, $n}}, *heap@;\n"
+           "} Record@;\ntypedef $t First@; typedef $t Second@;\n"
+           "static Record@ records@[2] = {{1, 2, 3}, {.m3 = -$n, $n}}, *heap@;\n"
            "static $t g0@ = $n, g1@ = -1; static $t g2@, g3@ = 12345; static $t g4@ = 9, g5@;\n"
            "static $t grid@[2][4] = {{$n, 300}, {-$n}}; static char *slots@[4];\n",
            0);

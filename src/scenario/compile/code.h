@@ -99,8 +99,9 @@ static inline bool opcode_branches(Opcode opcode) {
 
 typedef struct Code {
     const Function *function;  /* NULL at the top level. */
-    Instruction *instructions; /* stb_ds arrays, both. */
+    Instruction *instructions; /* stb_ds arrays, all three. */
     Identifier **in_memory;    /* The variables that a call makes room for. */
+    Identifier **named;        /* All its own that have names, in order. */
     uint32_t variable_registers, register_count;
 } Code;
 

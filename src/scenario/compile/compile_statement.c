@@ -354,6 +354,8 @@ static void open_code(Compiler *compiler, size_t first_variable, size_t first_no
     compiler->next_register = code->register_count = FIRST_FREE_REGISTER;
     for (size_t i = first_variable; i < arrlenu(program->variables); i++) {
         Identifier *variable = program->variables[i];
+        if (variable->is_local && variable->name && !variable->is_constant)
+            arrput(code->named, variable);
         if (variable->is_static || variable->is_constant)
             continue;
         variable->index = register_take(compiler);
@@ -418,6 +420,7 @@ void compile_top_level(Program *program, Node *statement, ParseMark mark, Code *
     Compiler compiler = {program, code};
     arrclear(code->instructions);
     arrclear(code->in_memory);
+    arrclear(code->named);
     open_code(&compiler, mark.variable_count, mark.node_count);
     compile_statement(&compiler, statement);
     close_code(&compiler, statement);
@@ -428,5 +431,6 @@ void code_destroy(Code *code) {
         return;
     arrfree(code->instructions);
     arrfree(code->in_memory);
+    arrfree(code->named);
     free(code);
 }

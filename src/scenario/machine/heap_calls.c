@@ -72,9 +72,10 @@ static uint8_t heap_for(Machine *machine, const Call *call) {
 
 static void refuse_endless_calls(Machine *machine) {
     if (machine->state->never_fills) {
-        machine_defeat_fit(machine,
-                           "line %u allocates until a request fails, so no heap is enough.",
-                           machine_line(machine));
+        machine_defeat_fit(
+            machine,
+            "line %u allocates until a request fails, so its calls change with the heap's size.",
+            machine_line(machine));
         return;
     }
     machine_fail(machine, machine_statement(machine),
@@ -296,7 +297,22 @@ static Call plain_call(Machine *machine, const Invocation *call) {
     return (Call){.flags = from_c_library ? CALL_C_LIBRARY : 0};
 }
 
+/* Whether the success of this call keeps a loop going, as in `while (n < 9 && (p = malloc(8)))`. */
+static bool keeps_loop_going(const Node *test, const Node *call) {
+    if (test->kind == NODE_LOGICAL && test->symbol == S_AND_THEN)
+        return keeps_loop_going(test->first, call) || keeps_loop_going(test->second, call);
+    if (test->kind != NODE_BINARY || test->symbol != S_UNEQUAL)
+        return false;
+    for (test = test->first; test->kind == NODE_CONVERT || test->kind == NODE_ASSIGN;)
+        test = test->kind == NODE_ASSIGN ? test->second : test->first;
+    return test == call;
+}
+
 static Value request(Machine *machine, const Invocation *call, uint64_t size_bytes) {
+    const Node *statement = call->node->statement;
+    if (machine->state->never_fills && !machine->stop && statement->kind == NODE_LOOP &&
+        statement->first && keeps_loop_going(statement->first, call->node))
+        refuse_endless_calls(machine);
     Call made = plain_call(machine, call);
     made.size_bytes = size_bytes;
     return call->builtin->detail == FROM_GUESS ? allocate(machine, made)

@@ -171,6 +171,17 @@ static void act(Machine *machine, Instruction *instruction) {
     }
 }
 
+/* An address that is taken apart may be put together again, as in `p += new_base - old_base`. */
+static void note_mixing(Machine *machine, Symbol operation, Value left, Value right) {
+    bool combines =
+        operation == S_MINUS && tag_area(left.tag) && tag_area(right.tag) && left.tag != right.tag;
+    for (int i = 0; i < 2 && (combines || operation == S_XOR || operation == S_SHIFT_RIGHT); i++) {
+        Area *area = area_at(machine, tag_area(i ? right.tag : left.tag));
+        area->is_mixed = true;
+        area->is_kept |= !combines;
+    }
+}
+
 /* False for an instruction that gives no value. */
 static bool work_out(Machine *machine, const Instruction *instruction, Value *result) {
     const Value *registers = frame_registers(machine);
@@ -223,11 +234,7 @@ static bool work_out(Machine *machine, const Instruction *instruction, Value *re
         Value right = second_of(registers, instruction);
         if (!value_operate(instruction->detail, instruction->scalar, left, right, result))
             machine_fail(machine, node, "this divides by zero");
-        /* An address that is taken apart may be put together again. */
-        if (instruction->detail == S_XOR || instruction->detail == S_SHIFT_RIGHT) {
-            machine_keep(machine, left);
-            machine_keep(machine, right);
-        }
+        note_mixing(machine, instruction->detail, left, right);
     }
     return true;
 }

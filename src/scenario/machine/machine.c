@@ -83,6 +83,7 @@ void machine_destroy(Machine *machine) {
     arrfree(state->trial_areas);
     arrfree(state->colour_rules);
     arrfree(state->at_exit);
+    arrfree(state->cut_variables);
     hmfree(state->literals);
     hmfree(state->parts);
     hmfree(state->changed_since_exposed);
@@ -367,7 +368,8 @@ static void run_main_thread(Machine *machine) {
 
 void machine_run_statement(Machine *machine, const Code *code, const Node *statement) {
     MachineState *state = machine->state;
-    if (state->has_halted && (statement->kind != NODE_DIRECTIVE || statement->third))
+    if (state->waits_at_cut ||
+        (state->has_halted && (statement->kind != NODE_DIRECTIVE || statement->third)))
         return;
     state->work_left += WORK_PER_CALL;
     frame_push(machine, code, NULL, 0);
@@ -421,9 +423,6 @@ void machine_finish(Machine *machine, Symbol entry) {
         leaks_settle(machine, 0, false);
         leaks_find_rings(machine);
     }
-    direction_finish(machine);
-}
-
-bool machine_has_halted(const Machine *machine) {
-    return machine->state->has_halted;
+    if (!machine->program->script->settings.what_if.text)
+        direction_finish(machine);
 }

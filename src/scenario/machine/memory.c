@@ -22,13 +22,17 @@ static Value behind_unknown(Machine *machine, Value pointer) {
 }
 
 Value pointer_resolve(Machine *machine, Value pointer) {
+    const Area *area = area_at(machine, tag_area(pointer.tag));
     uint32_t type = pointer.type;
-    if (!value_is_known(pointer) && pointer.bits)
+    bool may_stray = !pointer.tag || (area->is_mixed && area_is_on_heap(area) &&
+                                      pointer.bits - area->address > area->size_bytes);
+    if (!value_is_known(pointer) && pointer.bits) {
         pointer = behind_unknown(machine, pointer);
-    else if (!pointer.tag && pointer.bits >= machine->heap->config->regions[0].address &&
-             pointer.bits - machine->heap->config->regions[0].address < MAX_HEAP_BYTES &&
-             machine->call_count)
-        pointer.tag = block_covering(machine, pointer.bits) << 1;
+    } else if (may_stray && machine->call_count &&
+               pointer.bits >= machine->heap->config->regions[0].address) {
+        AreaId block = block_covering(machine, pointer.bits);
+        pointer.tag = block ? block << 1 : pointer.tag;
+    }
     pointer.type = type;
     return pointer;
 }

@@ -23,6 +23,19 @@ static void spell_index(Program *program, Value index) {
     text_append(&program->scratch, at, (size_t)(end - at));
 }
 
+static bool spell(Machine *machine, const Node *node, int parts);
+
+/* What an index or a member follows: (*p)[2] needs its brackets. */
+static bool spell_whole(Machine *machine, const Node *node, int parts) {
+    while (node->kind == NODE_ADDRESS || node->kind == NODE_CONVERT)
+        node = node->first;
+    bool has_star = node->kind == NODE_POINTEE && !(node->flags & NODE_IS_ARROW);
+    append(machine->program, has_star ? "(" : "");
+    bool is_spelt = spell(machine, node, parts);
+    append(machine->program, has_star ? ")" : "");
+    return is_spelt;
+}
+
 static bool spell(Machine *machine, const Node *node, int parts) {
     Program *program = machine->program;
     if (parts == LONGEST_NAME_PARTS)
@@ -33,12 +46,12 @@ static bool spell(Machine *machine, const Node *node, int parts) {
         append(program, spelling(program, node->symbol));
         return node->symbol;
     case NODE_INDEX:
-        if (!spell(machine, node->first, parts + 1))
+        if (!spell_whole(machine, node->first, parts + 1))
             return false;
         spell_index(program, frame_registers(machine)[node->slot]);
         return true;
     case NODE_MEMBER:
-        if (!spell(machine, node->first, parts + 1))
+        if (!spell_whole(machine, node->first, parts + 1))
             return false;
         if (node->symbol > S_ELLIPSIS) {
             bool is_arrow =
@@ -48,7 +61,9 @@ static bool spell(Machine *machine, const Node *node, int parts) {
         }
         return true;
     case NODE_POINTEE:
-        append(program, node->flags & NODE_IS_ARROW ? "" : "*");
+        if (node->flags & NODE_IS_ARROW)
+            return spell_whole(machine, node->first, parts + 1);
+        append(program, "*");
         return spell(machine, node->first, parts + 1);
     case NODE_ADDRESS:
     case NODE_CONVERT:

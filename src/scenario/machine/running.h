@@ -17,5 +17,6 @@ void machine_run_statement(Machine *machine, const Code *code, const Node *state
 void machine_run_entry(Machine *machine, Function *entry);
 /* At the end of the input. `entry` is the function that has run as main, or S_NONE. */
 void machine_finish(Machine *machine, Symbol entry);
+/* After machine_finish: the statements that follow are those of Settings.what_if. */
+void machine_go_on_from_cut(Machine *machine);
 void machine_seed(Machine *machine);
-bool machine_has_halted(const Machine *machine);

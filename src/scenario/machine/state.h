@@ -76,6 +76,7 @@ typedef struct {
     bool is_lost : 1;
     bool is_uncounted : 1; /* Lost or freed, so its pointers hold nothing. */
     bool is_reached : 1;
+    bool is_mixed : 1; /* Its address has been combined with another's, and may lead there. */
     bool is_named : 1; /* For good: no variable gives it another name. */
     bool is_guessed_free : 1;
 } Area;
@@ -205,6 +206,11 @@ typedef struct MachineState {
         uint32_t offset;
         bool is_used;
     } * colour_rules;
+    bool is_past_cut, waits_at_cut;
+    struct CutVariable {
+        const Identifier *variable;
+        AreaId area;
+    } * cut_variables;
     Pace pace;
     uint64_t random_state;
     Symbol *at_exit;
@@ -402,12 +408,8 @@ void leaks_find_rings(Machine *machine);
 
 /* In what_if.c. */
 
-static inline bool what_if_cuts_call(Machine *machine) {
-    return !machine;
-}
-static inline void what_if_after_statement(Machine *machine) {
-    (void)machine;
-}
+bool what_if_cuts_call(Machine *machine); /* True if the call is not to be made. */
+void what_if_after_statement(Machine *machine);
 
 /* In names.c. */
 

@@ -127,6 +127,12 @@ static void declare_extern(Parser *parser, const Declarator *declarator) {
     const Identifier *known = symbol_at(parser->program, declarator->name)->variable;
     if (known && known->is_declared && !known->is_local)
         return;
+    for_each (hidden, parser->shadowed)
+        if (hidden->name == declarator->name && hidden->variable && !hidden->variable->is_local) {
+            Identifier *global = hidden->variable;
+            scope_declare(parser, declarator->name)->variable = global;
+            return;
+        }
     unsigned scopes = parser->scopes;
     parser->scopes = known && known->is_local ? scopes : 0;
     scope_add_variable(parser, declarator->name, declarator->type, true)->is_extern = true;
@@ -168,6 +174,7 @@ Node *parse_declaration(Parser *parser) {
     Specifiers specifiers = parse_specifiers(parser);
     bool defines_tag = parser->at && parser->tokens[parser->at - 1].symbol == S_CLOSE_BRACE;
     bool names_variable = ahead(parser, 0) == S_STAR || ahead(parser, 1) == S_SEMICOLON ||
+                          (ahead(parser, 1) == S_ASSIGN && ahead(parser, 2) == S_OPEN_BRACE) ||
                           (ahead(parser, 1) == S_OPEN_SQUARE && parser->final);
     bool bare = ahead(parser, 0) == S_SEMICOLON || (defines_tag && !specifiers.is_typedef &&
                                                     starts_line(parser, 0) && !names_variable);

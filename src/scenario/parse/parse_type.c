@@ -147,6 +147,16 @@ static bool is_decoration(const Parser *parser, bool has_type) {
            (ahead(parser, 2) == S_STAR || is_name(info_ahead(parser, 2)));
 }
 
+/* As in old code's `static f(a, b)` and `register i = 0`. */
+static bool has_implied_int(const Parser *parser, const Specifiers *specifiers) {
+    Symbol next = ahead(parser, 1),
+           before = parser->at ? parser->tokens[parser->at - 1].symbol : S_NONE;
+    return !info_ahead(parser, 0)->type && !specifiers->is_typedef && before >= S_CONST &&
+           before <= S_REGISTER &&
+           (next == S_ASSIGN || next == S_SEMICOLON ||
+            (next == S_OPEN && ahead(parser, 2) != S_STAR));
+}
+
 Specifiers parse_specifiers(Parser *parser) {
     Program *program = parser->program;
     Specifiers specifiers = {0};
@@ -164,6 +174,8 @@ Specifiers parse_specifiers(Parser *parser) {
             parse_attribute(parser, &specifiers.attributes);
         } else if (specifiers.type) {
             break;
+        } else if (has_implied_int(parser, &specifiers)) {
+            specifiers.type = basic_type(program, BASIC_INT);
         } else if (!(specifiers.type = info_ahead(parser, 0)->type)) {
             specifiers.type = type_make(&program->types, TYPE_UNSEEN, NULL);
             specifiers.type->name = expect_name(parser);

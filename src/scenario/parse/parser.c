@@ -186,6 +186,7 @@ Identifier *scope_add_variable(Parser *parser, Symbol name, Type *type, bool is_
         type->unknown || variable->type->kind != TYPE_ARRAY)
         variable->type = type;
     variable->is_declared = true;
+    variable->start = previous_end(parser);
     variable->is_local = parser->scopes;
     variable->in_memory = is_static || !type_is_number(type);
     if (!is_static) {

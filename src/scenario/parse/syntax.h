@@ -12,6 +12,7 @@ typedef struct Identifier {
     struct Identifier *outer; /* The local one that was declared before it, in scope. */
     uint32_t index;           /* Among the static ones; of any other, its register. */
     uint32_t align_bytes;     /* From an attribute; else 0. */
+    uint32_t start;           /* Of its declaration. */
     Value constant;
     Symbol cleanup;
     bool is_local;     /* Its scope is a block. */

@@ -86,6 +86,7 @@ void types_init(Types *types, Symbols *symbols) {
     name_type(symbols, "uint_fast8_t", make_integer(types, (Type){BYTES(4, 1, 1)}, true));
     Type *list = type_pointer_to(types, &types->basic[BASIC_CHAR]);
     name_type(symbols, "jmp_buf", type_array_of(types, &types->basic[BASIC_INT64], 1));
+    name_type(symbols, "max_align_t", type_array_of(types, &types->basic[BASIC_LONG_DOUBLE], 2));
     name_type(symbols, "va_list", list);
     name_type(symbols, "__builtin_va_list", list);
 }
