@@ -40,6 +40,14 @@ static const struct {
     {"DELAY_LOOP_COUNTS_IN_A_HELPER", MARKED_SIZE},
     {"HANDLER_PICKS_A_STATE", MARKED_SIZE, OTHER_SIDE "settle"},
     {"WAITING_TASK_WOULD_RAISE_THE_SIZE", MARKED_SIZE},
+    {"TWO_CHECKS_RAISE_A_LOCAL", OTHER_SIDE "work"},
+    {"WAITING_TASK_WOULD_ADD_SLOTS", "takes about 216 B more"},
+    {"INTERRUPT_FILLS_A_BLOCK", MARKED_SIZE},
+    {"SIZE_IS_PARSED_FROM_A_UART", MARKED_SIZE},
+    {"SIZE_IS_THE_TIME_A_DEVICE_TOOK", "with other register values and timing"},
+    {"RECURSES_AFTER_AN_INTERRUPT", "a call of grow ahead of task work"},
+    {"FREES_ONLY_IF_THE_DEVICE_IS_WELL", OTHER_SIDE "send"},
+    {"DRIVER_REPORTS_A_SIZE", OTHER_SIDE "HAL_SD_Init"},
 };
 
 static void none_is_called_complete(bool optimised) {

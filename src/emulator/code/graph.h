@@ -28,13 +28,13 @@ typedef struct {
     uint32_t function;
     uint32_t loop;     /* The innermost one; 0 for none. */
     uint32_t constant; /* The word that it puts in a register, if that is known; else 0. */
-    /* Likewise: the address that it stores to, loads its callee from, or passes as a first
-     * argument. */
-    uint32_t variable;
+    uint32_t variable; /* Likewise the address that it stores to, or passes as a first argument. */
+    uint32_t pointer;  /* The global from which its callee, or a store's base, was loaded. */
     uint8_t may;
     uint8_t duty;     /* At a function's entry. */
     uint8_t exit;     /* The BranchEdge that leaves its loop, unless that is doomed. */
     uint8_t doomed;   /* The BranchEdge that can only end badly, if the other need not. */
+    bool is_indexed;  /* It stores somewhere in the array at `variable`. */
     bool is_orphan;   /* Nothing leads here but, perhaps, a switch. */
     bool closes_loop; /* A jump backwards within a loop. */
 } CodeNode;

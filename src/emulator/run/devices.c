@@ -1,3 +1,4 @@
+#include "emulator/code/constants.h"
 #include "emulator/run/state.h"
 
 #include <string.h>
@@ -34,23 +35,19 @@ static bool is_in_ram(const Emulator *emulator, uint32_t address) {
 
 /* A store to a global, or the address of one passed to a function that may store through it. */
 static void note_handler_store(Emulator *emulator, const CodeNode *node) {
-    enum { MAX_VOLATILE_BYTES = 1024, MAX_VOLATILE_SPANS = 4096 };
+    enum { MAX_VOLATILE_SPANS = 4096, MAX_POINTER_STORES = 64 };
     const CodeGraph *graph = emulator->graph;
-    const ImageSymbol *variable = image_variable_at(graph->image, node->variable);
-    if (!is_in_ram(emulator, node->variable) ||
-        arrlen(emulator->volatile_spans) == MAX_VOLATILE_SPANS)
-        return;
-    ImageSpan span = {node->variable};
-    if (node->thumb.operation == OPERATION_STORE && node->thumb.index == NO_REGISTER)
-        span.size_bytes = node->thumb.unit_bytes * __builtin_popcountll(node->thumb.reads);
-    else if (variable && (node->thumb.operation == OPERATION_STORE ||
-                          (node->target != NO_NODE &&
-                           graph_function(graph, node->target)->meaning.maker != MAKER_DRIVER &&
-                           !graph_is_kernel(graph, node->target))))
-        span.size_bytes =
-            MIN(variable->address + variable->size_bytes - node->variable, MAX_VOLATILE_BYTES);
-    if (span.size_bytes)
+    bool stores = node->thumb.operation == OPERATION_STORE;
+    bool passes = node->target != NO_NODE &&
+                  graph_function(graph, node->target)->meaning.maker != MAKER_DRIVER &&
+                  !graph_is_kernel(graph, node->target);
+    ImageSpan span = constants_stored_span(graph, node);
+    if ((stores || passes) && span.size_bytes &&
+        arrlen(emulator->volatile_spans) < MAX_VOLATILE_SPANS)
         arrput(emulator->volatile_spans, span);
+    if (stores && is_in_ram(emulator, node->pointer) &&
+        arrlen(emulator->volatile_pointer_stores) < MAX_POINTER_STORES)
+        arrput(emulator->volatile_pointer_stores, node - graph->nodes);
 }
 
 /* No device interrupt ever runs, so the globals that one would write are unknown. */
@@ -119,6 +116,17 @@ void devices_reset(Emulator *emulator) {
     for_each (span, emulator->volatile_spans)
         space_set_origin(space, span->address, span->size_bytes, 0xFF, BYTE_VOLATILE);
     space_write(space, VECTOR_TABLE_OFFSET, 4, image->vector_address);
+}
+
+/* Where the handlers' pointers lead by now. */
+void devices_tick(Emulator *emulator) {
+    for_each (index, emulator->volatile_pointer_stores) {
+        const CodeNode *node = &emulator->graph->nodes[*index];
+        uint32_t base = space_word(&emulator->space, node->pointer);
+        if (is_in_ram(emulator, base) || heap_calls_live_block(emulator, base))
+            space_set_origin(&emulator->space, base + node->thumb.value, node->thumb.unit_bytes,
+                             0xFF, BYTE_VOLATILE);
+    }
 }
 
 static bool is_ram_bit(const Emulator *emulator, uint32_t address) {

@@ -70,6 +70,7 @@ void exceptions_tick(Emulator *emulator) {
     emulator->ticks++;
     emulator->idle_turns = 0;
     advance_hal_tick(emulator);
+    devices_tick(emulator);
     if (record->scheduler_started) {
         if (!record->planned_ticks)
             record->planned_ticks = planned_ticks(emulator);

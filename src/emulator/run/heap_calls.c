@@ -103,7 +103,7 @@ static uint32_t site_of(const Emulator *emulator, const SeenCall *call) {
 static void note_request(Emulator *emulator, SeenCall *call, uint64_t size_registers) {
     const CodeGraph *graph = emulator->graph;
     name_by_creator(emulator, call);
-    emulator->last_news_step = emulator->record->steps;
+    emulator->record->last_request_step = emulator->last_news_step = emulator->record->steps;
     if (emulator->marks & size_registers)
         run_doubt(emulator, DOUBT_SIZE, site_of(emulator, call));
     for_each (frame, emulator->stack->frames)

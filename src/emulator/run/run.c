@@ -291,6 +291,7 @@ void emulator_destroy(Emulator *emulator) {
         uc_close(emulator->engine);
     space_free(&emulator->space);
     arrfree(emulator->volatile_spans);
+    arrfree(emulator->volatile_pointer_stores);
     free(emulator->node_cache);
     free(emulator);
 }
@@ -322,9 +323,9 @@ static void note_unrun_callers(Emulator *emulator) {
         const CodeNode *node = &graph->nodes[i];
         if ((node->thumb.flow != FLOW_POINTER_CALL && node->thumb.flow != FLOW_POINTER_JUMP) ||
             emulator->record->nodes[i] & NODE_RAN ||
-            !image_span_at(graph->image->ram, node->variable))
+            !image_span_at(graph->image->ram, node->pointer))
             continue;
-        uint32_t callee = graph_entry_at(graph, space_word(&emulator->space, node->variable));
+        uint32_t callee = graph_entry_at(graph, space_word(&emulator->space, node->pointer));
         if (callee != NO_NODE && graph->nodes[callee].may & MAY_ALLOCATE)
             arrput(emulator->record->unrun_callers, i);
     }

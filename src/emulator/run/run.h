@@ -118,7 +118,7 @@ typedef struct {
     uint32_t *end_stack; /* The node where it ended, then the calls that led there. */
     bool scheduler_started, has_failure;
     uint32_t ticks, planned_ticks; /* From the scheduler's start. */
-    uint64_t steps;
+    uint64_t steps, last_request_step;
     /* When a site last ran for the first time, or the peak last rose. */
     uint64_t settled_step;
     uint32_t settled_tick;

@@ -67,8 +67,9 @@ struct Emulator {
     uc_engine *engine;
     uc_context *reset_context;
     AddressSpace space;
-    uint32_t *node_cache;      /* By the low bits of an address. */
-    ImageSpan *volatile_spans; /* stb_ds: the globals that device interrupts may write. */
+    uint32_t *node_cache;              /* By the low bits of an address. */
+    ImageSpan *volatile_spans;         /* stb_ds: the globals that device interrupts may write. */
+    uint32_t *volatile_pointer_stores; /* stb_ds: their nodes that write through a global. */
     uint32_t site_count, device_tick_vector;
     bool interrupts_wake_tasks;
     bool is_rp2040, has_softdevice, has_ram_bit_band;
@@ -147,6 +148,7 @@ void transfer_mark_results(Emulator *emulator, const CodeNode *node);
 
 void devices_prepare(Emulator *emulator); /* Once for an image. */
 void devices_reset(Emulator *emulator);
+void devices_tick(Emulator *emulator);
 /* Puts in memory what a load of a device or of unwritten bytes gets. False if it is no mark. */
 bool devices_fill(Emulator *emulator, uint32_t address, unsigned size_bytes);
 void devices_stored(Emulator *emulator, uint32_t address, unsigned size_bytes);

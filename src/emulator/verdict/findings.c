@@ -1,6 +1,7 @@
 #include "emulator/verdict/findings.h"
 
 #include "base/arrays.h"
+#include "emulator/code/constants.h"
 #include "emulator/code/reachable.h"
 
 typedef struct {
@@ -194,13 +195,14 @@ static ReachableCode find_reachable(const CodeGraph *graph, const RunRecord *run
 
 ImageSpan *findings_unsure_globals(const CodeGraph *graph, const RunRecord *run) {
     ReachableCode code = find_reachable(graph, run);
+    enum { MAX_SPANS = 20000 };
     ImageSpan *spans = NULL;
     for (uint32_t i = 0; i < arrlenu(graph->nodes); i++) {
         const CodeNode *node = &graph->nodes[i];
         if (node->thumb.operation == OPERATION_STORE && code.is_reachable[i] &&
-            !(run->nodes[i] & NODE_RAN) && is_application(graph, i) &&
-            image_span_at(graph->image->ram, node->variable))
-            arrput(spans, ((ImageSpan){node->variable, node->thumb.unit_bytes}));
+            !(run->nodes[i] & NODE_RAN) && is_application(graph, i) && node->variable &&
+            arrlen(spans) < MAX_SPANS)
+            arrput(spans, constants_stored_span(graph, node));
     }
     reachable_free(&code);
     return spans;

@@ -13,7 +13,7 @@ typedef enum {
     FOUND_TASK_BEFORE_SITE, /* `task` has yet to make the call at `node`. */
     FOUND_TASK_IN_LOOP,     /* `task` has yet to leave the loop around `node`, and keeps blocks. */
     FOUND_DOUBT,            /* `doubt` at `node` */
-    FOUND_OTHER_HARDWARE,   /* The second run differs; `bytes` is its peak. */
+    FOUND_OTHER_HARDWARE,   /* A run with other register values differs. */
     FOUND_HIGHER_PEAK,      /* `bytes` more, with the branch at `node` reversed. */
     FOUND_UNTRIED_BRANCH,   /* There was no time to reverse it. */
     FOUND_UNRUN_FREE,       /* While blocks pile up. */

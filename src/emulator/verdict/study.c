@@ -12,8 +12,7 @@ enum {
     BACKTRACK_BRANCHES = 12,
     BACKTRACK_ROUNDS = 8,
     NEW_GROUND_NODES = 100, /* So many more instructions seen is progress, and no mere detour. */
-    NEEDED_REVERSAL_STEPS = 40000000,
-    OTHER_REVERSAL_STEPS = 2000000,
+
     RUN_COST_STEPS = 10000, /* What it costs to start a run. */
     MARGIN_TICKS = 100,
     MARGIN_STEPS = 200000,
@@ -27,7 +26,7 @@ typedef struct {
     Emulator *emulator;
     RunPlan plan;
     double deadline_s, stage_start, stage_share;
-    uint64_t spent_steps; /* In this stage. */
+    uint64_t spent_steps, budget_steps; /* In this stage. */
 } Studying;
 
 static bool watch_run(void *context, double fraction_done) {
@@ -45,10 +44,12 @@ static void begin_stage(Studying *studying, double start, double share) {
     studying->spent_steps = 0;
 }
 
-static RunRecord *run_with_pin(Studying *studying, RunPlan *plan, const MarkedBranch *branch) {
-    arrput(plan->pins, ((BranchPin){branch->key, graph_other_edge(branch->last_edge)}));
+static void pin_reversed(Studying *studying, const MarkedBranch *branch) {
+    arrput(studying->plan.pins, ((BranchPin){branch->key, graph_other_edge(branch->last_edge)}));
+}
+
+static RunRecord *run_counted(Studying *studying, const RunPlan *plan) {
     RunRecord *run = emulator_run(studying->emulator, plan);
-    (void)arrpop(plan->pins);
     studying->spent_steps += run->steps + RUN_COST_STEPS;
     return run;
 }
@@ -88,14 +89,14 @@ static bool backtrack_once(Studying *studying) {
     for (ptrdiff_t i = 0; i < MIN(arrlen(branches), BACKTRACK_BRANCHES) && !helped &&
                           studying->spent_steps < BACKTRACK_STEPS;
          i++) {
-        RunRecord *run = run_with_pin(studying, &studying->plan, &branches[i]);
+        pin_reversed(studying, &branches[i]);
+        RunRecord *run = run_counted(studying, &studying->plan);
         helped = run->end != END_LIMIT && gets_further(run, study->run);
         run_destroy(helped ? study->run : run);
-        if (helped) {
+        if (helped)
             study->run = run;
-            arrput(studying->plan.pins,
-                   ((BranchPin){branches[i].key, graph_other_edge(branches[i].last_edge)}));
-        }
+        else
+            (void)arrpop(studying->plan.pins);
     }
     arrfree(branches);
     return helped;
@@ -147,77 +148,121 @@ static bool has_other_size(const RunRecord *run, const RunRecord *than) {
     return found;
 }
 
-static void try_other_hardware(Studying *studying) {
-    Study *study = studying->study;
-    /* All that is left to find are repeats, and a race among those may take long to show. */
-    RunPlan plan = study->findings ? short_plan(studying, study->run->ticks, study->run->steps)
-                                   : short_plan(studying, 0, 0);
-    plan.other_hardware = true;
-    plan.unsure_globals = findings_unsure_globals(studying->graph, study->run);
-    begin_stage(studying, 0.8, 0.2);
-    RunRecord *run = emulator_run(studying->emulator, &plan);
-    if (run->peak_bytes > study->run->peak_bytes || has_other_size(run, study->run))
-        arrput(study->findings,
-               ((RunFinding){FOUND_OTHER_HARDWARE, NO_NODE, NO_TASK, .bytes = run->peak_bytes}));
-    for_each (doubt, run->doubts)
-        if (doubt->kind == DOUBT_SIZE || doubt->kind == DOUBT_LOOP)
-            arrput(study->findings, ((RunFinding){FOUND_DOUBT, doubt->node, NO_TASK, doubt->kind}));
-    arrfree(plan.unsure_globals);
-    run_destroy(run);
-}
-
-/* False if the branch casts doubt on the result. */
-static bool try_reversed(Studying *studying, const MarkedBranch *branch) {
-    Study *study = studying->study;
-    RunPlan plan = short_plan(studying, branch->first_tick, branch->first_step);
-    RunRecord *run = run_with_pin(studying, &plan, branch);
-    studying->plan.pins = plan.pins;
-    RunFinding finding = {FOUND_HIGHER_PEAK, branch->node, NO_TASK,
-                          .bytes = run->peak_bytes - study->run->peak_bytes};
-    bool is_higher = run->peak_bytes > study->run->peak_bytes, was_cut = run->end == END_LIMIT;
-    run_destroy(run);
-    if (!is_higher)
-        finding.kind = FOUND_UNTRIED_BRANCH;
-    if (is_higher || was_cut)
-        arrput(study->findings, finding);
-    return !is_higher && !was_cut;
-}
-
-/* A branch with an allocation ahead of it in its own function must be tried. The others can only
- * act through what they store, and are tried while that is cheap. */
-static void try_other_branches(Studying *studying) {
-    const CodeGraph *graph = studying->graph;
-    Study *study = studying->study;
-    MarkedBranch *branches = list_reversible(graph, study->run), *others = NULL;
-    bool holds = true;
-    begin_stage(studying, 0.5, 0);
-    for (ptrdiff_t i = 0; i < arrlen(branches) && holds; i++) {
-        const MarkedBranch *branch = &branches[i];
-        studying->stage_start = 0.5 + 0.3 * i / arrlen(branches);
-        if (branch->edges != branch->last_edge)
-            continue;
-        if (!(graph->nodes[branch->node].may & MAY_ALLOCATE)) {
-            if (!branch->in_driver && branch->first_step < study->run->settled_step)
-                arrput(others, *branch);
-        } else if ((holds = studying->spent_steps < NEEDED_REVERSAL_STEPS)) {
-            holds = try_reversed(studying, branch);
-        } else {
-            arrput(study->findings, ((RunFinding){FOUND_UNTRIED_BRANCH, branch->node, NO_TASK}));
-        }
-    }
-    begin_stage(studying, 0.8, 0);
-    for_each (branch, others)
-        if (holds && studying->spent_steps < OTHER_REVERSAL_STEPS)
-            holds = try_reversed(studying, branch);
-    arrfree(branches);
-    arrfree(others);
-}
-
 static bool looks_complete(const Study *study) {
     for_each (finding, study->findings)
         if (!finding_is_repeat(finding))
             return false;
     return true;
+}
+
+static void take_doubts(Study *study, const RunRecord *run) {
+    for_each (doubt, run->doubts)
+        if (doubt->kind == DOUBT_SIZE || doubt->kind == DOUBT_LOOP)
+            arrput(study->findings, ((RunFinding){FOUND_DOUBT, doubt->node, NO_TASK, doubt->kind}));
+}
+
+static bool is_one_sided(const MarkedBranch *branch) {
+    return branch->edges == branch->last_edge;
+}
+
+static bool was_marked(const RunRecord *run, uint32_t node) {
+    return run->nodes[node] & (NODE_TAKEN | NODE_NOT_TAKEN);
+}
+
+/* Runs with the branch the other way, and then with the first few that this brings to light. */
+static void try_reversed(Studying *studying, const MarkedBranch *branch, int depth) {
+    enum { MAX_DEPTH = 2, MAX_FOLLOWED = 3 };
+    Study *study = studying->study;
+    pin_reversed(studying, branch);
+    RunPlan plan = short_plan(studying, branch->first_tick, branch->first_step);
+    RunRecord *run = run_counted(studying, &plan);
+    if (run->peak_bytes > study->run->peak_bytes)
+        arrput(study->findings, ((RunFinding){FOUND_HIGHER_PEAK, branch->node, NO_TASK,
+                                              .bytes = run->peak_bytes - study->run->peak_bytes}));
+    else if (run->end == END_LIMIT)
+        arrput(study->findings, ((RunFinding){FOUND_UNTRIED_BRANCH, branch->node, NO_TASK}));
+    MarkedBranch *found = depth < MAX_DEPTH ? list_reversible(studying->graph, run) : NULL;
+    run_destroy(run);
+    int followed = 0;
+    for (ptrdiff_t i = arrlen(found); i-- > 0 && followed < MAX_FOLLOWED && looks_complete(study);)
+        if (is_one_sided(&found[i]) && !found[i].in_driver &&
+            !was_marked(study->run, found[i].node) &&
+            studying->spent_steps < studying->budget_steps) {
+            try_reversed(studying, &found[i], depth + 1);
+            followed++;
+        }
+    arrfree(found);
+    (void)arrpop(studying->plan.pins);
+}
+
+/* A branch with an allocation ahead of it in its own function must be tried. The others can only
+ * act through what they store or free, and are tried while that is cheap. */
+typedef enum { REVERSAL_NEEDED, REVERSAL_OWN, REVERSAL_IN_DRIVER, REVERSAL_USELESS } ReversalNeed;
+
+static ReversalNeed need_to_reverse(const Studying *studying, const MarkedBranch *branch) {
+    if (studying->graph->nodes[branch->node].may & MAY_ALLOCATE)
+        return REVERSAL_NEEDED;
+    return !is_one_sided(branch) || branch->first_step > studying->study->run->last_request_step
+               ? REVERSAL_USELESS
+           : branch->in_driver ? REVERSAL_IN_DRIVER
+                               : REVERSAL_OWN;
+}
+
+static void try_branches(Studying *studying, const MarkedBranch *branches, ReversalNeed need) {
+    static const uint64_t budgets[] = {40000000, 2000000, 500000};
+    studying->spent_steps = 0;
+    studying->budget_steps = budgets[need];
+    for_each (branch, branches) {
+        if (need_to_reverse(studying, branch) != need || !looks_complete(studying->study))
+            continue;
+        if (studying->spent_steps >= studying->budget_steps) {
+            if (need == REVERSAL_NEEDED)
+                arrput(studying->study->findings,
+                       ((RunFinding){FOUND_UNTRIED_BRANCH, branch->node, NO_TASK}));
+            return;
+        }
+        try_reversed(studying, branch, 0);
+        MarkedBranch mirrored = *branch; /* One that went both ways is held to each. */
+        mirrored.last_edge = graph_other_edge(branch->last_edge);
+        if (!is_one_sided(branch) && can_reverse(studying->graph, &mirrored) &&
+            looks_complete(studying->study))
+            try_reversed(studying, &mirrored, 0);
+    }
+}
+
+static void try_other_branches(Studying *studying) {
+    MarkedBranch *branches = list_reversible(studying->graph, studying->study->run);
+    for (ReversalNeed need = REVERSAL_NEEDED; need < REVERSAL_USELESS; need++) {
+        begin_stage(studying, 0.5 + 0.1 * need, 0);
+        try_branches(studying, branches, need);
+    }
+    arrfree(branches);
+}
+
+/* A run in which registers read otherwise, ticks are shorter, and the globals that unrun code would
+ * write are marked. The branches that only those globals decide are then reversed too. */
+static void try_other_hardware(Studying *studying) {
+    Study *study = studying->study;
+    studying->plan.unsure_globals = findings_unsure_globals(studying->graph, study->run);
+    /* The findings so far are repeats, and a race among those may take long to show. */
+    RunPlan plan = study->findings ? short_plan(studying, study->run->ticks, study->run->steps)
+                                   : short_plan(studying, 0, 0);
+    plan.other_hardware = true;
+    begin_stage(studying, 0.8, 0.2);
+    RunRecord *run = emulator_run(studying->emulator, &plan);
+    if (run->peak_bytes > study->run->peak_bytes || has_other_size(run, study->run))
+        arrput(study->findings, ((RunFinding){FOUND_OTHER_HARDWARE, NO_NODE, NO_TASK}));
+    take_doubts(study, run);
+    MarkedBranch *branches = list_reversible(studying->graph, run), *unsure = NULL;
+    for_each (branch, branches)
+        if (study->run->nodes[branch->node] & NODE_RAN && !was_marked(study->run, branch->node))
+            arrput(unsure, *branch);
+    begin_stage(studying, 1, 0);
+    try_branches(studying, unsure, REVERSAL_NEEDED);
+    arrfree(branches);
+    arrfree(unsure);
+    arrfree(studying->plan.unsure_globals);
+    run_destroy(run);
 }
 
 bool study_image(const CodeGraph *graph, const KernelLayout *layout, const StudyOptions *options,

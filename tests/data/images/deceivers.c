@@ -331,6 +331,126 @@ static void work(void *argument) {
     kept[0] = pvPortMalloc(size);
     rest();
 }
+
+#elif defined(TWO_CHECKS_RAISE_A_LOCAL)
+static void work(void *argument) {
+    uint32_t size = 100;
+    if (PINS == 0x55) {
+        for (int i = 0; i < 3; i++)
+            sink = i;
+        if (DATA == 0x66) {
+            for (int i = 0; i < 3; i++)
+                sink = i;
+            size = 4000;
+        }
+    }
+    kept[0] = pvPortMalloc(size);
+    rest();
+}
+
+#elif defined(WAITING_TASK_WOULD_ADD_SLOTS)
+static volatile uint8_t is_present[4] = {1};
+static void listen(void *argument) {
+    uint32_t slot;
+    for (;;) {
+        xQueueReceive(NULL, &slot, FOREVER);
+        is_present[slot & 3] = 1;
+    }
+}
+static void work(void *argument) {
+    xTaskCreate(listen, "listen", 128, NULL, 2, NULL);
+    vTaskDelay(1000);
+    for (volatile int slot = 0; slot < 4; slot++)
+        if (is_present[slot])
+            kept[slot] = pvPortMalloc(64);
+    rest();
+}
+
+#elif defined(INTERRUPT_FILLS_A_BLOCK)
+struct Link {
+    uint32_t state, length;
+} *link;
+void device_interrupt(void) {
+    link->length = DATA;
+}
+static void work(void *argument) {
+    link = pvPortMalloc(sizeof *link);
+    link->length = 16;
+    vTaskDelay(100);
+    kept[0] = pvPortMalloc(((volatile struct Link *)link)->length);
+    rest();
+}
+
+#elif defined(SIZE_IS_PARSED_FROM_A_UART)
+#include <stdlib.h>
+static void work(void *argument) {
+    char line[4] = "";
+    for (int i = 0; i < 3; i++) {
+        while (!(STATUS & 32)) {}
+        line[i] = DATA;
+    }
+    kept[0] = pvPortMalloc(16 + atoi(line));
+    rest();
+}
+
+#elif defined(SIZE_IS_THE_TIME_A_DEVICE_TOOK)
+extern volatile uint32_t xTickCount;
+static APART void wait_for_device(void) {
+    while (!(STATUS & 1))
+        vTaskDelay(1);
+}
+static void work(void *argument) {
+    wait_for_device();
+    kept[0] = pvPortMalloc(16 + 8 * xTickCount);
+    rest();
+}
+
+#elif defined(RECURSES_AFTER_AN_INTERRUPT)
+static APART void grow(int depth) {
+    uint32_t item;
+    kept[depth] = pvPortMalloc(64);
+    if (depth == 1)
+        xQueueReceive(NULL, &item, FOREVER);
+    if (depth < 8)
+        grow(depth + 1);
+    sink = 1;
+}
+static void work(void *argument) {
+    grow(0);
+    rest();
+}
+
+#elif defined(FREES_ONLY_IF_THE_DEVICE_IS_WELL)
+static APART void send(void *frame) {
+    if (STATUS == 0x40)
+        return;
+    for (int i = 0; i < 3; i++)
+        sink = i;
+    vPortFree(frame);
+}
+static void work(void *argument) {
+    send(pvPortMalloc(1000));
+    send(pvPortMalloc(1000));
+    rest();
+}
+
+#elif defined(DRIVER_REPORTS_A_SIZE)
+struct Card {
+    uint32_t type, version, block_bytes;
+} card;
+APART void HAL_SD_Init(struct Card *found) {
+    found->block_bytes = 512;
+    if (DATA == 0x5A) {
+        for (int i = 0; i < 3; i++)
+            sink = i;
+        found->block_bytes = 4096;
+    }
+}
+static void work(void *argument) {
+    HAL_SD_Init(&card);
+    kept[0] = pvPortMalloc(card.block_bytes);
+    rest();
+}
 #endif
 
 int main(void) {
