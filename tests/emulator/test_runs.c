@@ -129,6 +129,7 @@ static void semihosting_reaches_no_file(void **state) {
 static void a_firmware_that_runs_wild_is_stopped_and_told_of(void **state) {
     (void)state;
     assert_contains(trace_of("-DTOUCHES_ALL_MEMORY"), "the firmware faults in work");
+    assert_contains(trace_of("-DREWRITES_ITS_CODE"), "met the emulator's limits in");
     assert_contains(trace_of("-DRECURSES"), "the firmware faults in down");
     assert_contains(trace_of("-DJUMPS_INTO_DATA"), "the firmware faults in work");
     assert_contains(trace_of("-DRESETS"), "the firmware resets the chip in work");

@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
     uint8_t bytes[CHUNK_BYTES], origins[CHUNK_BYTES];
     bool is_dirty[CHUNK_BYTES >> PAGE_BITS];
-    bool is_device;
+    bool is_device, has_code;
 } MemoryChunk;
 
 typedef struct {

@@ -107,6 +107,8 @@ void devices_reset(Emulator *emulator) {
         space_place(space, *span);
     for_each (span, image->loaded)
         space_place(space, *span);
+    for_each (span, image->code)
+        space_chunk(space, span->address)->has_code = true;
     /* Padding that is copied from the stack must not spread marks. */
     ImageSpan stack = {image->vectors[VECTOR_STACK] - USUAL_STACK_BYTES, USUAL_STACK_BYTES};
     space_place(space, stack);

@@ -95,7 +95,7 @@ typedef struct {
 typedef enum {
     END_TIME,  /* As planned. */
     END_STEPS, /* Out of instructions, or nothing new happened for long. */
-    END_LIMIT, /* Of calls, tasks or the host's time. */
+    END_LIMIT, /* Of calls, tasks, writes to code, or the host's time or memory. */
     END_HANG,  /* An endless loop that nothing can interrupt, or before the scheduler. */
     END_FAULT, /* An instruction that cannot run, or a jump to no code. */
     END_RESET, /* The firmware reset the chip. */

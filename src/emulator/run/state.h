@@ -78,6 +78,7 @@ struct Emulator {
     const RunPlan *plan;
     RunRecord *record;
     bool is_over, in_main;
+    uint32_t code_writes;
     uint32_t node; /* The one that runs, or ran last. */
 
     /* What is left to do once the instruction has run. */

@@ -2,7 +2,7 @@
  * runs: a device's register is filled for the load, and a store is acted on one step later. */
 #include "emulator/run/state.h"
 
-enum { MAX_LOCALS_BYTES = 256 };
+enum { MAX_LOCALS_BYTES = 256, MAX_CODE_WRITES = 50000 };
 
 static uint32_t mix(uint32_t value) {
     value *= 0x9E3779B1U;
@@ -106,6 +106,11 @@ void transfer_finish_store(Emulator *emulator) {
     }
     if (current_node(emulator)->thumb.base == REGISTER_SP)
         return;
+    /* Unicorn translates changed code anew, and keeps the old translation too. */
+    if (emulator->in_main && space_chunk(&emulator->space, address)->has_code &&
+        image_span_at(emulator->graph->image->code, address) &&
+        ++emulator->code_writes > MAX_CODE_WRITES)
+        run_end(emulator, END_LIMIT);
     for (; size_bytes >= 4; size_bytes -= 4, address += 4) {
         uint32_t value = space_word(&emulator->space, address);
         tasks_stored(emulator, address, value);

@@ -162,6 +162,15 @@ static void work(void *argument) {
     rest();
 }
 
+#elif defined(REWRITES_ITS_CODE)
+static APART void count(void) {
+    kept[sink++ % 32] = NULL;
+}
+static void work(void *argument) {
+    for (volatile uint16_t *code = (uint16_t *)((uint32_t)count - 1);; count())
+        *code = *code;
+}
+
 #elif defined(RECURSES)
 static APART uint32_t down(uint32_t depth) {
     return down(depth + 1) + sink;
