@@ -287,6 +287,11 @@ void emulator_destroy(Emulator *emulator) {
         return;
     if (emulator->reset_context)
         uc_context_free(emulator->reset_context);
+    /* Unicorn 2.0.1 leaks what it keeps on pages of code that were written to, unless they are
+     * empty. */
+    for (uint64_t chunk = 0; chunk < COUNT_OF(emulator->space.chunks); chunk++)
+        if (emulator->space.chunks[chunk] && !emulator->space.chunks[chunk]->is_device)
+            uc_ctl_remove_cache(emulator->engine, chunk << CHUNK_BITS, (chunk + 1) << CHUNK_BITS);
     if (emulator->engine)
         uc_close(emulator->engine);
     space_free(&emulator->space);

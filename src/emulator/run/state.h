@@ -173,9 +173,9 @@ static inline void skip_to_next_tick(Emulator *emulator) {
 
 /* branches.c: which way a branch goes. */
 
-void branches_decide(Emulator *emulator, uint32_t node);
-void branches_note_switch(Emulator *emulator, uint32_t node); /* Any jump to a marked address. */
-void branches_finish(Emulator *emulator);                     /* At the run's end. */
+void branches_decide(Emulator *emulator, uint32_t index);
+void branches_note_switch(Emulator *emulator, uint32_t index); /* Any jump to a marked address. */
+void branches_finish(Emulator *emulator);                      /* At the run's end. */
 
 /* frames.c: the shadow call stacks. */
 
