@@ -8,11 +8,13 @@
 
 enum { MAX_FINDINGS_OF_A_KIND = 20, MAX_TASK_LINES = 256 };
 
-/* A name from the firmware must not end its field or its line. */
+/* A name from the firmware must not end its field or its line, and must read the same in both. */
 static Phrase field(const char *text) {
-    Phrase phrase = format_phrase("%.120s", text);
+    Phrase phrase = format_phrase("%.120s", text + strspn(text, " "));
     for (char *at = phrase.text; *at; at++)
         *at = *at == '"' ? '\'' : (unsigned char)*at < ' ' ? '?' : *at == '=' ? '-' : *at;
+    for (size_t end = strlen(phrase.text); end && phrase.text[end - 1] == ' '; end--)
+        phrase.text[end - 1] = '\0';
     return phrase;
 }
 
