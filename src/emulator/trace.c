@@ -337,7 +337,7 @@ void trace_print(const TraceSource *source) {
     else if (!source->study->model.agrees)
         fprintf(source->stream,
                 "heapreel: note the blocks do not lie as the kernel's own %s would put them, so "
-                "the allocator has been changed or its heap damaged\n",
+                "the allocator has been changed or is older than 9.0.0, or its heap is damaged\n",
                 source->study->model.scheme->name);
     if (!source->layout->has_allocator)
         fputs("heapreel: note the image has no pvPortMalloc, so all its objects are static\n",

@@ -251,6 +251,8 @@ static void copy_or_set(Emulator *emulator, bool copies) {
     uint32_t to = register_read(emulator, 0), from = register_read(emulator, 1);
     uint32_t count = MIN(register_read(emulator, 2), MAX_ROM_COPY_BYTES);
     for (uint32_t i = 0; i < count; i++) {
+        if (copies && space_origin(space, from + i, 1) == BYTE_UNWRITTEN)
+            devices_fill(emulator, from + i, 1);
         space_write(space, to + i, 1, copies ? space_read(space, from + i, 1) : from);
         space_set_origin(space, to + i, 1, BYTE_VOLATILE,
                          copies && space_origin(space, from + i, 1) != BYTE_KNOWN ? BYTE_MARKED
@@ -289,7 +291,8 @@ bool devices_call_rom(Emulator *emulator, uint32_t address) {
     const ImageSymbol *array = image_variable_at(emulator->graph->image, address);
     bool is_absent = address < RAM_START && !is_in_ram(emulator, address) &&
                      !space_origin(&emulator->space, address, 2);
-    if (flow == FLOW_ON || flow == FLOW_RETURN ||
+    /* The Pico's floating-point routines enter the ROM by a pop. */
+    if (flow == FLOW_ON || (flow == FLOW_RETURN && address != ROM_WORD - 1) ||
         !(is_absent || (array && array->address == address)))
         return false;
     if (emulator->is_rp2040 && call_rp2040_rom(emulator, address))

@@ -33,7 +33,10 @@ static bool is_application(const CodeGraph *graph, uint32_t node) {
 static bool is_startup_detour(const FindingSearch *search, uint32_t node) {
     uint32_t callee = search->graph->nodes[node].target;
     return callee != NO_NODE && search->run->nodes[callee] & NODE_RAN_BEFORE_MAIN &&
-           graph_function(search->graph, callee)->meaning.maker == MAKER_LIBRARY &&
+           (graph_function(search->graph, callee)->meaning.maker == MAKER_LIBRARY ||
+            (search->graph->nodes[node].thumb.flow == FLOW_JUMP &&
+             search->run->nodes[node] & NODE_RAN_BEFORE_MAIN &&
+             search->graph->nodes[callee].may & MAY_START)) &&
            !search->graph->nodes[callee].duty;
 }
 
