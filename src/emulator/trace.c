@@ -292,6 +292,10 @@ static Phrase tell_finding(const TraceSource *source, const RunFinding *finding)
     case FOUND_UNTRIED_BRANCH:
         return format_phrase("the other side of a branch in %s, which hardware decides",
                              function.text);
+    case FOUND_PACED_BY_DEVICE:
+        return format_phrase("how often %s allocates: its task waits for a device in between, "
+                             "which the emulator takes to be ready at once",
+                             function.text);
     case FOUND_TASK_REPEATS:
         return format_phrase("task %s can call %s again", task.text,
                              function_name(source, callee).text);

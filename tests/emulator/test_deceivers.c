@@ -47,6 +47,8 @@ static const struct {
     {"SIZE_IS_THE_TIME_A_DEVICE_TOOK", "with other register values and timing"},
     {"RECURSES_AFTER_AN_INTERRUPT", "a call of grow ahead of task work"},
     {"FREES_ONLY_IF_THE_DEVICE_IS_WELL", OTHER_SIDE "send"},
+    {"ONE_BLOCK_FOR_EACH_KEY_PRESS", "how often work allocates"},
+    {"FREED_WHEN_THE_TRANSFER_ENDS", "a call of vPortFree in device_interrupt"},
     {"DRIVER_REPORTS_A_SIZE", OTHER_SIDE "HAL_SD_Init"},
 };
 

@@ -92,20 +92,15 @@ static void name_by_creator(Emulator *emulator, SeenCall *call) {
     }
 }
 
-/* The innermost call that is the application's own. */
-static uint32_t site_of(const Emulator *emulator, const SeenCall *call) {
-    for (unsigned i = 0; i < call->caller_count; i++)
-        if (!graph_is_kernel(emulator->graph, call->callers[i]))
-            return call->callers[i];
-    return emulator->node;
-}
-
 static void note_request(Emulator *emulator, SeenCall *call, uint64_t size_registers) {
     const CodeGraph *graph = emulator->graph;
     name_by_creator(emulator, call);
+    call->follows_poll = emulator->stack->has_polled;
+    emulator->stack->has_polled = false;
     emulator->record->last_request_step = emulator->last_news_step = emulator->record->steps;
+    uint32_t site = run_site_of(graph, call);
     if (emulator->marks & size_registers)
-        run_doubt(emulator, DOUBT_SIZE, site_of(emulator, call));
+        run_doubt(emulator, DOUBT_SIZE, site == NO_NODE ? emulator->node : site);
     for_each (frame, emulator->stack->frames)
         for (uint32_t loop = frame->call == NO_NODE ? 0 : graph->nodes[frame->call].loop; loop;
              loop = graph->loops[loop].parent)

@@ -345,7 +345,7 @@ static void finish_run(Emulator *emulator) {
     note_unrun_callers(emulator);
     heap_calls_finish(emulator);
     tasks_finish(emulator);
-    branches_finish(emulator);
+    loop_rules_finish(emulator);
     arrfree(emulator->main_stack.frames);
     arrfree(emulator->handler_stack.frames);
     hmfree(emulator->block_at);

@@ -58,7 +58,8 @@ typedef struct {
     bool c_library;
     bool is_void; /* It never returned, or only passed the call on to the other heap. */
     bool is_live;
-    uint32_t holder;       /* The address of the first global that pointed at it, or 0. */
+    bool follows_poll; /* Its task has waited for a device, which was taken to be ready at once. */
+    uint32_t holder;   /* The address of the first global that pointed at it, or 0. */
     char name[NAME_BYTES]; /* As the firmware calls its task or object; may be empty. */
 } SeenCall;
 
@@ -143,6 +144,14 @@ typedef struct {
 static inline uint64_t run_key(uint64_t chain, uint32_t node) {
     uint64_t key = (chain + node + 1) * UINT64_C(0x9E3779B97F4A7C15);
     return key ^ key >> 29;
+}
+
+/* The innermost of its callers that is not the kernel's, or NO_NODE. */
+static inline uint32_t run_site_of(const CodeGraph *graph, const SeenCall *call) {
+    for (unsigned i = 0; i < call->caller_count; i++)
+        if (!graph_is_kernel(graph, call->callers[i]))
+            return call->callers[i];
+    return NO_NODE;
 }
 
 static inline bool run_died(const RunRecord *record) {

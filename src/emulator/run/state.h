@@ -44,6 +44,7 @@ typedef struct {
     uint32_t store_count;
     OpenCall open[MAX_OPEN_CALLS];
     unsigned open_count;
+    bool has_polled; /* Since its last request. */
     uint32_t
         fresh_block; /* Its latest block's index in the calls, plus 1, until that has a name. */
 } ShadowStack;
@@ -175,7 +176,20 @@ static inline void skip_to_next_tick(Emulator *emulator) {
 
 void branches_decide(Emulator *emulator, uint32_t index);
 void branches_note_switch(Emulator *emulator, uint32_t index); /* Any jump to a marked address. */
-void branches_finish(Emulator *emulator);                      /* At the run's end. */
+
+static inline bool may_overrule(const Emulator *emulator, uint32_t node) {
+    return graph_function(emulator->graph, node)->meaning.maker < MAKER_LIBRARY;
+}
+
+/* loop_rules.c. `index` is a branch in the loop. */
+
+/* At a branch that would stay. True if it must take its exit instead. */
+bool loop_rules_leave(Emulator *emulator, uint32_t index, bool is_marked);
+/* Whether a marked branch must go the other way, as in `while (!(a && b))`, to reach an exit. */
+bool loop_rules_block_exit(Emulator *emulator, uint32_t index, BranchEdge other);
+/* How many turns the loop made is unknown, and so is all that it changes. */
+void loop_rules_mark_results(Emulator *emulator, uint32_t index);
+void loop_rules_finish(Emulator *emulator); /* At the run's end. */
 
 /* frames.c: the shadow call stacks. */
 

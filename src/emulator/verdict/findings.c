@@ -165,22 +165,37 @@ static void examine_task(FindingSearch *search, uint32_t index) {
         add(search, FOUND_TASK_REPEATS, ahead.old_site, index);
 }
 
-/* Blocks that pile up may only be waiting for an interrupt to free them. */
-static void find_unrun_frees(FindingSearch *search) {
+/* A call that tasks made again and again, and whose blocks are still there; or NO_NODE. */
+static uint32_t find_pile(const FindingSearch *search, bool only_after_polls) {
     enum { PILE_BLOCKS = 4 };
+    uint8_t *kept = memory_zeroed(arrlenu(search->graph->nodes), sizeof *kept);
+    uint32_t pile = NO_NODE;
+    for_each (call, search->run->calls) {
+        uint32_t site = run_site_of(search->graph, call);
+        if (pile == NO_NODE && site != NO_NODE && call->is_live && !call->c_library &&
+            call->task != NO_TASK && (only_after_polls ? call->follows_poll : !call->purpose) &&
+            ++kept[site] == PILE_BLOCKS)
+            pile = site;
+    }
+    free(kept);
+    return pile;
+}
+
+/* Blocks that pile up may be the emulator's doing: it presses every button that is polled, and the
+ * interrupt that would free them never comes. */
+static void examine_piles(FindingSearch *search) {
     const CodeGraph *graph = search->graph;
-    unsigned kept = 0, *kept_by_site = memory_zeroed(arrlenu(graph->nodes), sizeof *kept_by_site);
-    for_each (call, search->run->calls)
-        if (call->is_live && !call->c_library && call->tick && !call->purpose &&
-            call->caller_count) {
-            kept_by_site[call->callers[0]]++;
-            kept = MAX(kept, kept_by_site[call->callers[0]]);
-        }
-    free(kept_by_site);
     bool repeats = false;
     for_each (finding, search->findings)
         repeats |= finding_is_repeat(finding);
-    for (uint32_t node = 0; repeats && kept >= PILE_BLOCKS && node < arrlenu(graph->nodes); node++)
+    if (!repeats)
+        return;
+    uint32_t paced = find_pile(search, true);
+    if (paced != NO_NODE)
+        add(search, FOUND_PACED_BY_DEVICE, paced, NO_TASK);
+    if (find_pile(search, false) == NO_NODE)
+        return;
+    for (uint32_t node = 0; node < arrlenu(graph->nodes); node++)
         if (callee_duty(graph, node) == DUTY_FREE && search->code.is_reachable[node] &&
             is_application(graph, node) && !has_run(search, node))
             add(search, FOUND_UNRUN_FREE, node, NO_TASK);
@@ -224,7 +239,7 @@ RunFinding *findings_of_run(const CodeGraph *graph, const KernelLayout *layout, 
         examine_task(&search, task);
     find_unrun_sites(&search, layout->scheme == SCHEME_HEAP_3);
     find_callbacks(&search);
-    find_unrun_frees(&search);
+    examine_piles(&search);
     reachable_free(&search.code);
     free(search.visits);
     return search.findings;

@@ -16,6 +16,7 @@ typedef enum {
     FOUND_OTHER_HARDWARE,   /* A run with other register values differs. */
     FOUND_HIGHER_PEAK,      /* `bytes` more, with the branch at `node` reversed. */
     FOUND_UNTRIED_BRANCH,   /* There was no time to reverse it. */
+    FOUND_PACED_BY_DEVICE,  /* Blocks pile up from `node`, each after a poll. */
     FOUND_UNRUN_FREE,       /* While blocks pile up. */
     /* The list is whole, but only for as long as the run lasted. */
     FOUND_TASK_REPEATS,

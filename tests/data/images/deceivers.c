@@ -434,6 +434,30 @@ static void work(void *argument) {
     rest();
 }
 
+#elif defined(ONE_BLOCK_FOR_EACH_KEY_PRESS)
+static APART void wait_for_key(void) {
+    while (!(PINS & 1)) {}
+}
+static void work(void *argument) {
+    for (;;) {
+        wait_for_key();
+        kept[0] = pvPortMalloc(64);
+        vTaskDelay(100);
+    }
+}
+
+#elif defined(FREED_WHEN_THE_TRANSFER_ENDS)
+void device_interrupt(void) {
+    vPortFree(kept[0]);
+}
+static void work(void *argument) {
+    for (;;) {
+        kept[0] = pvPortMalloc(64);
+        DMA_TARGET = (uint32_t)kept[0];
+        vTaskDelay(100);
+    }
+}
+
 #elif defined(DRIVER_REPORTS_A_SIZE)
 struct Card {
     uint32_t type, version, block_bytes;
