@@ -68,7 +68,8 @@ const Translation window_words[] = {
     {"never", "从未"},
     {"never: it leaked", "从未：已泄漏"},
     {"not yet", "尚未"},
-    {"not in this log", "不在此日志中"},
+    {"not in this run", "不在此次运行中"},
+{"not in this log", "不在此日志中"},
     {"click to free it", "单击即释放"},
     {0}};
 // clang-format on

@@ -94,7 +94,9 @@ static bool print_min_free(const Timeline *timeline, uint64_t wanted_bytes) {
 }
 
 static void print_no_trouble(const Report *report, const Script *script) {
-    if (!script_allocates(script))
+    if (!script_allocates(script) && script->account.from_image && report->not_seen)
+        say("\nNothing was allocated in this run, but not every call was seen.\n");
+    else if (!script_allocates(script))
         say("\n%s\n",
             script->kind == SCRIPT_LOG && !script->account.from_image
                 ? "Cannot tell whether a request failed or anything leaks: no allocation was read."

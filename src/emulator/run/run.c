@@ -4,6 +4,7 @@
 
 enum {
     WATCH_STEPS = 1 << 14,      /* How often the limits are looked at. */
+    MAX_CHAINS = 1000000,       /* Of calls, that lead to a marked branch or to the allocator. */
     MAX_STARTUP_TICKS = 120000, /* Before the scheduler starts. */
     UNSEEN_PATIENCE = 4,        /* How much longer a quiet run goes on while a site has not run. */
 };
@@ -57,7 +58,8 @@ static void check_limits(Emulator *emulator) {
     else if (record->steps >= plan->max_steps ||
              record->steps - emulator->last_news_step > patience)
         run_end(emulator, END_STEPS);
-    else if (!emulator->watcher(emulator->watcher_context, done))
+    else if (hmlen(record->branches) + hmlen(record->sites) > MAX_CHAINS ||
+             !emulator->watcher(emulator->watcher_context, done))
         run_end(emulator, END_LIMIT);
 }
 

@@ -44,9 +44,8 @@ typedef struct {
     uint32_t store_count;
     OpenCall open[MAX_OPEN_CALLS];
     unsigned open_count;
-    bool has_polled; /* Since its last request. */
-    uint32_t
-        fresh_block; /* Its latest block's index in the calls, plus 1, until that has a name. */
+    bool has_polled;      /* Since its last request. */
+    uint32_t fresh_block; /* As `call` above: its latest block, until that has a name. */
 } ShadowStack;
 
 /* The latest turns of a loop, as one of its branches saw them. */

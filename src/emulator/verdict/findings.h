@@ -7,7 +7,6 @@ typedef enum {
     /* The list is only "at least". */
     FOUND_STOP, /* The run died, or never reached the scheduler. */
     FOUND_SECOND_CORE,
-
     FOUND_UNRUN_SITE, /* `node` */
     FOUND_UNRUN_POINTER_CALL,
     FOUND_TASK_BEFORE_SITE, /* `task` has yet to make the call at `node`. */
@@ -21,7 +20,6 @@ typedef enum {
     /* The list is whole, but only for as long as the run lasted. */
     FOUND_TASK_REPEATS,
     FOUND_CALLBACK_REPEATS, /* `node` is its entry. */
-
 } FindingKind;
 
 typedef struct {

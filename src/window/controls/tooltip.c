@@ -35,6 +35,8 @@ static const char *fate_of_live_block(const Viewer *viewer, const Timeline *time
         return viewer_words(viewer, "click to free it");
     if (viewer->source->is_open || timeline->script->kind == SCRIPT_DUMP)
         return viewer_words(viewer, "not yet");
+    if (timeline->script->account.from_image)
+        return viewer_words(viewer, "not in this run");
     return timeline->script->kind == SCRIPT_LOG ? viewer_words(viewer, "not in this log")
                                                 : viewer_words(viewer, "never");
 }
