@@ -93,6 +93,14 @@ static void hooks_run_and_an_interrupt_wakes_a_task(void **state) {
         "t@3:1 t@6:4 t@6:1");
 }
 
+static void a_failed_rendezvous_gives_the_bits_that_are_left(void **state) {
+    (void)state;
+    assert_shows("TASK(w) { SHOW(xEventGroupWaitBits(e, 2, pdTRUE, pdFALSE, 9)); END; }\n"
+                 "TASK(t) { SHOW(xEventGroupSync(e, 2, 3, 0)); END; }\n"
+                 "e = xEventGroupCreate(); START(w, 3); START(t, 1); vTaskStartScheduler();",
+                 "w@0:2 t@0:0");
+}
+
 static void without_preemption_a_woken_task_waits(void **state) {
     (void)state;
     const char *tasks = "TASK(high) { SHOW(2); END; }\n"
@@ -243,6 +251,7 @@ int main(void) {
         cmocka_unit_test(a_queue_set_names_the_member_that_has_an_item),
         cmocka_unit_test(static_objects_work_and_take_nothing),
         cmocka_unit_test(hooks_run_and_an_interrupt_wakes_a_task),
+        cmocka_unit_test(a_failed_rendezvous_gives_the_bits_that_are_left),
         cmocka_unit_test(without_preemption_a_woken_task_waits),
         cmocka_unit_test(cmsis_flags_timers_and_mutexes_give_their_statuses),
         cmocka_unit_test(tasks_run_for_as_long_as_is_asked),

@@ -96,13 +96,15 @@ static uint64_t await(KernelCall *call, uint64_t bits, uint64_t wanted, bool nee
         return self->event.result;
     if (satisfies(bits, wanted, needs_all)) {
         group->bits &= clears ? ~wanted : UINT64_MAX;
-    } else if (!call_has_waited(call) && task_wait(call, &group->object.receivers)) {
+        return bits;
+    }
+    if (!call_has_waited(call) && task_wait(call, &group->object.receivers)) {
         self->event.bits = wanted;
         self->event.needs_all = needs_all;
         self->event.clears = clears;
         self->event.met = false;
     }
-    return bits;
+    return group->bits;
 }
 
 static Value wait(KernelCall *call) {

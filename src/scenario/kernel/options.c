@@ -242,8 +242,8 @@ void options_follow_scheme(Program *program) {
     script_note(
         program->script,
         "the project uses heap_3, whose size is the linker's to set and not " HEAP_SIZE_OPTION
-        "; %s are assumed, and --heap gives another",
-        format_brief(size_bytes).text);
+        "; it is taken as %s, and --heap gives another",
+        format_bytes(size_bytes).text);
 }
 
 void options_define_defaults(Program *program) {

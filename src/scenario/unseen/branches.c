@@ -40,8 +40,10 @@ static bool sees_the_same(const Script *script, const Script *other) {
 }
 
 /* A side that ends in an #error is not one that the firmware is built with. */
-static bool makes_a_difference(const Script *script, const Settings *settings, Slice text,
-                               const char *defines) {
+typedef enum { SIDE_SAME, SIDE_DIFFERS, SIDE_NOT_BUILT } SideOutcome;
+
+static SideOutcome try_side(const Script *script, const Settings *settings, Slice text,
+                            const char *defines) {
     Script *other = script_create(script->file, settings);
     Error error = {0};
     define_all(&other->settings, TRIAL_MACRO "\n");
@@ -51,11 +53,28 @@ static bool makes_a_difference(const Script *script, const Settings *settings, S
     void *reader = config_apply(other, &error) ? scenario_reader.create(other, &error) : NULL;
     bool ok = reader && scenario_reader.feed(reader, text.start, text.length, &error) &&
               scenario_reader.finish(reader, &error);
-    bool differs = ok ? !sees_the_same(script, other) : strncmp(error.message, "#error", 6) != 0;
+    SideOutcome outcome = ok && sees_the_same(script, other)                ? SIDE_SAME
+                          : !ok && strncmp(error.message, "#error", 6) == 0 ? SIDE_NOT_BUILT
+                                                                            : SIDE_DIFFERS;
     scenario_reader.destroy(reader);
     other->chip = other->chip == borrowed ? NULL : other->chip;
     script_destroy(other);
-    return differs;
+    return outcome;
+}
+
+/* Where the time for single ones is used up, the rest are turned all at once. */
+static void try_the_rest(Program *program, const Settings *settings, Slice text,
+                         const OtherBranch *first) {
+    char *defines = NULL;
+    for (const OtherBranch *branch = first; branch <= &arrlast(program->scenario.other_branches);
+         branch++)
+        text_append(&defines, branch->defines, arrlenu(branch->defines));
+    if (try_side(program->script, settings, text, defines) != SIDE_SAME)
+        unseen_describe(
+            program, first->offset,
+            "the other side of an #if on %s, or of one after it, which a missing header may define",
+            spelling(program, first->name));
+    arrfree(defines);
 }
 
 void unseen_try_branches(Program *program, const Settings *settings, Slice text) {
@@ -75,14 +94,11 @@ void unseen_try_branches(Program *program, const Settings *settings, Slice text)
             continue;
         const char *name = spelling(program, branch->name);
         if (!trials) {
-            unseen_describe(program, branch->offset,
-                            "the other side of an #if on %s, and of those after it: a missing "
-                            "header may define them",
-                            name);
+            try_the_rest(program, settings, text, branch);
             break;
         }
         trials--;
-        if (!makes_a_difference(program->script, settings, text, branch->defines))
+        if (try_side(program->script, settings, text, branch->defines) != SIDE_DIFFERS)
             continue;
         arrput(reported, branch->name);
         unseen_describe(program, branch->offset,
