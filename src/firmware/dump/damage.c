@@ -19,19 +19,22 @@ static Region fill_left(const Dump *dump, const TracedTask *task) {
     return (Region){0};
 }
 
-/* Frames hold pointers into their own stack, and return addresses. */
+/* Frames hold pointers into their own stack, and return addresses. Where code lies at address 0,
+ * any small odd number looks like one of those, so they count for less. */
 static bool has_frames_around(const Dump *dump, const TracedTask *task) {
-    uint64_t low = task->stack_address - 2ULL * FRAME_BYTES;
-    uint64_t span_bytes =
-        2ULL * FRAME_BYTES + (task->stack_bytes == UNKNOWN ? 0 : task->stack_bytes);
+    enum { POINTER_WEIGHT = 4, SMALL_NUMBERS = 1 << 16 };
+    uint64_t size_bytes = task->stack_bytes == UNKNOWN ? 0 : task->stack_bytes;
+    int weight = 0;
     for (int i = -FRAME_BYTES / 4; i < FRAME_BYTES / 4; i++) {
         uint64_t value = ram_word(&dump->ram, task->stack_address, i);
         const Section *section = dump->info ? chip_section_at(dump->script->chip, value) : NULL;
-        if ((value - low < span_bytes && value % dump->ram.word_bytes == 0) ||
-            (section && section->kind == SECTION_CODE && value % 2 && value > 256))
-            return true;
+        if (value - task->stack_address <= size_bytes && value % dump->ram.word_bytes == 0)
+            weight += POINTER_WEIGHT;
+        else if (section && section->kind == SECTION_CODE && value % 2 && value > 256 &&
+                 debug_info_object_at(dump->info, value))
+            weight += value < SMALL_NUMBERS ? 1 : POINTER_WEIGHT / 2;
     }
-    return false;
+    return weight >= POINTER_WEIGHT;
 }
 
 /* `below` is the block that ends at the first of the bad headers up to the stack's own. */
@@ -52,7 +55,13 @@ static StackVerdict judge_stack(const Dump *dump, size_t index, bool has_bad_hea
         below == NO_BLOCK ? HOLDS_TCB : dump->script->facts.contents.blocks[below].content;
     bool may_be_overrun =
         has_bad_header ? content == HOLDS_DATA : !walk_covers(&dump->walk, task->stack_address);
-    if (!may_be_overrun || has_frames_around(dump, task))
+    /* What stops within the header has come from below. */
+    bool keeps_mark =
+        is_filled && task->stack_unused_bytes && has_bad_header &&
+        ram_word(&dump->ram, task->stack_address - dump->timeline->heap->header_bytes, 1) >>
+                8 * (dump->ram.word_bytes - 1) ==
+            (dump->timeline->heap->rules->marks_use ? 0x80 : 0);
+    if (!may_be_overrun || (!keeps_mark && has_frames_around(dump, task)))
         return STACK_OVERFLOWED;
     return is_filled && has_bad_header ? STACK_HIT_FROM_BELOW : STACK_EITHER;
 }

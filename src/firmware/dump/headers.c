@@ -182,9 +182,16 @@ static Header read_or_recover(const Walker *walker, uint64_t address) {
     Header header = read_header(walker, address);
     if (!header.fault && header.state == HEADER_FREE && is_anchor(walker, address))
         header.fault = "it has lost the mark of a block in use";
-    if (!header.fault && leads_on(walker, address, 2))
+    /* A block may hold a static task, but then its link is sound. */
+    size_t anchor = anchor_from(walker, address + 1);
+    bool may_skip_task = walker->empty->rules->marks_use && header.state == HEADER_USED &&
+                         header.link && anchor < arrlenu(walker->anchors) &&
+                         walker->anchors[anchor] - address < header.size_bytes;
+    if (!header.fault && !may_skip_task && leads_on(walker, address, 2))
         return header;
     uint64_t key = links_key(walker->dump, walker->walk);
+    if (!header.fault && may_skip_task && header.link != key)
+        header.fault = "its size reaches over the blocks of tasks";
     if (!header.fault && hides_bad_size(walker, &header, key))
         header.fault = "its size does not lead to the next header";
     if (header.fault)

@@ -251,7 +251,9 @@ static void prefer_search(const Dump *dump, const Walk *presumed, ScoredWalk *be
     ScoredWalk found = {0};
     try_layouts(dump, presumed, &dump->script->settings, true, &found);
     bool wins = found.score.is_plausible && is_better(found.score, best->score);
-    if (wins && best->score.is_plausible)
+    if (wins && best->score.is_plausible && found.walk.end_is_lost)
+        wins = false;
+    else if (wins && best->score.is_plausible)
         wins = best->walk.headers->fault
                    ? arrlast(found.walk.headers).address != arrlast(best->walk.headers).address
                    : found.walk.headers->address == best->walk.headers->address;

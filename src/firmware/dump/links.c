@@ -95,7 +95,8 @@ static void check_by_address(const Dump *dump, Walk *walk, uint64_t key) {
         while (next && next->state == HEADER_MARKER && next != &arrlast(walk->headers) &&
                next->address != (header->link ^ key))
             next = next_listed(walk, next);
-        if (next && next->address != (header->link ^ key))
+        if (next && next->address != (header->link ^ key) &&
+            !(walk->end_is_lost && next == &arrlast(walk->headers)))
             blame(walk, header, next->address ^ key,
                   "its link does not lead to the next free block");
     }

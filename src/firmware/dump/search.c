@@ -1,6 +1,7 @@
 /* search.c: finds a heap in a larger dump, by its runs of headers that each lead to the next. A run
  * starts at a block in use, since the marks of those are rare in other data. */
 #include "base/arrays.h"
+#include "base/bisect.h"
 #include "firmware/dump/dump.h"
 
 enum { MAX_WEAK_RUNS_TRIED = 32 };
@@ -43,6 +44,13 @@ static bool is_marker(const HeapSearch *search, uint64_t address) {
            !ram_word(search->ram, address, 1);
 }
 
+static bool holds_task(const HeapSearch *search, Region region) {
+    const TaskRecord *tasks = search->dump->tasks;
+    size_t at = 0;
+    LOWER_BOUND(at, arrlenu(tasks), tasks[at].address < region.address);
+    return at < arrlenu(tasks) && region_holds(region, tasks[at].address);
+}
+
 static HeaderRun follow_run(const HeapSearch *search, uint64_t start) {
     HeaderRun run = {start, start};
     run.used_link = is_used(search, start) ? ram_word(search->ram, start, 0) : 0;
@@ -51,6 +59,10 @@ static HeaderRun follow_run(const HeapSearch *search, uint64_t start) {
          run.end += size_bytes, run.count++) {
         uint64_t link = ram_word(search->ram, run.end, 0);
         if (!search->marks_use && !ram_has(search->ram, link))
+            break;
+        if (is_used(search, run.end) && link != run.used_link &&
+            holds_task(search, (Region){run.end + search->header_bytes + 1,
+                                        size_bytes - search->header_bytes}))
             break;
         if (!search->marks_use || is_used(search, run.end)) {
             run.used_count += !search->marks_use || link == run.used_link;
@@ -193,7 +205,7 @@ static bool follow_region(const HeapSearch *search, uint64_t start, HeaderRun *r
         bool ends_well = is_last_marker(search, start, run->end);
         HeaderRun next =
             marker ? (HeaderRun){0} : next_run(search, run->end + search->header_bytes, !ends_well);
-        if (!marker && dump_has_variables(search->dump))
+        if (!marker && next.used_count < 2 && dump_has_variables(search->dump))
             marker = marker_by_counter(search, run->end, *free_bytes);
         run->end = marker ? marker : run->end;
         if (marker || !next.count || !ram_bytes(search->ram, start, next.start - start))

@@ -20,10 +20,14 @@ static bool ends_in_fill(const Ram *ram, uint64_t end) {
 static uint64_t size_in_block(const Dump *dump, const Placement *place) {
     uint64_t word_bytes = dump->ram.word_bytes,
              slack_bytes = 2ULL * place->pointer_offset + dump->walk.config.align_bytes;
-    for (uint64_t cut = 0; cut <= slack_bytes && cut < place->data_bytes; cut += word_bytes)
-        if (ends_in_fill(&dump->ram, placement_pointer(place) + place->data_bytes - cut))
-            return place->data_bytes - cut;
-    return place->data_bytes;
+    uint64_t end = placement_pointer(place) + place->data_bytes, cut = 0;
+    while (cut <= slack_bytes && cut < place->data_bytes && !ends_in_fill(&dump->ram, end - cut))
+        cut += word_bytes;
+    /* Fill that goes on downwards is the unused part, below whatever the port keeps at the top. */
+    bool is_top_word =
+        cut <= slack_bytes && cut + slack_bytes < place->data_bytes &&
+        stacks_fill_from(&dump->ram, end - cut - slack_bytes, slack_bytes) < slack_bytes;
+    return place->data_bytes - (is_top_word ? cut : 0);
 }
 
 /* An array of its own has the size that the map gives. Else the stack must end where its variable

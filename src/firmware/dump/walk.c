@@ -181,6 +181,11 @@ static bool read_dump(Dump *dump, Error *error) {
         script_note(script, "%s", dump->walk.remark);
     stacks_measure(dump);
     objects_find(dump);
+    /* Full newlib's lists point at chunks, whose first word is also the last of the block before.
+     */
+    const Object *bins = debug_info_object_named(dump->info, "__malloc_av_");
+    if (bins)
+        arrput(dump->stale, ((Region){bins->address, bins->size_bytes}));
     arrsort(dump->stale, compare_regions);
     labels_give(dump);
     tasks_tell_states(dump);
