@@ -1,6 +1,7 @@
 #include "window/player.h"
 
 #include "base/arrays.h"
+#include "draw/story/pointers.h"
 
 #include <assert.h>
 
@@ -35,6 +36,20 @@ void player_seek(Player *player, int64_t step) {
         player->shot++;
     player->shot_s = current(player)->move_s;
     player->stepping = false;
+}
+
+void player_seek_fault(Player *player, uint32_t step) {
+    player_seek(player, step);
+    for (size_t shot = player->shot; shot < arrlenu(player->shots); shot++) {
+        Moment moment = player->shots[shot].moment;
+        if (moment.progress == 1 &&
+            pointers_marks(player->story, pointers_actions(player->story, moment)) &
+                ACTION_FAULTS) {
+            player->shot = shot;
+            player->shot_s = current(player)->move_s;
+            return;
+        }
+    }
 }
 
 void player_extend(Player *player) {

@@ -31,6 +31,8 @@ bool player_advance(Player *player, double elapsed_s);
 /* To a step's settled picture, within the range; past it, to the very end. Leaves `playing` as it
  * is. */
 void player_seek(Player *player, int64_t step);
+/* The same, and on to the first statement after the step that misuses memory, if there is one. */
+void player_seek_fault(Player *player, uint32_t step);
 /* Plays from the start of a step. */
 void player_play_from(Player *player, uint32_t step);
 

@@ -3,6 +3,7 @@
 #include "analysis/chip/stack.h"
 #include "base/arrays.h"
 #include "base/bisect.h"
+#include "script/actions.h"
 
 static size_t count_before(const Troubles *troubles, uint32_t step) {
     size_t count = 0;
@@ -10,19 +11,26 @@ static size_t count_before(const Troubles *troubles, uint32_t step) {
     return count;
 }
 
+static void add(Troubles *troubles, uint32_t step) {
+    size_t place = count_before(troubles, step);
+    if (step && troubles_from(troubles, step) != step)
+        arrins(troubles->steps, place, step);
+}
+
 void troubles_update(Troubles *troubles, const Reel *reel) {
     uint32_t step = troubles->steps_searched;
     while ((step = reel_find_trouble(reel, step, 1, true)))
         arrput(troubles->steps, step);
-    Overflow *overflows = chip_find_overflows(reel);
-    for_each (overflow, overflows) {
-        step = reel_step_at(reel, overflow->call + 1);
-        size_t place = count_before(troubles, step);
-        if (step > troubles->steps_searched)
-            arrins(troubles->steps, place, step);
-    }
-    arrfree(overflows);
     troubles->steps_searched = reel_step_count(reel);
+    Overflow *overflows = chip_find_overflows(reel);
+    for_each (overflow, overflows)
+        add(troubles, reel_step_at(reel, overflow->call + 1));
+    arrfree(overflows);
+    const Script *script = reel->script;
+    while (troubles->faults_searched < arrlenu(script->faults)) {
+        const MemoryFault *fault = &script->faults[troubles->faults_searched++];
+        add(troubles, reel_step_at(reel, script->actions[fault->action].position));
+    }
 }
 
 void troubles_destroy(Troubles *troubles) {

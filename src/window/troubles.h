@@ -1,5 +1,5 @@
-/* troubles.h: the steps with a failure, a fault or a stack overflow, found once so that neither a
- * frame nor a key need search the run. */
+/* troubles.h: the steps with a failure, a fault or a stack overflow, or after which a statement
+ * misuses memory. They are found once, so that neither a frame nor a key need search the run. */
 #pragma once
 
 #include "replay/reel.h"
@@ -8,6 +8,7 @@
 typedef struct {
     uint32_t *steps; /* stb_ds, in order. */
     uint32_t steps_searched;
+    size_t faults_searched;
 } Troubles;
 
 void troubles_update(Troubles *troubles, const Reel *reel); /* Searches the steps that are new. */

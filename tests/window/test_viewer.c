@@ -173,6 +173,18 @@ static void faults_and_overflows_count_as_trouble(void **state) {
     assert_null(strstr(shown(), "packet overwritten"));
 }
 
+static void next_failure_finds_an_overrun_which_the_rows_tell(void **state) {
+    (void)state;
+    write_file("a.c",
+               "char *a = malloc(10);\nchar *b = malloc(16);\nmemset(a, 1, 12);\nfree(b);\n");
+    set(SETTING_VIEW, "rows");
+    view("a.c", true);
+    type("n");
+    assert_int_equal(viewer->player.step, 2);
+    assert_contains(shown(), "memset(a, 1, 12)");
+    assert_contains(shown(), "overrun");
+}
+
 static void hover_tells_a_block_and_lights_it_everywhere(void **state) {
     (void)state;
     write_file("a.heap", "scheme heap_2, heap_4\nfirst = malloc(8)\nrx = malloc(53)\nfree(rx)\n");
@@ -606,6 +618,7 @@ int main(void) {
         viewer_test(stepping_stops_at_a_question_before_its_answer),
         viewer_test(steps_setting_bounds_the_keys),
         viewer_test(faults_and_overflows_count_as_trouble),
+        viewer_test(next_failure_finds_an_overrun_which_the_rows_tell),
         viewer_test(hover_tells_a_block_and_lights_it_everywhere),
         viewer_test(hover_guesses_no_request_from_a_block_size),
         viewer_test(hover_guesses_no_header_for_another_allocator),

@@ -127,6 +127,20 @@ static void choose_phase(Motion *motion, const Scene *scene) {
         settle(motion);
 }
 
+static void find_fault(Motion *motion, const Scene *scene, size_t panel) {
+    motion->fault = NULL;
+    if (motion->phase != PHASE_SETTLED || scene->moment.asks)
+        return;
+    const MemoryFault *fault = motion->fault =
+        pointers_fault(scene->story, panel, pointers_actions(scene->story, scene->moment));
+    if (fault && fault->kind == FAULT_DAMAGED_HEADER)
+        focus_on(motion, (Hole){fault->header.address, motion->timeline->heap->header_bytes},
+                 TONE_FAILURE);
+    else if (fault)
+        focus_on(motion, (Hole){fault->address, (uint32_t)MIN(fault->size_bytes, UINT32_MAX)},
+                 TONE_FAILURE);
+}
+
 void motion_seek(Motion *motion, const Scene *scene, size_t panel) {
     const Timeline *timeline = motion->timeline = scene->reel->panels[panel];
     uint32_t position = reel_position(scene->reel, scene->moment.step);
@@ -141,6 +155,7 @@ void motion_seek(Motion *motion, const Scene *scene, size_t panel) {
     motion->focus = (Hole){0};
     find_result(motion);
     choose_phase(motion, scene);
+    find_fault(motion, scene, panel);
 
     if (motion->phase != PHASE_SETTLED)
         snapshot_seek(&motion->before, timeline, position - 1);

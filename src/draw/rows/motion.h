@@ -3,6 +3,7 @@
 #pragma once
 
 #include "draw/scene.h"
+#include "draw/story/pointers.h"
 
 typedef enum {
     PHASE_BEFORE,
@@ -28,7 +29,8 @@ typedef struct {
     const Snapshot *counted;
     Hole focus; /* The bytes to outline; none if the size is 0. */
     Tone focus_tone;
-    Hole result; /* The hole that a split leaves, or that a free ends in. */
+    Hole result;              /* The hole that a split leaves, or that a free ends in. */
+    const MemoryFault *fault; /* Of the statement on show, once that has run; or NULL. */
 } Motion;
 
 void motion_seek(Motion *motion, const Scene *scene, size_t panel);

@@ -38,15 +38,21 @@ int panel_sentence_lines(const Painter *painter, int width) {
     return MIN((px(painter, SENTENCE_UNITS) + room - 1) / room, 4);
 }
 
-void panel_draw_sentence(const Scene *scene, size_t index, Rect box) {
-    const Motion *motion = &scene->panels[index].motion;
+static Explanation explain_moment(const Scene *scene, const Motion *motion) {
     Language language = scene->painter->language;
-    Explanation note = scene->call == NO_CALL
-                           ? explain_start(motion->timeline, &motion->after, language)
-                       : scene->moment.asks ? (Explanation){TONE_NEUTRAL, {"?"}}
-                       : motion->phase < PHASE_SETTLED
-                           ? explain_pending(motion->timeline, scene->call, language)
-                           : explain_call(motion->timeline, scene->call, &motion->after, language);
+    if (motion->fault)
+        return explain_fault(motion->timeline, motion->fault, language);
+    if (scene->call == NO_CALL)
+        return explain_start(motion->timeline, &motion->after, language);
+    if (scene->moment.asks)
+        return (Explanation){TONE_NEUTRAL, {"?"}};
+    return motion->phase < PHASE_SETTLED
+               ? explain_pending(motion->timeline, scene->call, language)
+               : explain_call(motion->timeline, scene->call, &motion->after, language);
+}
+
+void panel_draw_sentence(const Scene *scene, size_t index, Rect box) {
+    Explanation note = explain_moment(scene, &scene->panels[index].motion);
     /* The result matters more than a long name, which the statement shows anyway. */
     const char *headline = note.headline.text, *result = strstr(headline, " = ");
     if (result && !text_fits(scene->painter, (TextStyle){FACE_CODE_BOLD, 12},

@@ -39,7 +39,7 @@ static void go_to_trouble(Viewer *viewer, int backward) {
                               : troubles_from(&viewer->troubles, player->step + 1);
     if (found && found >= player->range.first && found <= player->range.last) {
         player->playing = false;
-        player_seek(player, found);
+        player_seek_fault(player, found);
     } else {
         viewer_say(viewer,
                    format_phrase("%s", backward ? viewer_words(viewer, "No earlier failure")
