@@ -280,7 +280,8 @@ static bool reread_if_needed(Scenario *scenario, size_t length) {
         done += add_line(reading, (Slice){scenario->text + done, arrlenu(scenario->text) - done});
     start_runs(reading);
     reading->given_plan = NULL;
-    reading->heap_revision = reading->program->heap_revision - 1;
+    /* After an error the settings are incomplete, and say nothing against the plan. */
+    reading->heap_revision = reading->program->heap_revision - program_runs(reading->program);
     return true;
 }
 
