@@ -35,13 +35,15 @@ static void an_overrun_really_writes_the_next_header(void **state) {
     assert_int_equal(script_call_count(script), 3);
     assert_true(header->address == 0x20000018 && header->allocation == 1);
     assert_true(header->old_link == 0 && header->old_size == (0x80000000 | 48));
-    assert_true(header->new_link == 0x302d726f && header->new_size == 0x00323430); /* "or-0" "042" */
+    assert_true(header->new_link == 0x302d726f &&
+                header->new_size == 0x00323430); /* "or-0" "042" */
     assert_memory_equal(script->faults[0].bytes, "temperature-sensor-0042", 24);
     input_destroy(input);
     assert_string_equal(
         faults_of(too_long, ""),
         "3: overrun of name. 24 B written into 13: 3 land in the gap, and 8 on key's header.\n"
-        "4: key's header is damaged. It was overwritten. The real kernel stops at a configASSERT.\n");
+        "4: key's header is damaged. It was overwritten. The real kernel stops at a "
+        "configASSERT.\n");
 }
 
 static void what_follows_damage_depends_on_the_kernel_and_its_config(void **state) {
@@ -61,16 +63,21 @@ static void a_damaged_hole_is_met_by_the_next_search(void **state) {
     assert_contains(faults_of("char *a = malloc(8); memset(a, 1, 16);\nb = malloc(8)", ""),
                     "8 land on a hole's header.\n2: a hole's header is damaged");
     /* The link of a used block is NULL already. */
-    assert_null(strstr(faults_of("char *a = malloc(8), *b = malloc(8); a[8] = 0; free(b);", ""), "damaged"));
+    assert_null(strstr(faults_of("char *a = malloc(8), *b = malloc(8); a[8] = 0; free(b);", ""),
+                       "damaged"));
 }
 
 static void a_fault_is_reported_once_for_a_block_and_line(void **state) {
     (void)state;
-    assert_string_equal(faults_of("char *a = malloc(10);\nfor (int i = 0; i < 13; i++) a[i] = 0;", ""),
-                        "2: overrun of a. 3 B written from byte 10 of 10: 3 land in the gap.\n");
-    assert_contains(faults_of("int *a = calloc(2, 4); x = a[2];", ""), "read past the end of a. 4 B read from byte 8 of 8");
-    assert_contains(faults_of("int *a = malloc(8); a[-1] = 0;", ""), "from byte -4 of 8: 4 land on a's header");
-    assert_string_equal(faults_of("p = malloc(2); p[50] = 1; p->far = 2; q = malloc(p[50])", ""), "");
+    assert_string_equal(
+        faults_of("char *a = malloc(10);\nfor (int i = 0; i < 13; i++) a[i] = 0;", ""),
+        "2: overrun of a. 3 B written from byte 10 of 10: 3 land in the gap.\n");
+    assert_contains(faults_of("int *a = calloc(2, 4); x = a[2];", ""),
+                    "read past the end of a. 4 B read from byte 8 of 8");
+    assert_contains(faults_of("int *a = malloc(8); a[-1] = 0;", ""),
+                    "from byte -4 of 8: 4 land on a's header");
+    assert_string_equal(faults_of("p = malloc(2); p[50] = 1; p->far = 2; q = malloc(p[50])", ""),
+                        "");
 }
 
 static void a_stale_pointer_reaches_the_new_owner(void **state) {
@@ -78,12 +85,14 @@ static void a_stale_pointer_reaches_the_new_owner(void **state) {
     const char *reused = "char *name = malloc(8); free(name); int *pin = malloc(8); *pin = 256;\n"
                          "name[0] = 7; q = malloc(*pin);";
     assert_does(reused, "name=8 -name pin=8 q=263");
-    assert_contains(faults_of(reused, ""), "2: name is used after its free. 1 B written into a block that was freed: 1 lands in pin's data.");
+    assert_contains(faults_of(reused, ""), "2: name is used after its free. 1 B written into a "
+                                           "block that was freed: 1 lands in pin's data.");
     const char *walk = "struct N { struct N *next; } *n = calloc(1, 4); n->next = calloc(1, 4);\n"
                        "for (; n; n = n->next) free(n);";
     assert_does(walk, "n=4 n->next=4 -n !n->next -n");
     assert_contains(faults_of(walk, ""), "n is used after its free");
-    assert_contains(faults_of("s = strdup(\"x\"); free(s); printf(\"%s\", s)", ""), "s is used after its free");
+    assert_contains(faults_of("s = strdup(\"x\"); free(s); printf(\"%s\", s)", ""),
+                    "s is used after its free");
     assert_contains(faults_of("c = malloc(8); free(c); c->n = 1", ""), "c is used after its free");
     write_file("stale.c", "a = malloc(8); free(a); b = malloc(8); free(a); c = malloc(8);\n");
     const char *log = shell_ok("heapreel log stale.c --csv | cut -d, -f7,9,15");
@@ -93,9 +102,10 @@ static void a_stale_pointer_reaches_the_new_owner(void **state) {
 static void the_use_of_null_ends_only_its_own_panel(void **state) {
     (void)state;
     const char *unchecked = "char *p = malloc(500);\np[3] = 1;\nq = malloc(1);\nsay \"after\"";
-    assert_string_equal(faults_of(unchecked, "heap=256,1K"),
-                        "2: p is NULL, and is used. Its request failed, and nothing checked. The write to 0x3 "
-                        "would crash or corrupt a chip, so the run ends.\n");
+    assert_string_equal(
+        faults_of(unchecked, "heap=256,1K"),
+        "2: p is NULL, and is used. Its request failed, and nothing checked. The write to 0x3 "
+        "would crash or corrupt a chip, so the run ends.\n");
     Input *input = transcript_load(unchecked, "heap=256,1K");
     assert_int_equal(input_script(input)->calls[1].skipped_by & 3, 1);
     assert_int_equal(arrlen(input_script(input)->cues), 1);
@@ -105,18 +115,22 @@ static void the_use_of_null_ends_only_its_own_panel(void **state) {
 
 static void a_hang_after_a_failure_is_no_error_of_the_input(void **state) {
     (void)state;
-    assert_contains(faults_of("p = malloc(9000); if (!p) for (;;);\nq = malloc(1)", ""), "the program stops");
-    assert_contains(faults_of("p = malloc(9000); configASSERT(p);\nq = malloc(1)", ""), "the program stops");
+    assert_contains(faults_of("p = malloc(9000); if (!p) for (;;);\nq = malloc(1)", ""),
+                    "the program stops");
+    assert_contains(faults_of("p = malloc(9000); configASSERT(p);\nq = malloc(1)", ""),
+                    "the program stops");
     assert_does("p = malloc(9000); assert(p != NULL);\nq = malloc(1)", "p=9000");
-    assert_does("#define NDEBUG\np = malloc(9000); assert(p != NULL);\nq = malloc(1)", "p=9000 q=1");
+    assert_does("#define NDEBUG\np = malloc(9000); assert(p != NULL);\nq = malloc(1)",
+                "p=9000 q=1");
 }
 
 static void faults_fail_a_check_and_have_their_kinds(void **state) {
     (void)state;
     write_file("null.c", "int *p = NULL; q = malloc(1); *p = 1;\n");
-    static const char *const cases[][2] = {{"\"$SOURCE\"/tests/data/scenario/c/overrun.c", "overrun"},
-                                           {"\"$SOURCE\"/tests/data/scenario/c/use_after_free.c", "use_after_free"},
-                                           {"null.c", "null_dereference"}};
+    static const char *const cases[][2] = {
+        {"\"$SOURCE\"/tests/data/scenario/c/overrun.c", "overrun"},
+        {"\"$SOURCE\"/tests/data/scenario/c/use_after_free.c", "use_after_free"},
+        {"null.c", "null_dereference"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Run run = shell("heapreel report --check --json %s", cases[i][0]);
         assert_int_equal(run.status, 3);

@@ -43,7 +43,8 @@ static void ordinary_c_makes_its_true_calls(void **state) {
     assert_string_equal(calls_of("retry.heap", "--scheme heap_4"), "cache=150 p=150? -cache p=150");
     /* 4,088 bytes hold 36 blocks of 112. */
     assert_contains(calls_of("until_null.c", ""), "p[35]=100 p[36]=100? -p[0]");
-    assert_contains(shell_ok("heapreel report " SAMPLES "early_return.c"), "36 blocks of 100 B leak");
+    assert_contains(shell_ok("heapreel report " SAMPLES "early_return.c"),
+                    "36 blocks of 100 B leak");
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_null(strstr(shell_ok("heapreel log " SAMPLES "%s", cases[i][0]), "FAULT"));
 }
@@ -75,7 +76,8 @@ static void assert_lined_up(const char *scenario, const char *settings, const ch
 
 static void each_panel_takes_its_own_path_and_they_meet_again(void **state) {
     (void)state;
-    assert_lined_up("int main(void) { char *p = malloc(200); if (!p) p = malloc(10); else free(q = malloc(1));\n"
+    assert_lined_up("int main(void) { char *p = malloc(200); if (!p) p = malloc(10); else free(q = "
+                    "malloc(1));\n"
                     "char *z = malloc(1); }",
                     "heap=128,1K", "?p..z\np.q-z\n");
 }
@@ -88,7 +90,8 @@ static void a_loop_that_ends_sooner_waits_for_the_others(void **state) {
 
 static void one_statement_may_ask_each_panel_for_another_size(void **state) {
     (void)state;
-    Input *input = transcript_load("a = malloc(8); b = malloc(xPortGetFreeHeapSize() / 2)", "heap=1K,2K");
+    Input *input =
+        transcript_load("a = malloc(8); b = malloc(xPortGetFreeHeapSize() / 2)", "heap=1K,2K");
     const Script *script = input_script(input);
     assert_int_equal(script_call_count(script), 2);
     assert_int_equal(script_call(script, 1, 0)->size_bytes, (1024 - 8 - 16) / 2);
@@ -106,9 +109,11 @@ static void a_later_setting_counts_from_the_start(void **state) {
     assert_does("int main(void) { HeapRegion_t r[] = {{(uint8_t *)0x20000000, 64}, {NULL, 0}};\n"
                 "vPortDefineHeapRegions(r); if (!pvPortMalloc(100)) p = pvPortMalloc(1); }",
                 "=100 p=1");
-    assert_does("scheme pool\na = malloc(10); if (a) b = malloc(50); if (b) c = malloc(90)", "a=10 b=50 c=90");
+    assert_does("scheme pool\na = malloc(10); if (a) b = malloc(50); if (b) c = malloc(90)",
+                "a=10 b=50 c=90");
     assert_does("memory RAM 0x20000000 1K\nmemory Flash 0 4K\nstack 512\n"
-                "if (!malloc(600)) p = malloc(8)", "=600 p=8");
+                "if (!malloc(600)) p = malloc(8)",
+                "=600 p=8");
 }
 
 static void realloc_keeps_a_block_only_in_newlib(void **state) {
@@ -122,7 +127,8 @@ static void realloc_keeps_a_block_only_in_newlib(void **state) {
 static void fit_gives_no_figure_for_calls_that_follow_the_heaps_size(void **state) {
     (void)state;
     write_file("asks.c", "int main(void) { if (xPortGetFreeHeapSize() > 100) malloc(8); }\n");
-    write_file("prints.c", "int main(void) { printf(\"%u\", xPortGetFreeHeapSize()); malloc(8); }\n");
+    write_file("prints.c",
+               "int main(void) { printf(\"%u\", xPortGetFreeHeapSize()); malloc(8); }\n");
     assert_contains(shell("heapreel fit " SAMPLES "fill.heap").out, "until a request fails");
     assert_contains(shell("heapreel fit " SAMPLES "until_null.c").out, "until a request fails");
     assert_contains(shell("heapreel fit asks.c").out, "xPortGetFreeHeapSize");
@@ -135,7 +141,8 @@ static void a_guessed_free_is_taken_back_if_the_block_lives_on(void **state) {
     (void)state;
     assert_does("char *p = malloc(8); list_free(p); p[0] = 1;", "p=8");
     assert_does("p = malloc(8); free_x(p); free_x(p)", "p=8 -p -p");
-    assert_contains(transcript_notes("p = os_alloc(8); os_free(p)", ""), "os_alloc allocates, os_free frees");
+    assert_contains(transcript_notes("p = os_alloc(8); os_free(p)", ""),
+                    "os_alloc allocates, os_free frees");
 }
 
 static void a_block_leaks_with_its_last_pointer_wherever_that_lies(void **state) {
@@ -143,12 +150,15 @@ static void a_block_leaks_with_its_last_pointer_wherever_that_lies(void **state)
     static const char node[] = "typedef struct N { struct N *next, *back; } N;\n";
     static const char *const cases[][2] = {
         {"N *a = calloc(1, 8); a->next = calloc(1, 8); a = NULL;", "a=8 a->next=8 !a !a->next"},
-        {"N *a = calloc(1, 8); a->next = calloc(1, 8); a->next->back = a; a = NULL;", "a=8 a->next=8 !a !a->next"},
+        {"N *a = calloc(1, 8); a->next = calloc(1, 8); a->next->back = a; a = NULL;",
+         "a=8 a->next=8 !a !a->next"},
         {"N *a = calloc(1, 8); N copy = {a}; a = NULL; memset(&copy, 0, sizeof copy);", "a=8 !a"},
-        {"void f(void) { uintptr_t u = (uintptr_t)malloc(1); g = 1; free((void *)u); } f();", "=1 -u"},
+        {"void f(void) { uintptr_t u = (uintptr_t)malloc(1); g = 1; free((void *)u); } f();",
+         "=1 -u"},
         {"char *p = malloc(9); p += 9; char *q = p; p = 0; free(q - 9);", "p=9 -p"},
         {"N *g; int drop(void) { g = 0; return 0; } void use(N *n, int k) { free(n); }\n"
-         "g = malloc(8); use(g, drop());", "g=8 -n"},
+         "g = malloc(8); use(g, drop());",
+         "g=8 -n"},
         {"N make(void) { N n = {malloc(3)}; return n; } make();", "n.next=3 !n.next"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -167,9 +177,13 @@ static void an_unknown_condition_spoils_only_what_it_decides(void **state) {
         {"if (U && V) return 1; p = malloc(8);", "p=8"},
         {"if (U != 0) { for (;;) blink(); } p = malloc(9);", "p=9"},
         {"if (U) { p = malloc(2); } else { abort(); }", "p=2"},
-        {"int n = 3; switch (U) { case 1: x = 1; break; case 2: while (1); default: x = 2; } p = malloc(n);", "p=3"},
+        {"int n = 3; switch (U) { case 1: x = 1; break; case 2: while (1); default: x = 2; } p = "
+         "malloc(n);",
+         "p=3"},
         {"int t[4] = {1, 2, 3, 4}; x = t[U]; p = malloc(t[2]);", "p=3"},
-        {"USART1->SR = 0; while (!(USART1->SR & 1)); *(volatile int *)0x40021000 |= 1; p = malloc(1);", "p=1"},
+        {"USART1->SR = 0; while (!(USART1->SR & 1)); *(volatile int *)0x40021000 |= 1; p = "
+         "malloc(1);",
+         "p=1"},
         {"char *a = malloc(1), *b = malloc(2), *c = U ? a : b; a = b = NULL;", "a=1 b=2"},
     };
     static const char *const refused[] = {
@@ -196,12 +210,18 @@ static void an_unknown_condition_spoils_only_what_it_decides(void **state) {
 
 static void an_unseen_type_keeps_its_members_apart(void **state) {
     (void)state;
-    assert_does("struct { Handle h; char name[8]; int n; } s[2]; strcpy(s[1].name, \"abc\"); s[0].n = 2;\n"
-                "p = malloc(strlen(s[1].name) + s[0].n + s[1].n)", "p=5");
-    assert_does("Config a = {.size = 5}, b; b = a; a.size = 6; p = malloc(b.size + b.other)", "p=5");
-    assert_does("for (i = 2; i >= 0; i--) n[i] = i + 1; n[0]++; p = malloc(n[0] * 100 + n[1] * 10 + n[2])", "p=223");
+    assert_does(
+        "struct { Handle h; char name[8]; int n; } s[2]; strcpy(s[1].name, \"abc\"); s[0].n = 2;\n"
+        "p = malloc(strlen(s[1].name) + s[0].n + s[1].n)",
+        "p=5");
+    assert_does("Config a = {.size = 5}, b; b = a; a.size = 6; p = malloc(b.size + b.other)",
+                "p=5");
+    assert_does(
+        "for (i = 2; i >= 0; i--) n[i] = i + 1; n[0]++; p = malloc(n[0] * 100 + n[1] * 10 + n[2])",
+        "p=223");
     assert_does("Ctx *c = context(); c->buf = malloc(3); free(c->buf)", "c->buf=3 -c->buf");
-    assert_does("x = 1; x = x / 2.0; p = malloc(x * 8); m[1][2] = malloc(1); free(m[1][2])", "p=4 m[1][2]=1 -m[1][2]");
+    assert_does("x = 1; x = x / 2.0; p = malloc(x * 8); m[1][2] = malloc(1); free(m[1][2])",
+                "p=4 m[1][2]=1 -m[1][2]");
 }
 
 static void an_endless_loop_with_heap_calls_is_shown_until_it_repeats(void **state) {
@@ -217,7 +237,8 @@ static void what_cannot_be_run_rightly_is_refused(void **state) {
     (void)state;
     assert_refused("char b[4]; strcpy(b, \"four\");", "writes outside b");
     assert_refused("char *s = \"abc\"; s[0] = 1;", "string literal");
-    assert_refused("int n; void f(void) { int m; malloc(m); } f();", "\"m\", which has been given no value");
+    assert_refused("int n; void f(void) { int m; malloc(m); } f();",
+                   "\"m\", which has been given no value");
     assert_refused("int *p = malloc(4); q = malloc(*p);", "has been given no value");
     assert_refused("int x; free(&x);", "not a pointer that an allocation returned");
     assert_refused("char *p = malloc(200000000); memset(p, 1, 200000000);\nheap 256M", "limit");
@@ -226,7 +247,8 @@ static void what_cannot_be_run_rightly_is_refused(void **state) {
 static void a_colour_goes_for_a_whole_array(void **state) {
     (void)state;
     Input *input = transcript_load("char *conn[3]; conn[0] = malloc(1); other = malloc(1)\n"
-                                   "colour conn orange\nconn[2] = malloc(1)", "");
+                                   "colour conn orange\nconn[2] = malloc(1)",
+                                   "");
     const Cue *cues = input_script(input)->cues;
     assert_int_equal(arrlen(cues), 2);
     assert_true(cues[0].value == 0 && cues[1].value == 2);
@@ -236,8 +258,10 @@ static void a_colour_goes_for_a_whole_array(void **state) {
 
 static void pointers_are_followed_while_a_run_is_short(void **state) {
     (void)state;
-    Input *input = transcript_load("typedef struct N { struct N *next; } N;\nint n = 4;\n"
-                                   "N *a = malloc(n);\nN *b = a;\nsay \"x\"\nb->next = a;\na = b = NULL;\n", "");
+    Input *input =
+        transcript_load("typedef struct N { struct N *next; } N;\nint n = 4;\n"
+                        "N *a = malloc(n);\nN *b = a;\nsay \"x\"\nb->next = a;\na = b = NULL;\n",
+                        "");
     const Script *script = input_script(input);
     const PointerMove *moves = script->moves;
     assert_int_equal(arrlen(script->actions), 4);
