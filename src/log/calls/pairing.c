@@ -223,8 +223,29 @@ static bool add_realloc(Ledger *ledger, const Entry *entry, Error *error) {
            (!is_live(old) || release(ledger, &call, call_of(old), error));
 }
 
+/* Nearly every entry frees a live block or takes a free address. Its Call is written in place,
+ * since copying one that was just filled in stalls the processor. */
+static inline bool add_if_ordinary(Ledger *ledger, const Entry *entry) {
+    Script *script = ledger->script;
+    bool frees = entry->meaning == SAYS_FREE;
+    if ((!frees && entry->meaning != SAYS_ALLOCATE) || !entry->address ||
+        !script->log.has_addresses || next_call(ledger) == MAX_CALLS)
+        return false;
+    uint32_t *record = table_at(&ledger->blocks, entry->address);
+    if (is_live(*record) != frees)
+        return false;
+    ledger->released = frees ? call_of(*record) : NO_CALL;
+    *record = 2 * (next_call(ledger) + 1) + frees;
+    Call *call = arraddnptr(script->calls, 1);
+    *call = call_for(ledger, frees ? CALL_FREE : CALL_ALLOCATE, entry);
+    call->target = ledger->released;
+    return true;
+}
+
 bool ledger_add(Ledger *ledger, const Entry *entry, Error *error) {
     ledger->released = ledger->displaced = NO_CALL;
+    if (add_if_ordinary(ledger, entry))
+        return true;
     if (entry->meaning == SAYS_FREE || (entry->meaning == SAYS_EITHER && entry->address &&
                                         is_live(*table_at(&ledger->blocks, entry->address)))) {
         Call call = call_for(ledger, CALL_FREE, entry);

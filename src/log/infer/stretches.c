@@ -1,6 +1,7 @@
 #include "log/infer/stretches.h"
 
 #include "base/arrays.h"
+#include "base/bisect.h"
 
 enum { CLUSTER_REACH_BYTES = 64 << 10 };
 
@@ -27,9 +28,10 @@ static void join_closest(Stretches *stretches) {
 
 void stretches_add(Stretches *stretches, uint64_t pointer, uint64_t size_bytes) {
     uint64_t end = pointer + MIN(MAX(size_bytes, 1), UINT64_MAX - pointer);
-    Stretch *latest = &stretches->of[stretches->latest];
-    if (stretches->latest < stretches->count && pointer >= latest->start && end <= latest->end) {
-        latest->block_count++;
+    size_t above = 0;
+    LOWER_BOUND(above, stretches->count, stretches->of[above].start <= pointer);
+    if (above && end <= stretches->of[above - 1].end) {
+        stretches->of[above - 1].block_count++;
         return;
     }
     size_t index = stretches->count++;
@@ -42,7 +44,6 @@ void stretches_add(Stretches *stretches, uint64_t pointer, uint64_t size_bytes) 
         join_with_next(stretches, index);
     if (stretches->count > MAX_REGIONS)
         join_closest(stretches);
-    stretches->latest = index;
 }
 
 const Stretch *stretches_find(const Stretches *stretches, uint64_t address) {

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Stretch of[MAX_REGIONS + 1];
     size_t count;
-    size_t latest; /* Where the next block most likely falls too. */
+
 } Stretches;
 
 /* More than any header, gap and spare between two neighbouring blocks. */

@@ -172,7 +172,7 @@ static bool take_puzzle(LineReader *reader, const LogLine *line) {
         !numeral_read(line->text, layout->reading.fields.size, 10, &own.size_bytes) ||
         !rule_on(reader->catalogue->rules, RULE_CALL_ANNOUNCED))
         return true;
-    const Entry *latest = &reader->latest;
+    const LatestCall *latest = &reader->latest;
     if (latest->meaning != SAYS_FREE && latest->line + 1 == line->number && latest->line &&
         latest->size_bytes == own.size_bytes)
         make_good(reader, &own);
@@ -197,7 +197,7 @@ static bool repeats_failure(LineReader *reader, const LogLine *line, const Entry
     bool follows_same = reader->has_failure && !reader->latest.address &&
                         reader->latest.size_bytes == entry->size_bytes &&
                         line->number - reader->latest.line <= LINES_OF_ONE_CALL &&
-                        reading->statement != reader->latest_statement;
+                        reading->statement != reader->latest.statement;
     reader->has_failure = true;
     reader->has_null_result |= !in_words;
     totals_mark_failure(&reader->totals, line->number);
@@ -213,7 +213,7 @@ static bool repeats_call(const LineReader *reader, const LineReading *reading, c
     return reading->form && entry->meaning == reader->latest.meaning &&
            entry->meaning != SAYS_EITHER &&
            entry->line - reader->latest.line <= LINES_OF_ONE_CALL &&
-           reading->form != reader->latest_form &&
+           reading->form != reader->latest.form &&
            rule_on(reader->catalogue->rules, RULE_CALL_TOLD_TWICE);
 }
 
@@ -321,9 +321,8 @@ static inline bool take_call(LineReader *reader, const LogLine *line, LineLayout
     facts->call_line_count++;
     entry.banner_signs = reader->banner_signs;
     reader->banner_signs = 0;
-    reader->latest = entry;
-    reader->latest_statement = reading->statement;
-    reader->latest_form = reading->form;
+    reader->latest = (LatestCall){entry.address, reading->statement, entry.size_bytes,
+                                  line->number,  reading->form,      reading->meaning};
     reader->latest_block = frees ? reader->latest_block : entry.address;
     if (frees && arrlen(reader->unplaced) && !place_block(reader, &entry, error))
         return false;

@@ -21,6 +21,12 @@ typedef struct {
 } Announcement;
 
 typedef struct {
+    uint64_t address, statement, size_bytes;
+    uint32_t line, form;
+    uint8_t meaning;
+} LatestCall;
+
+typedef struct {
     Script *script;
     Catalogue *catalogue;
     const Decisions *decisions;
@@ -32,9 +38,7 @@ typedef struct {
     LineTally *tallies; /* stb_ds; the first is not used. */
     HashTable tally_places, text_ids, site_ids;
     /* What the lines so far leave for the next. */
-    Entry latest; /* Call. */
-    uint64_t latest_statement;
-    uint32_t latest_form;
+    LatestCall latest;
     Announcement announced;
     Announcement *unplaced; /* stb_ds: posix_memalign calls, whose blocks ltrace does not show. */
     Entry first_half;       /* Its line is 0 unless it is the only one that waits. */
