@@ -340,6 +340,46 @@ static void broken_lines_are_pointed_at(void **state) {
     input_destroy(input);
 }
 
+static void a_line_that_was_cut_off_is_no_bad_pointer(void **state) {
+    (void)state;
+    const char *logs[] = {"malloc 0x20001008 24\nfree 0x200010",
+                          "heapreel: malloc addr=0x20001008 size=24\nheapreel: free addr=0x200"};
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        Input *input = reading_ok(logs[i], NULL);
+        assert_int_equal(input_script(input)->log.first_gap, 1);
+        input_destroy(input);
+    }
+}
+
+static void what_may_be_a_call_is_never_chatter(void **state) {
+    (void)state;
+#define SOUND_LINES "malloc 0x20001008 24\nmalloc 0x20001028 24\n"
+    const char *logs[] = {SOUND_LINES "free 0x20001008\nfree 0x2000\n",
+                          SOUND_LINES "kill 0x20001008\n",
+                          SOUND_LINES "free 0x20001008\ndma: alloc channel 3 at 0x40020008\n",
+                          "1,ui,malloc,0x20001008,24\n2,ui,malloc,a very bad cell,24\n"};
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        Input *input = reading_ok(logs[i], NULL);
+        assert_int_equal(input_script(input)->account.line_counts[LINE_UNREAD], 1);
+        input_destroy(input);
+    }
+}
+
+static void totals_are_read_as_people_print_them(void **state) {
+    (void)state;
+    static const char *const lines[] = {"xPortGetFreeHeapSize() = 12,800",
+                                        "Free heap: 12.5 KB",
+                                        "[heap: 12800] tick",
+                                        "heap has 12800 bytes free, 300 used",
+                                        "min free 90, free 12800",
+                                        "Free\xc2\xa0heap: 12800"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        Input *input = reading_ok(format_phrase("%s\n%s\n", lines[i], lines[i]).text, "from=log");
+        assert_int_equal(input_script(input)->account.trend.last_free_bytes, 12800);
+        input_destroy(input);
+    }
+}
+
 static void a_log_with_no_call_points_at_the_likeliest_line(void **state) {
     (void)state;
     Error error = reading_error("hello\nversion 3\nzig 0x20001000 24\nbye\n", NULL);
@@ -377,6 +417,9 @@ int main(void) {
         cmocka_unit_test(an_echo_in_other_words_is_no_second_call),
         cmocka_unit_test(a_second_heap_in_other_words_is_read_too),
         cmocka_unit_test(broken_lines_are_pointed_at),
+        cmocka_unit_test(a_line_that_was_cut_off_is_no_bad_pointer),
+        cmocka_unit_test(what_may_be_a_call_is_never_chatter),
+        cmocka_unit_test(totals_are_read_as_people_print_them),
         cmocka_unit_test(a_log_with_no_call_points_at_the_likeliest_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -127,6 +127,7 @@ static const Wording wordings[] = {
     {"size=%s malloc addr=%a tick=%t", "free addr=%a tick=%t"},
     {"[%t] %o requested %s bytes, allocated %a", "[%t] %o released %a"},
     {"M %A %s %n %o", "F %A %s %n %o"},
+    {"%s.0,%a,malloc,%O,%T", ",%a,free,%O,%T"},
     {"heapreel: malloc addr=%a size=%s time=%t owner=%o",
      "heapreel: free addr=%a time=%t owner=%o"},
 };

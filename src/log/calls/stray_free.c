@@ -66,12 +66,17 @@ static Stray explain_unknown_address(const Script *script, const Call *stray, bo
     enum { OUTSIDE_ANY_HEAP_BYTES = 1 << 26 };
     uint32_t latest_cover = NO_CALL;
     uint64_t distance = UINT64_MAX;
+    bool is_cut_off = false; /* Its digits are the first of a block's address. */
     for_each (call, script->calls) {
         if (!is_success(call))
             continue;
+        for (uint64_t start = call->address >> 4; start >= address && address > 0xf; start >>= 4)
+            is_cut_off |= start == address;
         distance = MIN(distance, MAX(address, call->address) - MIN(address, call->address));
         latest_cover = call_covers(call, address) ? (uint32_t)(call - script->calls) : latest_cover;
     }
+    if (is_cut_off)
+        return STRAY_LOST_LINE;
     if (latest_cover != NO_CALL)
         return is_freed(script, latest_cover) ? STRAY_LOST_LINE : STRAY_BAD_POINTER;
     if (distance == UINT64_MAX && !from_boot)

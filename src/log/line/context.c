@@ -208,13 +208,14 @@ static void find_leading(ContextSearch *search) {
 
 static void find_column_and_trailing(ContextSearch *search) {
     const Tokens *tokens = search->tokens;
-    for (int i = search->verb + 1; i < search->last; i++) {
+    for (int i = search->verb + 1; i < tokens->count; i++) {
         if (!may_start_name(search, i) || search->found.owners[OWNER_COLUMN].length)
             continue;
         int last = name_end(search, i);
         char before = tokens->at[i].before;
-        if (is_one_of(before, ",;|") ? tokens->at[last].after == before
-                                     : i == search->verb + 1 && token_is_strange(tokens, i))
+        if (is_one_of(before, ",;|")
+                ? tokens->at[last].after == before
+                : i == search->verb + 1 && i < search->last && token_is_strange(tokens, i))
             offer_owner(search, OWNER_COLUMN, i, last);
     }
     int first = search->last + 1;

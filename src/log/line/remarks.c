@@ -39,8 +39,8 @@ static NumberWords describe_number(const Tokens *tokens, int index, int first) {
     }
     /* In "100 free 200 used" the words follow; in "tick 12 free 200" they do not. */
     int word = description.last + 1, next = word + 1;
-    if (description.traits & WORD_QUANTITY || !token_has(tokens, word, WORD_QUANTITY) ||
-        !token_joined_by(tokens, word, " "))
+    if (description.traits & WORD_QUANTITY || token_among(tokens, index - 1, "size len") ||
+        !token_has(tokens, word, WORD_QUANTITY) || !token_joined_by(tokens, word, " "))
         return description;
     uint32_t traits = tokens->at[word].word.traits;
     for (; token_is(tokens, next, TOKEN_WORD) && token_joined_by(tokens, next, " ") &&
@@ -89,8 +89,9 @@ static int find_totals(const Tokens *tokens, uint32_t traits, Remark *remark) {
     int last = NO_TOKEN;
     for (int i = 0; i < tokens->count; i++) {
         const LineToken *token = &tokens->at[i];
-        if (token->kind != TOKEN_NUMBER || token->after == '%' ||
-            (token->width == WIDTH_FULL && token->prefixed))
+        if ((token->kind != TOKEN_NUMBER &&
+             !(token->kind == TOKEN_REAL && token_has(tokens, i + 1, WORD_KILOBYTES))) ||
+            token->after == '%' || (token->width == WIDTH_FULL && token->prefixed))
             continue;
         NumberWords description = describe_number(tokens, i, last + 1);
         TotalKind kind = kind_of_total(&description);
@@ -224,7 +225,11 @@ static bool resembles_call(const Tokens *tokens, int index) {
     if (!token_has(tokens, index, WORD_MALLOC | WORD_GENERIC) &&
         !token_among(tokens, index, "free vportfree tracefree dealloc"))
         return false;
-    if (has_argument || token_among(tokens, index + 1, "0x*") ||
+    bool is_cell =
+        is_one_of(tokens->at[index].after, ",;|") &&
+        tokens->at[index].before == tokens->at[index].after &&
+        (tokens->at[0].kind > TOKEN_NAME || tokens->at[tokens->count - 1].kind > TOKEN_NAME);
+    if (has_argument || is_cell || token_among(tokens, index + 1, "0x*") ||
         (token_among(tokens, index + 1, "addr address ptr") &&
          !isalpha((uint8_t)tokens->at[index + 1].after)))
         return true;

@@ -79,12 +79,16 @@ static size_t cut_compound(const char *at, LineToken *token) {
     return length;
 }
 
-/* "1,024 bytes". Without the unit, the comma is taken to part two numbers. */
-static size_t grouped_length(const char *at) {
+/* "1,024 bytes" and "free: 12,000". Elsewhere the comma is taken to part two numbers. */
+static size_t grouped_length(const Tokens *tokens, const char *at) {
     size_t first = strspn(at, DIGITS), length = first;
     while (at[length] == ',' && strspn(at + length + 1, DIGITS) == 3)
         length += 4;
-    return first <= 3 && length > first && strncmp(at + length, " byte", 5) == 0 ? length : 0;
+    bool is_total = token_has(tokens, tokens->count - 1, WORD_QUANTITY | WORD_HEAP) &&
+                    tokens->at[tokens->count - 1].after != ',';
+    return first <= 3 && length > first && (is_total || strncmp(at + length, " byte", 5) == 0)
+               ? length
+               : 0;
 }
 
 /* Returns 0 if this is no number after all. */
@@ -112,7 +116,8 @@ static size_t cut_number(const Tokens *tokens, const char *at, LineToken *token)
         token->width = digits >= 6 ? WIDTH_FULL : digits >= 3 ? WIDTH_MEDIUM : WIDTH_TINY;
     else
         token->width = (digits >= 8) + (digits >= 6) + (digits >= 3);
-    size_t grouped = rule_on(tokens->rules, RULE_COMMAS_GROUP_DIGITS) ? grouped_length(at) : 0;
+    size_t grouped =
+        rule_on(tokens->rules, RULE_COMMAS_GROUP_DIGITS) ? grouped_length(tokens, at) : 0;
     return MAX(prefix + digits, grouped);
 }
 

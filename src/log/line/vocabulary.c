@@ -15,7 +15,7 @@ static const struct {
     {"*realloc* resize resized", SAYS_REALLOC, LOOKS_PROSE},
     {"*free *dealloc", SAYS_FREE, LOOKS_PLAIN},
     {"*free* *dealloc* releas* *release delet* dispos* *释放*", SAYS_FREE, LOOKS_PROSE},
-    {"*alloc *memalign", SAYS_ALLOCATE, LOOKS_PLAIN},
+    {"*alloc *memalign *strdup", SAYS_ALLOCATE, LOOKS_PLAIN},
     {"*alloc* *分配* *申请*", SAYS_ALLOCATE, LOOKS_PROSE},
     {"new m a ma mal alc", SAYS_ALLOCATE, LOOKS_TERSE},
     {"del f d fr fre rel", SAYS_FREE, LOOKS_TERSE},

@@ -23,6 +23,7 @@ typedef struct {
     LineReader lines;
     CompactRecords *compact;
     char *expanded; /* stb_ds: the lines that compact records stand for. */
+    char *respaced; /* stb_ds */
     uint32_t line_count, ignored_count;
     /* Until the decisions stand, every line that is not chatter. The texts are owned. */
     LogLine *sample;
@@ -83,6 +84,7 @@ static void destroy(void *reader) {
     catalogue_destroy(&log->catalogue);
     compact_records_destroy(log->compact);
     arrfree(log->expanded);
+    arrfree(log->respaced);
     settings_destroy(&log->given);
     free(log);
 }
@@ -194,9 +196,24 @@ static bool is_time_to_reconsider(const LogReader *log) {
             (!has_calls(log) && log->sample_calls && log->sample_calls < FEW));
 }
 
+/* Text that was copied from a web page has no-break spaces. */
+static Slice with_plain_spaces(LogReader *log, Slice text) {
+    const char *at = text.start, *end = at + text.length;
+    if (!memchr(at, '\xc2', text.length))
+        return text;
+    arrclear(log->respaced);
+    for (; at < end; at++) {
+        bool is_space = at[0] == '\xc2' && at + 1 < end && at[1] == '\xa0';
+        arrput(log->respaced, is_space ? ' ' : *at);
+        at += is_space;
+    }
+    return (Slice){log->respaced, arrlenu(log->respaced)};
+}
+
 static bool feed(void *reader, const char *bytes, size_t length, Error *error) {
     LogReader *log = reader;
-    Slice text = {bytes, length};
+    Slice text = with_plain_spaces(log, (Slice){bytes, length});
+    const char *end = text.start + text.length;
     bool may_have_records = memchr(bytes, COMPACT_RECORD_MARK, length);
     for (Slice line; lines_next(&text, &line);) {
         if (++log->line_count > MAX_LOG_LINES)
@@ -205,7 +222,7 @@ static bool feed(void *reader, const char *bytes, size_t length, Error *error) {
         bool is_record = may_have_records && memchr(line.start, COMPACT_RECORD_MARK, line.length) &&
                          compact_records_expand(log->compact, line, &log->expanded);
         if (is_record ? !take_expanded(log, error)
-                      : line.length && !take_line(log, line, bytes + length, error))
+                      : line.length && !take_line(log, line, end, error))
             return false;
     }
     if (is_time_to_reconsider(log))

@@ -15,6 +15,9 @@ static bool lists_a_block(Slice line, const LineLayout *layout) {
     if (!layout->clause_count || layout->clauses[0].meaning != SAYS_FREE)
         return false;
     const Clause *clause = &layout->clauses[0];
+    if (!clause->columns[0].field.length && clause->columns[COLUMNS_AFTER + 1].field.length &&
+        field_end(clause->verb) + 2 >= line.length)
+        return true;
     char rest[8] = "";
     size_t at = field_end(clause->verb);
     for (size_t length = 0; at < line.length && length < 4; at++)

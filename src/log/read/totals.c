@@ -3,6 +3,7 @@
 #include "base/arrays.h"
 #include "log/line/numeral.h"
 
+#define MOST_BYTES (UINT64_C(1) << 48)
 enum { MAX_READINGS = 1 << 16, LINES_BESIDE_A_FAILURE = 4 };
 
 HeapTotals totals_make(uint32_t line, double time) {
@@ -16,9 +17,13 @@ HeapTotals totals_of_remark(const Remark *remark, Slice text, uint32_t line, dou
                                             &totals.heap_bytes};
     for (size_t kind = 0; kind < TOTAL_COUNT; kind++) {
         uint64_t value = 0;
-        if (remark->totals[kind].length && numeral_read(text, remark->totals[kind], 10, &value) &&
-            value < UINT64_C(1) << 48)
-            *figures[kind] = remark->kilobyte_totals >> kind & 1 ? value * 1024 : value;
+        if (!remark->totals[kind].length)
+            continue;
+        if (remark->kilobyte_totals >> kind & 1) /* It may have a fraction; the unit ends it. */
+            *figures[kind] = (uint64_t)MIN(
+                strtod(text.start + remark->totals[kind].offset, NULL) * 1024, MOST_BYTES);
+        else if (numeral_read(text, remark->totals[kind], 10, &value) && value < MOST_BYTES)
+            *figures[kind] = value;
     }
     return totals;
 }

@@ -5,6 +5,9 @@
 
 #define NO_MENTION UINT32_MAX
 
+/* Fewer may look like a call by chance. */
+enum { ENOUGH_LINES = 3 };
+
 /* A line gives out or frees an address. */
 typedef struct {
     const SampleCall *call;
@@ -95,7 +98,9 @@ static bool has_clear_address(const Candidate *it) {
 }
 
 static bool is_plain_allocation(const Candidate *it) {
+    /* "dma: alloc channel 3 at 0x40020008" has to wait for the later rules. */
     return it->looks == LOOKS_PLAIN && !it->frees && it->form->columns.size != NO_COLUMN &&
+           (it->form->first.direct || it->seen->lines >= ENOUGH_LINES) &&
            (has_clear_address(it) || it->seen->nulls == it->seen->lines);
 }
 
@@ -139,7 +144,7 @@ static bool is_only_one_of_its_kind(const Candidate *it) {
                    ? it->looks == LOOKS_PLAIN || it->seen->near
                    : it->seen->near && is_hex_address(it) && it->looks == LOOKS_TERSE;
     /* In enough chatter, one line or two will look like an allocation. */
-    enum { ENOUGH_LINES = 3, MOST_LINES_OF_A_SHORT_LOG = 8 };
+    enum { MOST_LINES_OF_A_SHORT_LOG = 8 };
     return has_clear_address(it) && it->form->columns.size != NO_COLUMN &&
            (it->seen->lines >= ENOUGH_LINES ||
             arrlast(choice->calls).line <= MOST_LINES_OF_A_SHORT_LOG);
@@ -150,7 +155,7 @@ static bool is_garbled_call(const Candidate *it) {
     const Catalogue *catalogue = it->choice->catalogue;
     for_each (index, it->choice->accepted) {
         const Clause *call = &catalogue->forms[catalogue->templates[*index].form].first;
-        if (it->looks <= LOOKS_TERSE && it->seen->near && it->seen->lines < 3 &&
+        if (it->looks <= LOOKS_TERSE && it->seen->near && it->seen->lines < ENOUGH_LINES &&
             it->form->first.columns[0].label != LABEL_PLACE &&
             call->labels_key == it->form->first.labels_key &&
             it->template->word_count <=
@@ -161,13 +166,14 @@ static bool is_garbled_call(const Candidate *it) {
 }
 
 static bool may_free_in_unknown_words(const Candidate *it) {
-    return it->looks == LOOKS_WORDLESS && most(it->seen->reused, it->seen);
+    return it->looks == LOOKS_WORDLESS &&
+           most(it->choice->has_kind[1] ? it->seen->reused : it->seen->paired, it->seen);
 }
 
 static bool may_be_a_call(const Candidate *it) {
     bool is_full = it->form->address_width == WIDTH_FULL;
     return it->looks >= LOOKS_TERSE && !most(it->seen->known, it->seen) &&
-           ((it->seen->near && (is_full || !it->frees)) ||
+           ((it->seen->near && (is_full || !it->frees || is_hex_address(it))) ||
             (it->looks >= (it->choice->has_kind[0] ? LOOKS_PLAIN : LOOKS_PROSE) && !it->frees &&
              has_clear_address(it)));
 }
@@ -299,7 +305,7 @@ static void decide_by_pairs(UseChoice *choice, const uint32_t *first, const uint
 
 /* Of two statements that tell of the same blocks, the one with fewer lines is the echo. */
 static void find_echoes(UseChoice *choice) {
-    enum { MOST_LINES_APART = 4, LEAST_LINES_OF_A_PREFIX = 3 };
+    enum { MOST_LINES_APART = 4 };
     Template *templates = choice->catalogue->templates;
     uint32_t *echoes = memory_zeroed(arrlenu(templates), sizeof *echoes);
     for_each (mention, choice->mentions) {
@@ -311,9 +317,8 @@ static void find_echoes(UseChoice *choice) {
         uint32_t first = earlier->call->template, second = mention->call->template;
         uint32_t echo =
             choice->evidence[first].lines < choice->evidence[second].lines ? first : second;
-        echoes[echo] +=
-            first != second && (templates[first].form != templates[second].form ||
-                                choice->evidence[echo].lines >= LEAST_LINES_OF_A_PREFIX);
+        echoes[echo] += first != second && (templates[first].form != templates[second].form ||
+                                            choice->evidence[echo].lines >= ENOUGH_LINES);
     }
     for_each (index, choice->order)
         if (nearly_all(echoes[*index], &choice->evidence[*index]))
@@ -368,6 +373,13 @@ static bool is_listing(const UseChoice *choice) {
     return holes > (block_count < 3) && in_order * 4 >= holes * 3;
 }
 
+/* Also if the line was cut off after four or five of an address's eight digits. */
+static bool is_near(const HeapArea *area, const SampleCall *call) {
+    uint64_t whole = call->address << (call->address >> 16 ? 12 : 16);
+    return call->address && (table_get(&area->pages, page_of(call->address)) ||
+                             (call->address >> 20 == 0 && table_get(&area->pages, page_of(whole))));
+}
+
 static void count_near(UseChoice *choice) {
     for_each (call, choice->calls)
         if (call->address && call->meaning != SAYS_FREE && is_call(choice, call))
@@ -375,8 +387,7 @@ static void count_near(UseChoice *choice) {
     for_each (index, choice->order)
         choice->evidence[*index].near = 0;
     for_each (call, choice->calls)
-        choice->evidence[call->template].near +=
-            call->address && table_get(&choice->area->pages, page_of(call->address));
+        choice->evidence[call->template].near += is_near(choice->area, call);
 }
 
 static void gather(UseChoice *choice) {
