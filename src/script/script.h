@@ -146,7 +146,7 @@ typedef struct {
     bool time_in_seconds; /* Else in ticks. */
     bool starts_late;     /* Blocks were allocated before the first line. */
     uint32_t first_gap;   /* The first call that shows a lost line or a late start, or NO_CALL. */
-    uint32_t line_count, call_line_count, puzzling_line_count;
+    uint32_t line_count, call_line_count;
     uint32_t run, run_count; /* Counted from 1. The Script holds only this run. */
 } LogFacts;
 
