@@ -613,6 +613,22 @@ static void brief_outage(Habit *habit) {
     scatter(habit, count_between(habit, 10, 30), start, start + 0.06);
 }
 
+static void two_bursts_of_a_freed_kind(Habit *habit) {
+    traffic(habit);
+    for (int i = 0; i < 2; i++) {
+        double time = between(habit, 0.2, 0.45) + 0.45 * i;
+        scatter(habit, count_between(habit, 8, 14), time, time);
+    }
+}
+
+static void bursts_of_varied_sizes(Habit *habit) {
+    vary(habit);
+    for (int i = 0, count = count_between(habit, 4, 7); i < count; i++) {
+        double time = (i + between(habit, 0.3, 0.8)) / count;
+        scatter(habit, count_between(habit, 6, 10), time, time);
+    }
+}
+
 #define NO_LEAK(name)                                                                              \
     { #name, false, name }
 #define LEAK(name)                                                                                 \
@@ -642,6 +658,7 @@ const HabitKind habit_kinds[] = {
     LEAK(only_by_day), LEAK(before_a_tear_down), LEAK(beside_batches), LEAK(ever_larger),
     LEAK(very_rare), LEAK(at_random_times_and_few), LEAK(beside_a_slow_cache),
     LEAK(after_a_start_of_its_size), LEAK(bursts_and_then_quiet), LEAK(brief_outage),
+    LEAK(two_bursts_of_a_freed_kind), LEAK(bursts_of_varied_sizes),
 };
 /* clang-format on */
 const size_t habit_kind_count = COUNT_OF(habit_kinds);

@@ -100,9 +100,12 @@ static bool fill_the_heap(const LeakEvidence *evidence) {
            evidence->all.blocks >= 2 * MANY_EVENTS && !has_stopped(&evidence->all);
 }
 
-/* Three bursts or more after start-up, the last in the later half. */
+/* Bursts of like sizes, the last well into the run. Fewer could be modules that start late. */
 static bool come_in_bursts(const LeakEvidence *evidence) {
-    enum { LEAST_BURSTS = 3, LEAST_BLOCKS = 3 };
+    enum { LEAST_BLOCKS = 3 };
+    bool is_one_kind = evidence->same_size || evidence->facts.has_site;
+    uint32_t least_bursts = (is_one_kind || evidence->is_usually_freed ? 3 : 4) -
+                            (is_one_kind && evidence->is_like_the_freed);
     Lives blocks = evidence->blocks;
     double pause = fmax(mean_gap(&evidence->all), 1.0 / 64) * evidence->horizon;
     double quiet_from = evidence->start * evidence->horizon;
@@ -119,8 +122,7 @@ static bool come_in_bursts(const LeakEvidence *evidence) {
         in_bursts += is_burst ? next - first : 0;
         largest = MAX(largest, next - first);
     }
-    return (evidence->same_size || evidence->facts.has_site || evidence->is_usually_freed) &&
-           bursts >= LEAST_BURSTS && 4 * in_bursts >= 3 * blocks.count &&
+    return bursts >= least_bursts && 4 * in_bursts >= 3 * blocks.count &&
            3 * largest <= 2 * blocks.count && evidence->all.last > 0.4;
 }
 
@@ -138,10 +140,11 @@ static bool stray_from_their_kind(const LeakEvidence *evidence) {
 /* At an even pace: the table of a module that starts late tails off. */
 static bool come_for_a_while(const LeakEvidence *evidence) {
     const Arrivals *all = &evidence->all;
-    return (evidence->same_size || evidence->facts.has_site) && starts_late(evidence) &&
-           all->events >= MANY_EVENTS && span(all) >= 1.0 / 14 &&
-           all->blocks > 2 * evidence->most_held && all->first > 2 * START_UP &&
-           all->centre > all->first + 0.44 * span(all);
+    return (evidence->same_size || evidence->facts.has_site || evidence->has_twins) &&
+           starts_late(evidence) &&
+           all->events >= (all->longest_gap < 2 * mean_gap(all) ? 1 : 2) * MANY_EVENTS &&
+           span(all) >= 1.0 / 14 && all->blocks > 2 * evidence->most_held &&
+           all->first > 2 * START_UP && all->centre > all->first + 0.44 * span(all);
 }
 
 static bool come_steadily_after_a_fill(const LeakEvidence *evidence) {
