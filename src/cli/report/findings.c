@@ -28,7 +28,7 @@ static void print_faults(const Summary *summary) {
     const Timeline *timeline = summary->timeline;
     Snapshot after = {0};
     size_t count = summary->fault_count + summary->misuse_count;
-    say("\n%s\n", count > 1 ? COUNTED(count, "fault") : "Fault");
+    say("\nThe run has %s.\n", count > 1 ? COUNTED(count, "fault") : "a fault");
     print_misuses(summary);
     for (size_t i = 0; i < MIN(summary->fault_count, LISTED_FAULTS); i++) {
         uint32_t call = summary->faults[i];
@@ -100,7 +100,8 @@ static void print_no_trouble(const Report *report, const Script *script) {
         say("\n%s\n",
             script->kind == SCRIPT_LOG && !script->account.from_image
                 ? "Cannot tell whether a request failed or anything leaks: no allocation was read."
-                : "Nothing was allocated, so there is nothing to judge.");
+            : report->not_seen ? "No allocation was seen, but not every call was."
+                               : "Nothing was allocated, so there is nothing to judge.");
     else if (not_seen_includes(report->not_seen, UNSEEN_UNREAD_LINES))
         say("\nCannot tell whether a request failed or anything leaks: some lines were not "
             "understood.\n");
