@@ -24,8 +24,15 @@ static uint32_t return_address(const TraceSource *source, uint32_t node) {
     return thumb->address + thumb->size_bytes + 1;
 }
 
+/* Debug information has a C++ function's name as it was written. */
 static Phrase function_name(const TraceSource *source, uint32_t node) {
-    return field(graph_function(source->graph, node)->name);
+    const char *symbol = graph_function(source->graph, node)->name;
+    CodePlace places[MAX_CODE_PLACES];
+    size_t count =
+        strncmp(symbol, "_Z", 2) == 0
+            ? debug_info_call_places(source->debug_info, return_address(source, node), places)
+            : 0;
+    return field(count && places[count - 1].function ? places[count - 1].function : symbol);
 }
 
 /* "main.c:88", or else the address. */
