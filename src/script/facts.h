@@ -27,7 +27,7 @@ typedef struct {
     unsigned revision;    /* Changes when calls that were replayed would now come out otherwise. */
     uint32_t first_gap;   /* The first call that shows a lost line or a late start, or NO_CALL. */
     uint32_t known_until; /* The last position before a line may have been lost; 0: none is sure. */
-    struct Timeline **dumped; /* stb_ds: a dump's blocks, for each panel. */
+    struct Timeline **dumped; /* stb_ds: a dump's blocks, as its one panel. */
     DumpContents contents;
 
     /* A log with addresses, with each block where it says. Else NULL, and the rest is unused. */

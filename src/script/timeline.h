@@ -89,7 +89,7 @@ typedef struct Timeline {
     uint32_t outcome_counts[OUTCOME_COUNT];
     uint32_t first_failure;  /* A call, or NO_CALL. */
     bool recorded;           /* Blocks lie where the log says, not where a model put them. */
-    uint64_t corrupt_header; /* In a dump: where the walk had to stop; else 0. */
+    uint64_t corrupt_header; /* In a dump: from where free bytes are unknown; else 0. */
     Agreement agreement;
 } Timeline;
 

@@ -179,7 +179,7 @@ static void other_files_that_include_it_gain_nothing(void **state) {
 /* As heap_3.c, and as TrustZone's secure_heap.c, which includes no other header of the kernel. */
 static void hooks_compile_after_free_and_without_a_kernel(void **state) {
     (void)state;
-    static const char *const includes[] = {"FreeRTOS.h", "FreeRTOSConfig.h"};
+    static const char *const includes[] = {"FreeRTOS.h", "FreeRTOSConfig.h -D__SECURE_HEAP_H__="};
     write_file("heap.c", "#include <stdlib.h>\n"
                          "void release(void *pv) { free(pv); traceFREE(pv, 0); }\n"
                          "void *take(size_t xWantedSize) { void *p = malloc(xWantedSize);\n"

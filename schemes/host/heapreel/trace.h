@@ -156,20 +156,20 @@ void heapreel_on_object(const void *object, const char *kind, const char *name);
     } while (0)
 #endif
 
-/* TrustZone's secure_heap.c has the same hooks but no kernel, and stays silent. Where task.h is
- * included, INC_TASK_H expands to nothing, and the first of these two is picked. */
-#define HEAPREEL_WHERE_(statement) statement
-#define HEAPREEL_WHERE_INC_TASK_H(statement)
+/* TrustZone's secure_heap.c has the same hooks but no kernel, and stays silent. There the guard of
+ * its header expands to nothing, and the first of these two is picked. */
+#define HEAPREEL_UNLESS(statement)
+#define HEAPREEL_UNLESS__SECURE_HEAP_H__(statement) statement
 #define HEAPREEL_JOIN(a, b) a##b
 #define HEAPREEL_PICK(a, b) HEAPREEL_JOIN(a, b)
 
 /* From 11.2.0 the hook is given 0 on failure, but pvPortMalloc's xWantedSize has the size. */
 #define traceMALLOC(pointer, size_bytes)                                                           \
-    HEAPREEL_PICK(HEAPREEL_WHERE_, INC_TASK_H)                                                     \
+    HEAPREEL_PICK(HEAPREEL_UNLESS, __SECURE_HEAP_H__)                                              \
     (HEAPREEL_MALLOC((uintptr_t)(pointer), (pointer) ? (size_bytes) : xWantedSize))
 /* heap_3 has freed the pointer by now; `volatile` tells the compiler that this is no use of it. */
 #define traceFREE(pointer, size_bytes)                                                             \
-    HEAPREEL_PICK(HEAPREEL_WHERE_, INC_TASK_H)                                                     \
+    HEAPREEL_PICK(HEAPREEL_UNLESS, __SECURE_HEAP_H__)                                              \
     (HEAPREEL_FREE((uintptr_t)(*(void *volatile *)&(pointer)), size_bytes))
 
 #if HEAPREEL_SHARED

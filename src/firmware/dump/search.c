@@ -52,6 +52,7 @@ static bool holds_task(const HeapSearch *search, Region region) {
 }
 
 static HeaderRun follow_run(const HeapSearch *search, uint64_t start) {
+    assert(search->align_bytes && "a plan has an alignment");
     HeaderRun run = {start, start};
     run.used_link = is_used(search, start) ? ram_word(search->ram, start, 0) : 0;
     for (uint64_t size_bytes;

@@ -4,7 +4,6 @@
 
 #include "FreeRTOSConfig.h"
 
-#define INC_TASK_H
 #define tskKERNEL_VERSION_MAJOR 11
 #define tskKERNEL_VERSION_MINOR 2
 #define tskKERNEL_VERSION_BUILD 0
