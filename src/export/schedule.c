@@ -87,17 +87,11 @@ static double measure(Planner *planner) {
     return planner->natural_s[RANK_ORDINARY] + planner->natural_s[RANK_KEY];
 }
 
-static bool has_captions(const Script *script) {
-    for_each (cue, script->cues)
-        if (cue->kind == CUE_SAY || cue->kind == CUE_ASK)
-            return true;
-    return false;
-}
-
-static double choose_length_s(const Script *script, double natural_s, double speed) {
+static double choose_length_s(const Story *story, double natural_s, double speed) {
+    const Script *script = story->reel->script;
     if (settings_given(&script->settings, SETTING_DURATION))
         return script->settings.of[SETTING_DURATION].real;
-    if (has_captions(script) && natural_s * speed <= LONGEST_LESSON_S)
+    if (story_has_captions(story) && natural_s * speed <= LONGEST_LESSON_S)
         return natural_s;
     return MIN(natural_s, MAX(LONG_RUN_S / speed, 2 * LEAST_REST_S));
 }
@@ -177,7 +171,7 @@ bool schedule_animation(const Story *story, unsigned fps, Frame **frames, Error 
     planner.ticks_kept = planner.failure && planner.failure < planner.range.last ? 2 : 1;
     planner.speed = reel->script->settings.of[SETTING_SPEED].real;
     double natural_s = measure(&planner);
-    double length_s = choose_length_s(reel->script, natural_s, planner.speed);
+    double length_s = choose_length_s(story, natural_s, planner.speed);
     planner.ticks_in_all = (uint32_t)MAX(length_s * fps + 1e-6, 1);
     bool ok =
         check_count(planner.ticks_in_all, "give a shorter --duration or a lower --fps", error);

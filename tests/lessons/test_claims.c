@@ -48,6 +48,16 @@ static Placement block_named(const char *lesson, size_t panel, const char *name)
     return place;
 }
 
+/* The first fault of a lesson, or its last. */
+static MemoryFault fault_of(const char *lesson, bool last) {
+    Stage stage = stage_open(lesson, "");
+    const MemoryFault *faults = stage.reel->script->faults;
+    assert_true(arrlen(faults) > 0);
+    MemoryFault fault = last ? arrlast(faults) : faults[0];
+    stage_close(&stage);
+    return fault;
+}
+
 static void assert_ends_fragmented(const char *lesson, size_t panel, uint64_t free_bytes) {
     Ending ending = ending_of(lesson, panel);
     assert_true(ending.failures == 1 && ending.last_call_fails);
@@ -152,6 +162,7 @@ static void a_double_free_gives_one_block_two_owners(void **state) {
     (void)state;
     assert_true(block_named("double_free", 0, "log").address ==
                 block_named("double_free", 0, "key").address);
+    assert_int_equal(fault_of("double_free", true).data_bytes, sizeof "secret");
     assert_true(block_named("double_free", 0, "key").address ==
                 block_named("double_free", 0, "job").address);
 }
@@ -177,16 +188,6 @@ static void a_freed_block_serves_again(void **state) {
     (void)state;
     assert_true(block_named("what_is_a_heap", 0, "text").address ==
                 block_named("what_is_a_heap", 0, "photo").address);
-}
-
-/* The first fault of a lesson, or its last. */
-static MemoryFault fault_of(const char *lesson, bool last) {
-    Stage stage = stage_open(lesson, "");
-    const MemoryFault *faults = stage.reel->script->faults;
-    assert_true(arrlen(faults) > 0);
-    MemoryFault fault = last ? arrlast(faults) : faults[0];
-    stage_close(&stage);
-    return fault;
 }
 
 static void only_the_unchecked_failure_crashes(void **state) {

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { FOLD_UNITS = 190, MOST_UNITS_PER_BYTE = 6, LEAST_LIVE_BYTES = 256, MOST_SLOTS = 48 };
+enum { FOLD_UNITS = 220, MOST_UNITS_PER_BYTE = 14, LEAST_LIVE_BYTES = 256, MOST_SLOTS = 48 };
 static const double MOST_FOLD_SHARE = 0.4; /* Of the strip, for all folds together. */
 static const double LEAST_GAIN = 1.35;     /* A fold must magnify the rest this much. */
 

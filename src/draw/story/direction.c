@@ -160,6 +160,13 @@ bool story_is_trouble(const Story *story, uint32_t step) {
     return pointers_marks(story, pointers_actions(story, (Moment){step})) & ACTION_FAULTS;
 }
 
+bool story_has_captions(const Story *story) {
+    for_each (cue, story->reel->script->cues)
+        if (cue->kind == CUE_SAY || cue->kind == CUE_ASK)
+            return true;
+    return false;
+}
+
 uint32_t story_line(const Story *story, Moment moment) {
     const Script *script = story->reel->script;
     return moment.beat   ? script->actions[moment.beat - 1].line

@@ -72,6 +72,7 @@ Moment story_still(const Story *story, uint32_t step);
 /* The step's call without its result, and the question about it if there is one. */
 Moment story_before(const Story *story, uint32_t step);
 
+bool story_has_captions(const Story *story);
 /* The source line of the statement on show; 0 if there is none. */
 uint32_t story_line(const Story *story, Moment moment);
 /* Whether a request fails in some panel, or the step is a fault. */

@@ -331,26 +331,47 @@ static bool has_only_markers(const Track *track) {
            track->shown->totals[SPAN_UNUSABLE] == heap->header_bytes * heap->config->region_count;
 }
 
+/* Takes an entry's room off the row. Returns the room for its swatch, which is empty if it has
+ * none. */
+static Rect add_to_legend(const Track *track, Rect *row, const char *name) {
+    Painter *painter = track->painter;
+    TextStyle style = {FACE_PROSE, 18, COLOUR_QUIET};
+    if (text_width(painter, style, name) + px(painter, 34) > row->width)
+        return (Rect){0};
+    Rect swatch =
+        rect_inset(rect_cut_left(row, px(painter, 26)), 0, (row->height - px(painter, 18)) / 2);
+    rect_cut_left(row, px(painter, 8));
+    rect_cut_left(row, text_draw(painter, style, *row, name) + px(painter, 28));
+    return swatch;
+}
+
 void bytes_draw_legend(const Track *track) {
     static const SpanKind order[] = {SPAN_HEADER, SPAN_DATA,     SPAN_GAP,    SPAN_SPARE,
                                      SPAN_FREE,   SPAN_UNUSABLE, SPAN_UNKNOWN};
     Painter *painter = track->painter;
     Rect row = track->lanes.legend;
-    TextStyle style = {FACE_PROSE, 18, COLOUR_QUIET};
-    for (size_t i = 0; row.height && i < COUNT_OF(order); i++) {
-        const char *name = order[i] == SPAN_UNUSABLE && has_only_markers(track)
-                               ? scene_words(track->scene, "end marker")
-                               : widget_bytes_name(painter, order[i]);
-        if (!track->scene->story->has_kind[order[i]] ||
-            text_width(painter, style, name) + px(painter, 34) > row.width)
+    if (!row.height)
+        return;
+    for (const SpanKind *kind = order; kind < order + COUNT_OF(order); kind++) {
+        if (!track->scene->story->has_kind[*kind])
             continue;
-        Rect swatch =
-            rect_inset(rect_cut_left(&row, px(painter, 26)), 0, (row.height - px(painter, 18)) / 2);
-        if (order[i] == SPAN_FREE)
+        Rect swatch = add_to_legend(track, &row,
+                                    *kind == SPAN_UNUSABLE && has_only_markers(track)
+                                        ? scene_words(track->scene, "end marker")
+                                        : widget_bytes_name(painter, *kind));
+        if (*kind != SPAN_FREE) {
+            widget_bytes(painter, swatch, *kind, COLOUR_BLOCK, 0);
+        } else if (swatch.width) {
+            int header_width = track->shown->heap->header_bytes ? swatch.width / 3 : 0;
+            paint_fill(painter, (Rect){swatch.x, swatch.y, header_width, swatch.height},
+                       COLOUR_HOLE_HEADER);
             widget_slot(painter, swatch, COLOUR_QUIET);
-        else
-            widget_bytes(painter, swatch, order[i], COLOUR_BLOCK, 0);
-        rect_cut_left(&row, px(painter, 8));
-        rect_cut_left(&row, text_draw(painter, style, row, name) + px(painter, 28));
+        }
     }
+    bool has_lost = false; /* Only from then on, so as not to foretell it. */
+    for_each (block, track->shown->live)
+        has_lost = has_lost || track_lost(track, *block) > 0.5F;
+    if (has_lost)
+        paint_outline(painter, add_to_legend(track, &row, scene_words(track->scene, "lost")),
+                      px(painter, 3), COLOUR_FAILURE);
 }

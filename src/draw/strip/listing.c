@@ -112,6 +112,8 @@ void listing_draw(const Scene *scene, Rect card) {
 
     uint32_t current =
         MIN(story_line(scene->story, scene->moment), (uint32_t)arrlen(script->listing));
+    /* An audience never sees the file, and gaps in the numbers would only puzzle it. */
+    bool counts_anew = story_has_captions(scene->story);
     int first = first_shown(scene, current, count, rows), index = 0;
     for_each (line, script->listing) {
         if (!line->is_code || ++index <= first || index > first + rows)
@@ -121,8 +123,9 @@ void listing_draw(const Scene *scene, Rect card) {
         Colour lit = painter_blend(painter, COLOUR_BAR, COLOUR_BAR_QUIET)[2];
         if (is_current)
             paint_rounded(painter, row, px(painter, 6), lit, lit);
-        text_draw(painter, small, rect_inset(rect_cut_left(&row, px(painter, GUTTER - 18)), 1, 0),
-                  format_count((uint64_t)index).text);
+        text_draw(
+            painter, small, rect_inset(rect_cut_left(&row, px(painter, GUTTER - 18)), 1, 0),
+            format_phrase("%d", counts_anew ? index : (int)(line - script->listing) + 1).text);
         row = rect_inset(row, px(painter, 9), 0);
         rect_cut_right(&row, row.y == counter.y ? counter.width - px(painter, 9) : 0);
         if (is_current)

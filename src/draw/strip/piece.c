@@ -223,5 +223,6 @@ void piece_draw(const Track *track) {
         track_paint_folds(track, piece);
         room.data = track_clear_of_folds(track, room.data);
     }
-    label_piece(track, room, colour);
+    if (!is_held || search->to.size_bytes) /* Else the overhang says it all. */
+        label_piece(track, room, colour);
 }
