@@ -21,13 +21,12 @@ static void draw_stop(Stage *stage, size_t number, float progress) {
 
 /* The chip is the first text that is the name alone and lies above any block of that name. */
 static Colour chip_colour(const Stage *stage, const char *name) {
-    const DrawnText *chip = NULL;
+    Rect chip = {0};
     for_each (text, stage->texts)
-        if (strcmp(text->text, name) == 0 && (!chip || text->ink.y < chip->ink.y))
-            chip = text;
-    assert_non_null(chip);
-    return stage->canvas
-        .pixels[(chip->box.y + chip->box.height / 2) * stage->canvas.width + chip->box.x + 5];
+        if (strcmp(text->text, name) == 0 && (!chip.width || text->box.y < chip.y))
+            chip = text->box;
+    assert_true(chip.width > 0);
+    return stage->canvas.pixels[(chip.y + chip.height / 2) * stage->canvas.width + chip.x + 5];
 }
 
 static void pointers_are_drawn_only_where_they_are_the_point(void **state) {

@@ -75,7 +75,7 @@ static void no_text_overlaps_in_random_runs_at_random_sizes_and_zooms(void **sta
         stage_resize(&stage, 180 + (int)random_below(&seed, 1800),
                      180 + (int)random_below(&seed, 1000));
         for (int i = 0; i < 100; i++) {
-            Moment moment = frames[random_below(&seed, (uint32_t)arrlen(frames))].moment;
+            Moment moment = frames[random_below(&seed, (uint32_t)MAX(arrlen(frames), 1))].moment;
             stage_measure(&stage, moment);
             stage_check_texts(&stage, settings.text, moment);
             if (i >= 70 && i % 6 == 0)

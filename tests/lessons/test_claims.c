@@ -230,10 +230,9 @@ static void the_overrun_spoils_the_next_header_and_its_free_crashes(void **state
 static void the_producer_fills_the_heap_without_a_leak(void **state) {
     (void)state;
     Ending ending = ending_of("producer_consumer", 0);
-    assert_true(ending.failures == 1 && ending.last_call_fails && ending.leaked_blocks == 0);
-    /* A full queue of 8, one message with the consumer, and one that finds no slot. */
-    shell_ok("heapreel lessons producer_consumer | heapreel report - --heap '896+6*72' --json | "
-             "jq -e '.heaps[0].failures | length == 0'");
+    assert_true(ending.failures == 1 && ending.leaked_blocks == 0);
+    assert_int_equal(ending.totals[SPAN_FREE], 3 * 72);
+    shell_ok("heapreel report producer_consumer --heap '824+6*72' --check");
 }
 
 static void lessons_are_a_course_of_about_half_a_minute_each(void **state) {

@@ -121,11 +121,22 @@ static ActList list_acts(const Story *story, uint32_t step) {
     return list;
 }
 
+/* Whether the same line has run shortly before, as in a loop. */
+static bool is_repeated(const Action *actions, uint32_t action) {
+    enum { REMEMBERED = 60 };
+    for (uint32_t earlier = action - MIN(action, REMEMBERED); earlier < action; earlier++)
+        if (actions[earlier].line == actions[action].line && !actions[earlier].ends_call)
+            return true;
+    return false;
+}
+
 void acts_time_beat(const Story *story, Pace pace, Shot *shot) {
     unsigned marks = story->action_marks[shot->moment.beat - 1];
-    const struct Seconds *time = &seconds[pace == PACE_QUICK     ? TEMPO_QUICK
-                                          : marks & ACTION_LOSES ? TEMPO_KEY
-                                                                 : TEMPO_NEW];
+    const struct Seconds *time =
+        &seconds[pace == PACE_QUICK                                                 ? TEMPO_QUICK
+                 : is_repeated(story->reel->script->actions, shot->moment.beat - 1) ? TEMPO_BRISK
+                 : marks & ACTION_LOSES                                             ? TEMPO_KEY
+                                                                                    : TEMPO_NEW];
     if (marks & ACTION_FAULTS) {
         shot->move_s = story->view == VIEW_STRIP ? FAULT_S : 0;
         shot->hold_s = FAULT_S + TROUBLE_HOLD_S - shot->move_s;

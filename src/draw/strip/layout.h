@@ -25,6 +25,6 @@ typedef struct {
 
 /* Pixels per layout unit. The strip's type is larger than the other views', so it has its own. */
 float layout_scale(int width, int height, bool bare);
-PageLayout layout_page(const Scene *scene, Rect area);
+PageLayout layout_page(const Scene *scene, Rect whole);
 /* What the panels would like, in layout units. */
 int layout_bare_units(const Story *story);

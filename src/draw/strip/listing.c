@@ -100,6 +100,7 @@ void listing_draw(const Scene *scene, Rect card) {
     paint_rounded(painter, card, px(painter, 10), COLOUR_BAR, COLOUR_BAR);
     Rect area = rect_inset(card, px(painter, MARGIN), px(painter, MARGIN));
     int count = code_line_count(script), rows = MIN(count, area.height / px(painter, TIGHT_PITCH));
+    assert(rows > 0 && "listing_height grants room only to a listing with lines");
     int pitch = MIN(area.height / rows, px(painter, ROOMY_PITCH));
     Rect counter = {rect_right(area) - px(painter, COUNTER), area.y, px(painter, COUNTER), pitch};
     TextStyle style = {FACE_CODE, 22, COLOUR_BAR_QUIET},

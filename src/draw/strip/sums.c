@@ -52,8 +52,8 @@ static bool name_parts(const Track *track, const Placement *place, TextStyle sty
             return false;
     for (int i = 0; i < count; i++) {
         float x = (float)parts[i].x + (float)parts[i].width / 2;
-        float from =
-            CLAMP(x, (float)(boxes[i].x + space / 2), (float)(rect_right(boxes[i]) - space / 2));
+        float from = CLAMP(x, (float)boxes[i].x + (float)space / 2,
+                           (float)rect_right(boxes[i]) - (float)space / 2);
         text_draw(painter, style, boxes[i], names[i].text);
         paint_line(painter, from, (float)rect_bottom(row) + 1, x, (float)parts[i].y - 2,
                    1.4F * painter->scale, style.colour);
