@@ -226,6 +226,15 @@ static void endless_work_ends_in_a_message(void **state) {
     }
 }
 
+static void callbacks_that_start_one_another_end_in_a_message(void **state) {
+    (void)state;
+    assert_contains(
+        transcript_notes("void f(void *a, uint32_t n) { xTimerPendFunctionCall(f, 0, 0, 0); }\n"
+                         "f(0, 0); vTaskStartScheduler();",
+                         ""),
+        "without pause at tick 0");
+}
+
 static void pictures_end_after_the_third_identical_cycle(void **state) {
     (void)state;
     const char *scenario = "void t(void *a) { for (;;) { void *p = pvPortMalloc(8); vTaskDelay(4); "
@@ -263,6 +272,7 @@ int main(void) {
         cmocka_unit_test(a_task_that_spins_is_set_aside_and_starves_idle),
         cmocka_unit_test(time_passes_while_a_task_polls),
         cmocka_unit_test(endless_work_ends_in_a_message),
+        cmocka_unit_test(callbacks_that_start_one_another_end_in_a_message),
         cmocka_unit_test(pictures_end_after_the_third_identical_cycle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -175,7 +175,7 @@ struct KernelState {
     unsigned critical_depth, suspend_depth;
     Symbol idle_function; /* Its hook, or S_NONE. */
     bool has_tick_hook;
-    uint64_t run_count, slice_count, next_look;
+    uint64_t run_count, runs_before_tick, slice_count, last_look;
     ReachedCall *director_reach; /* What its endless loop could still call when that was ended. */
     uint64_t lowest_free_bytes;
     double lowest_tick; /* When the free bytes last reached a new low. */

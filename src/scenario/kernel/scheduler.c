@@ -12,6 +12,8 @@ enum {
     BUSY_TURNS = 200000,    /* Without waiting for time to pass. */
     BUSY_CALLS = 10000,     /* Of the heap, likewise, in an endless loop. */
     HOARDED_CALLS = 200000, /* Likewise in any loop, while the heap only fills. */
+    MAX_RUNS_IN_A_TICK = 300000,
+    RUNS_PER_SLICE = 1000, /* As many short runs count as one slice of work. */
     MAX_SLICES = 20000,
     SLICES_BETWEEN_LOOKS = 256,
 };
@@ -286,6 +288,7 @@ static void pass_time(KernelState *kernel, uint64_t tick) {
         kernel->lowest_tick = (double)kernel->now;
     kernel->lowest_free_bytes = free_bytes;
     kernel->now = tick;
+    kernel->runs_before_tick = kernel->run_count;
     while (arrlen(kernel->delayed) && arrlast(kernel->delayed)->deadline <= tick)
         task_wake(kernel, arrlast(kernel->delayed));
     stamp(kernel, kernel->running);
@@ -452,17 +455,34 @@ static bool has_ready_task(const KernelState *kernel, unsigned floor) {
     return false;
 }
 
+static uint64_t work_done(const KernelState *kernel) {
+    return kernel->slice_count + kernel->run_count / RUNS_PER_SLICE;
+}
+
+/* No single task is busy where each new task or callback starts the next. */
+static void end_livelock(KernelState *kernel, uint32_t offset) {
+    Program *program = kernel->machine->program;
+    kernel_doubt(kernel, offset, false,
+                 "what follows tick %s, which never ends: tasks or callbacks start one another "
+                 "without pause",
+                 format_count(kernel->now).text);
+    script_note(program->script,
+                "tasks or callbacks start one another without pause at tick %s, and are stopped",
+                format_count(kernel->now).text);
+    kernel->ended = kernel->was_busy = true;
+}
+
 /* Where tasks work hard, it pays to ask whether any of them can still call the heap. */
 static bool is_worth_running(KernelState *kernel) {
-    if (kernel->slice_count < kernel->next_look)
+    if (work_done(kernel) < 2 * kernel->last_look + SLICES_BETWEEN_LOOKS)
         return true;
-    kernel->next_look = 2 * kernel->slice_count + SLICES_BETWEEN_LOOKS;
+    kernel->last_look = work_done(kernel);
     ReachedCall *calls = NULL;
     kernel_reach(kernel, &calls, &calls);
     bool worth = habits_of(kernel->machine->program, calls).calls_heap || arrlen(kernel->deleted) ||
                  arrlen(kernel->commands);
     arrfree(calls);
-    return worth || !kernel->slice_count;
+    return worth;
 }
 
 static bool is_reached(KernelState *kernel, const RunGoal *goal) {
@@ -498,7 +518,9 @@ static void run(KernelState *kernel, const RunGoal *goal) {
         kernel->switch_due |= !task;
         if (!kernel->started && (!goal->waiter || !idle_until_next_event(kernel, goal)))
             break;
-        if (kernel->slice_count > MAX_SLICES) {
+        if (kernel->run_count - kernel->runs_before_tick > MAX_RUNS_IN_A_TICK)
+            end_livelock(kernel, kernel->idle->offset);
+        if (work_done(kernel) > MAX_SLICES) {
             kernel->cut_off = true;
             break;
         }
