@@ -205,6 +205,15 @@ static void a_size_is_safe_only_if_the_tasks_have_settled(void **state) {
                     "null false\ncalls of pvPortMalloc after tick 5,000");
 }
 
+static void a_wake_up_that_hangs_on_an_unknown_value_may_come(void **state) {
+    (void)state;
+    const char *program =
+        "int n; void t(void *a) { for (;;) { p[n++] = pvPortMalloc(8); xSemaphoreTake(s, "
+        "portMAX_DELAY);\n"
+        "  if (HAL_Read()) xSemaphoreGive(s); } }\n" MAIN("s = xSemaphoreCreateMutex();");
+    assert_contains(fit_of(program, ""), "null false\nfurther calls of pvPortMalloc");
+}
+
 static void an_if_on_a_missing_headers_macro_counts_only_where_heap_calls_differ(void **state) {
     (void)state;
     const char *program =
@@ -244,6 +253,7 @@ int main(void) {
         scratch_test(only_known_functions_are_taken_to_leave_the_heap_alone),
         scratch_test(a_heap_call_that_could_still_run_is_not_seen),
         scratch_test(a_size_is_safe_only_if_the_tasks_have_settled),
+        scratch_test(a_wake_up_that_hangs_on_an_unknown_value_may_come),
         scratch_test(an_if_on_a_missing_headers_macro_counts_only_where_heap_calls_differ),
         scratch_test(debug_information_gives_the_sizes),
     };

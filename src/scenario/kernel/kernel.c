@@ -48,7 +48,7 @@ void kernel_state_destroy(KernelState *kernel) {
 
 void kernel_doubt(KernelState *kernel, uint32_t offset, bool only_order, const char *format, ...) {
     for_each (doubt, kernel->doubts)
-        if (doubt->offset == offset && doubt->only_order == only_order && only_order)
+        if (only_order && doubt->only_order && doubt->offset == offset)
             return;
     char what[512];
     va_list arguments;
@@ -272,6 +272,13 @@ Value service_run(Machine *machine, const Invocation *invocation) {
 void kernel_request_failed(Machine *machine) {
     scheduler_run_hook(machine->kernel, "vApplicationMallocFailedHook",
                        "configUSE_MALLOC_FAILED_HOOK");
+}
+
+void kernel_call_skipped(Machine *machine, const Invocation *call) {
+    machine->kernel->has_skipped = true;
+    kernel_doubt(machine->kernel, call->node->start, true,
+                 "the order in which tasks run, since it is unknown whether %s is called",
+                 call->builtin->name);
 }
 
 void kernel_block_named(Machine *machine, Value pointer, TextId name) {

@@ -170,6 +170,7 @@ struct KernelState {
     KernelTask director; /* Stands for the scenario's own statements. */
     size_t task_count;
     uint32_t allocates_after_start; /* The offset of the director's first such call; else 0. */
+    bool has_skipped;               /* A call that might have woken a task. */
     bool was_busy;                  /* A task has been stopped for that. */
     bool switch_due, in_hook, idle_starved;
     unsigned critical_depth, suspend_depth;

@@ -344,7 +344,7 @@ static void charge(KernelState *kernel, KernelTask *task, Stop stop, const RunGo
     bool was_busy = task->busy_turns >= BUSY_TURNS;
     uint64_t turns = stop == STOP_BUDGET ? SLICE_TURNS : SWITCH_TURNS;
     task->busy_turns += turns;
-    kernel->slice_count += stop == STOP_BUDGET;
+
     if (task->state != TASK_READY && task->state != TASK_BLOCKED)
         return;
     if (task->busy_calls > HOARDED_CALLS && kernel->machine->program->script->settings.is_for_fit &&
@@ -382,6 +382,7 @@ static void run_thread(KernelState *kernel, KernelTask *task, const RunGoal *goa
     uint32_t calls = machine->call_count;
     Stop stop = thread_run(machine, task->thread, SLICE_TURNS);
     kernel->run_count++;
+    kernel->slice_count += stop == STOP_BUDGET;
     task->busy_calls += machine->call_count - calls;
     if (stop == STOP_UNKNOWN)
         doubt_unknown(kernel, "task ", task_name(kernel, task));
@@ -504,6 +505,7 @@ static void run(KernelState *kernel, const RunGoal *goal) {
         if (kernel->switch_due && (may_switch(kernel) || !task || task->state == TASK_BLOCKED)) {
             task = kernel->started ? switch_task(kernel) : kernel->idle;
             kernel->switch_due = false;
+            kernel->critical_depth = kernel->suspend_depth = 0;
         }
         kernel->running = task;
         stamp(kernel, task);

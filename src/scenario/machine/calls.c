@@ -277,8 +277,10 @@ static Value run_builtin(Machine *machine, Symbol name, Invocation *call, Value 
                                   builtin->name, named, format_plural(named), call->count);
     for (size_t i = 0; i < named; i++)
         arguments[i] = any_convert(machine, arguments[i], builtin_type(program, letters[i]));
-    if (machine->state->trial && builtin->kind == BUILTIN_KERNEL)
+    if (machine->state->trial && builtin->kind == BUILTIN_KERNEL) {
+        kernel_call_skipped(machine, call);
         return builtin_skip(machine, call);
+    }
     bool is_guess = builtin != builtin_find(program, name);
     if (builtin->kind == BUILTIN_ACTS && !is_guess && !machine_is_certain(machine))
         return value_integer(0);

@@ -173,6 +173,8 @@ struct KernelState *kernel_state_create(Machine *machine);
 void kernel_state_destroy(struct KernelState *kernel);
 /* After any request has failed but one to the C library: runs the malloc-failed hook. */
 void kernel_request_failed(Machine *machine);
+/* A BUILTIN_KERNEL is not run, since it stands under a condition that is unknown. */
+void kernel_call_skipped(Machine *machine, const Invocation *call);
 /* A block that had no name has been given one. An object may relabel its blocks. */
 void kernel_block_named(Machine *machine, Value pointer, TextId name);
 /* The input is over, and the entry function, if there is one, has returned or hangs. */

@@ -68,10 +68,10 @@ static const ReachedCall *find_allocation(const ReachedCall *calls) {
     return NULL;
 }
 
-static bool signals(const ReachedCall *calls, bool only_new) {
+static bool signals(const ReachedCall *calls) {
     for_each (call, calls) {
         const Service *service = service_of(call->builtin);
-        if (service && (service->flags & SERVICE_SIGNALS) && !(only_new && call->has_run))
+        if (service && (service->flags & SERVICE_SIGNALS))
             return true;
     }
     return false;
@@ -122,7 +122,7 @@ static bool report_uncalled(Program *program, Symbol **with_heap_calls) {
             arrput(*with_heap_calls, function->name);
         if (may_be_called_from_outside(program, function)) {
             miss_undefined(program, calls);
-            wakes |= signals(calls, false);
+            wakes |= signals(calls);
             if (heap_call)
                 unseen_describe(program, heap_call->offset,
                                 "a call of %s by %s, which nothing calls", heap_call->builtin->name,
@@ -145,7 +145,7 @@ static void report_bodies(Program *program, const KernelState *kernel) {
     }
 }
 
-/* The order of the tasks can change the peak only if one of them frees. */
+/* Where every allocation came before the first free, no other order has a higher peak. */
 static bool order_matters(const Script *script) {
     bool has_freed = false;
     for_each (call, script->calls) {
@@ -153,7 +153,7 @@ static bool order_matters(const Script *script) {
         if (has_freed && call->kind == CALL_ALLOCATE && call->task)
             return true;
     }
-    return has_freed;
+    return false;
 }
 
 /* The cycle fills the second half of the run, and each allocation that can still be reached takes
@@ -179,7 +179,7 @@ static void report_tasks(Program *program, KernelState *kernel, CallCycle cycle,
     for_each (call, waiting)
         arrput(all, *call);
     miss_undefined(program, all);
-    bool goes_on = signals(active, false);
+    bool goes_on = signals(active);
     for (size_t i = 0; i < arrlenu(all); i++)
         if (is_heap_call(&all[i]) && !all[i].has_run &&
             (!only_frees(all[i].builtin) || !cycle.length || (i >= arrlenu(active) && !goes_on)))
@@ -191,10 +191,10 @@ static void report_tasks(Program *program, KernelState *kernel, CallCycle cycle,
             program, again->offset,
             "calls of %s after tick %s, where the run ended before the tasks had settled",
             again->builtin->name, format_count(kernel->now).text);
-    again = find_allocation(all);
-    if (again && again->has_run && may_be_woken)
+    again = find_allocation(may_be_woken ? all : waiting);
+    if (again && again->has_run && (may_be_woken || kernel->has_skipped))
         unseen_describe(program, again->offset,
-                        "further calls of %s, once a handler that nothing calls wakes the task",
+                        "further calls of %s, once a call that was not made wakes the task",
                         again->builtin->name);
     arrfree(all);
     arrfree(active);
