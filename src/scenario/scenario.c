@@ -36,6 +36,7 @@ typedef struct {
     bool else_may_follow;
     Function *waiting_main; /* It may call functions that are defined further down. */
     Symbol entry;           /* That has run. */
+    bool ran_too_long;      /* For a picture. */
     bool main_ran_early, main_ran_too_early;
 } Reading;
 
@@ -247,7 +248,7 @@ static void forget_reading(Scenario *scenario, Script *script) {
 static bool reread_if_needed(Scenario *scenario, size_t length) {
     Reading *reading = &scenario->reading;
     Program *old = reading->program;
-    bool must = old->wrong_guess || reading->main_ran_too_early ||
+    bool must = reading->ran_too_long || old->wrong_guess || reading->main_ran_too_early ||
                 (old->scenario.looked_too_short && scenario->late_calls++ < MAX_LATE_CALLS);
     old->scenario.looked_too_short = false;
     if (!must && (!reading->runs.count || reading->heap_revision == old->heap_revision))
@@ -395,13 +396,39 @@ static bool check_heap_size(const Script *script, Error *error) {
     return error_place(error, settings_text(settings, SETTING_CONFIG), 0);
 }
 
+static void run_until_settled(Scenario *scenario) {
+    for (int i = 0; i < MAX_REREADINGS && reread_if_needed(scenario, arrlenu(scenario->text)); i++)
+        run_to_the_end(&scenario->reading);
+}
+
+/* Only the whole run shows that a cycle lasts, so it is run again up to where the picture ends. */
+static void end_after_third_cycle(Scenario *scenario) {
+    Reading *reading = &scenario->reading;
+    Script *script = reading->program->script;
+    CallCycle cycle = cycle_to_show(script, reading->runs.machines, reading->runs.count);
+    if (!cycle.length)
+        return;
+    if (cycle.ticks > 0) {
+        uint64_t last_tick = (uint64_t)script->calls[cycle.end - 1].time;
+        settings_put(&scenario->first_settings, SETTING_RUN_FOR, last_tick, ORIGIN_INFERRED);
+        reading->ran_too_long = true;
+        run_until_settled(scenario);
+    } else {
+        script->settings.of[SETTING_STEPS] =
+            (Setting){ORIGIN_INFERRED, .count = 2, .values = {0, cycle.end}};
+    }
+    if (program_runs(reading->program) && cycle.end <= script_call_count(script))
+        cycle_add_caption(script, cycle);
+}
+
 static bool finish(void *reader, Error *error) {
     Scenario *scenario = reader;
     Reading *reading = &scenario->reading;
     reading->program->error = error;
     run_to_the_end(reading);
-    for (int i = 0; i < MAX_REREADINGS && reread_if_needed(scenario, arrlenu(scenario->text)); i++)
-        run_to_the_end(reading);
+    run_until_settled(scenario);
+    if (program_runs(reading->program))
+        end_after_third_cycle(scenario);
     Program *program = reading->program;
     if (!program_runs(program))
         return false;

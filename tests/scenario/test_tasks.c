@@ -240,15 +240,24 @@ static void pictures_end_after_the_third_identical_cycle(void **state) {
     const char *scenario = "void t(void *a) { for (;;) { void *p = pvPortMalloc(8); vTaskDelay(4); "
                            "vPortFree(p); vTaskDelay(6); } }\n"
                            "xTaskCreate(t, \"t\", 8, 0, 1, 0); vTaskStartScheduler();";
-    Input *input = transcript_load(scenario, "");
+    write_file("t.c", scenario);
+    /* The empty heap, a stack, a TCB and three cycles of two calls. */
+    assert_string_equal(shell_ok("heapreel render t.c --stills -o a --size 320x180 >&2 && ls a | "
+                                 "cut -c6-10 | uniq | tail -1"),
+                        "00008\n");
+    assert_string_equal(shell_ok("heapreel render t.c --stills -o b --size 320x180 --run-for 45 "
+                                 ">&2 && ls b | cut -c6-10 | uniq | tail -1"),
+                        "00012\n");
+    assert_contains(shell_ok("heapreel log t.c --csv | tail -1"), ",5000,t,malloc");
+    Settings settings;
+    Error error;
+    transcript_settings(&settings, "");
+    settings.is_for_picture = true;
+    Input *input = input_load("t.c", &settings, &error);
+    assert_ok(input, error);
     const Script *script = input_script(input);
-    assert_int_equal(script_call_count(script), 2 + 2 * 500 + 1);
-    assert_int_equal(script->settings.of[SETTING_STEPS].values[1], 2 + 3 * 2);
     assert_contains(script_text(script, arrlast(script->cues).text),
-                    "2 calls now repeat every 10 ticks");
-    input_destroy(input);
-    input = transcript_load(scenario, "run-for=100");
-    assert_int_equal(input_script(input)->settings.of[SETTING_STEPS].values[1], UINT64_MAX);
+                    "2 calls repeat, in a 10-tick cycle");
     input_destroy(input);
 }
 
@@ -273,7 +282,7 @@ int main(void) {
         cmocka_unit_test(time_passes_while_a_task_polls),
         cmocka_unit_test(endless_work_ends_in_a_message),
         cmocka_unit_test(callbacks_that_start_one_another_end_in_a_message),
-        cmocka_unit_test(pictures_end_after_the_third_identical_cycle),
+        scratch_test(pictures_end_after_the_third_identical_cycle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -98,6 +98,7 @@ const Translation calls_words[] = {
     {"the old %s leaks", "旧的 %s 泄漏"},
     {"%s leaks", "%s 泄漏"},
     {"a block", "一个块"},
-    {"The last %s calls now repeat every %s ticks; the rest is not shown.", "最后 %s 次调用此后每 %s 个节拍重复一次，其余不再显示。"},
+    {"From here on the same %s calls repeat, in a %s-tick cycle.", "此后同样的 %s 次调用不断重复，周期为 %s 个节拍。"},
+    {"From here on the same %s calls repeat, and the task never blocks.", "此后同样的 %s 次调用不断重复，该任务从不阻塞。"},
     {0}};
 // clang-format on

@@ -81,6 +81,10 @@ void task_wake(KernelState *kernel, KernelTask *task) {
 bool task_wake_first(KernelState *kernel, KernelTask **line) {
     if (!arrlen(line))
         return false;
+    /* Until 10.6.0, xTaskResumeAll also gave way to an equal that had been woken meanwhile. */
+    kernel->switch_due |= kernel->suspend_depth && kernel->running &&
+                          line[0]->priority == kernel->running->priority &&
+                          kernel_release(kernel) < KERNEL(10, 6, 0) && preempts(kernel);
     task_wake(kernel, line[0]);
     return true;
 }

@@ -79,7 +79,8 @@ static void try_the_rest(Program *program, const Settings *settings, Slice text,
 
 void unseen_try_branches(Program *program, const Settings *settings, Slice text) {
     const Source *source = &program->scenario;
-    if (macro_find(program, symbols_find(&program->symbols, TRIAL_MACRO)))
+    if (settings->is_for_picture ||
+        macro_find(program, symbols_find(&program->symbols, TRIAL_MACRO)))
         return;
     uint64_t cost = arrlenu(source->text) + 1 +
                     BYTES_PER_CALL * (script_call_count(program->script) + 4 * program->task_runs);

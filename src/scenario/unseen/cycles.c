@@ -1,5 +1,6 @@
 /* Finds where tasks settle into making the same heap calls over and over. */
 #include "base/text/words.h"
+#include "scenario/kernel/kernel.h"
 #include "scenario/unseen/unseen.h"
 
 #include <math.h>
@@ -58,7 +59,7 @@ static CallCycle cycle_before(const Call *calls, uint32_t end) {
 }
 
 /* Statements after the scheduler's start belong to no task, and may follow the cycles. */
-CallCycle cycle_find(const Script *script) {
+static CallCycle cycle_find(const Script *script) {
     uint32_t end = script_call_count(script);
     CallCycle cycle = end ? cycle_before(script->calls, end) : (CallCycle){0};
     while (end && !script->calls[end - 1].task)
@@ -66,33 +67,54 @@ CallCycle cycle_find(const Script *script) {
     return cycle.length || !end ? cycle : cycle_before(script->calls, end);
 }
 
-static void insert_cue(Script *script, Cue cue) {
+CallCycle cycle_of_run(const Script *script, Machine *const *machines, size_t count) {
+    bool was_cut = false;
+    for (size_t i = 0; i < count; i++)
+        was_cut |= machines[i]->kernel->cut_off || machines[i]->kernel->was_busy;
+    return was_cut ? cycle_find(script) : (CallCycle){0};
+}
+
+CallCycle cycle_to_show(const Script *script, Machine *const *machines, size_t count) {
+    const Settings *settings = &script->settings;
+    if (!settings->is_for_picture || settings_given(settings, SETTING_RUN_FOR) ||
+        settings_given(settings, SETTING_STEPS))
+        return (CallCycle){0};
+    CallCycle cycle = cycle_of_run(script, machines, count);
+    const Call *calls = script->calls;
+    uint32_t shown = cycle.first + SHOWN_CYCLES * cycle.length;
+    /* The same calls may still be taking a heap to new lows. */
+    for (size_t i = 0; i < count; i++)
+        while (shown < cycle.end &&
+               calls[shown - cycle.length].time < machines[i]->kernel->lowest_tick)
+            shown += cycle.length;
+    /* Not in the middle of a job, nor of a tick. */
+    while (shown < cycle.end && calls[shown].kind == CALL_FREE)
+        shown++;
+    while (shown < cycle.end && cycle.ticks > 0 && calls[shown].time == calls[shown - 1].time)
+        shown++;
+    if (shown + cycle.length > cycle.end)
+        return (CallCycle){0};
+    cycle.end = shown;
+    return cycle;
+}
+
+void cycle_add_caption(Script *script, CallCycle cycle) {
+    Language language = (Language)settings_value(&script->settings, SETTING_LANG);
+    Figure calls = format_count(cycle.length), ticks = format_count((uint64_t)cycle.ticks);
+    Phrase caption =
+        cycle.ticks > 0
+            ? format_phrase(
+                  words(language, "From here on the same %s calls repeat, in a %s-tick cycle."),
+                  calls.text, ticks.text)
+            : format_phrase(
+                  words(language,
+                        "From here on the same %s calls repeat, and the task never blocks."),
+                  calls.text);
+    Cue cue = {CUE_SAY, cycle.end - 1, script_intern(script, caption.text, strlen(caption.text))};
     size_t at = arrlenu(script->cues);
     while (at && script->cues[at - 1].position > cue.position)
         at--;
     arrins(script->cues, at, cue);
-}
-
-void cycle_cut_pictures(Script *script, CallCycle cycle, double settled_tick) {
-    uint32_t shown = cycle.first + SHOWN_CYCLES * cycle.length;
-    while (shown < cycle.end && script->calls[shown - cycle.length].time < settled_tick)
-        shown += cycle.length;
-    /* Ends where the heap is at its emptiest, not in the middle of a job. */
-    while (shown < cycle.end && script->calls[shown].kind == CALL_FREE)
-        shown++;
-    if (shown + cycle.length > cycle.end || settings_given(&script->settings, SETTING_STEPS))
-        return;
-    Language language = (Language)settings_value(&script->settings, SETTING_LANG);
-    Phrase caption = format_phrase(
-        words(language, "The last %s calls now repeat every %s ticks; the rest is not shown."),
-        format_count(cycle.length).text, format_count((uint64_t)cycle.ticks).text);
-    insert_cue(script,
-               (Cue){CUE_SAY, shown, script_intern(script, caption.text, strlen(caption.text))});
-    if (cycle.end == script_call_count(script)) {
-        script->settings.of[SETTING_STEPS] =
-            (Setting){ORIGIN_INFERRED, .count = 2, .values = {0, shown}};
-        return;
-    }
-    insert_cue(script, (Cue){CUE_PACE, shown, .value = PACE_UNSEEN});
-    insert_cue(script, (Cue){CUE_PACE, cycle.end, .value = PACE_NORMAL});
+    script_note(script, "the tasks repeat themselves, so the picture ends after the third "
+                        "identical cycle; --run-for shows more");
 }

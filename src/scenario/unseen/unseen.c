@@ -294,12 +294,8 @@ static void note_calls_after_start(Program *program, const KernelState *kernel) 
 void unseen_report(Program *program, Machine *const *machines, size_t count) {
     Script *script = program->script;
     Symbol *uncalled = NULL;
-    bool has_order = order_matters(script), was_cut = false,
-         may_be_woken = report_uncalled(program, &uncalled);
-    for (size_t i = 0; i < count; i++)
-        was_cut |= machines[i]->kernel->cut_off || machines[i]->kernel->was_busy;
-    CallCycle cycle = was_cut ? cycle_find(script) : (CallCycle){0};
-    double settled_tick = 0;
+    bool has_order = order_matters(script), may_be_woken = report_uncalled(program, &uncalled);
+    CallCycle cycle = cycle_of_run(script, machines, count);
     report_platform(program);
     for (size_t i = 0; i < count; i++) {
         KernelState *kernel = machines[i]->kernel;
@@ -311,12 +307,9 @@ void unseen_report(Program *program, Machine *const *machines, size_t count) {
         note_calls_after_start(program, kernel);
         report_bodies(program, kernel);
         report_tasks(program, kernel, cycle, may_be_woken);
-        settled_tick = MAX(settled_tick, kernel->lowest_tick);
         program->task_runs += kernel->run_count;
     }
     report_functions(program, uncalled);
     note_missing_headers(program);
-    if (cycle.length && !settings_given(&script->settings, SETTING_RUN_FOR))
-        cycle_cut_pictures(script, cycle, settled_tick);
     arrfree(uncalled);
 }

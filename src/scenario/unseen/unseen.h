@@ -13,17 +13,20 @@ void unseen_try_branches(Program *program, const Settings *settings, Slice text)
 /* Whether a function that is not defined is known to leave the heap alone. */
 bool is_harmless(const char *name);
 
-/* The rest is for this folder's own files. */
-
-/* Adds to account.unseen, unless the same words are there. */
-void unseen_describe(Program *program, uint32_t offset, const char *format, ...) PRINTF_LIKE(3);
-
 /* The stretch of calls that ends the tasks' run, and repeats. */
 typedef struct {
     uint32_t first, end, length; /* In calls. `length` is 0 if nothing repeats three times. */
     double ticks;                /* That one cycle takes. */
 } CallCycle;
 
-CallCycle cycle_find(const Script *script);
-/* Keeps pictures from showing more than three cycles after `settled_tick`, and says so. */
-void cycle_cut_pictures(Script *script, CallCycle cycle, double settled_tick);
+/* For a picture with no --run-for: the cycle, ending where three of it have been shown. */
+CallCycle cycle_to_show(const Script *script, Machine *const *machines, size_t count);
+/* Says, with that cycle's last call, that it goes on. */
+void cycle_add_caption(Script *script, CallCycle cycle);
+
+/* The rest is for this folder's own files. */
+
+/* Adds to account.unseen, unless the same words are there. */
+void unseen_describe(Program *program, uint32_t offset, const char *format, ...) PRINTF_LIKE(3);
+
+CallCycle cycle_of_run(const Script *script, Machine *const *machines, size_t count);
