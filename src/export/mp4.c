@@ -52,6 +52,13 @@ static void encode(const Film *film, const Canvas *previous, const Canvas *canva
 #define COLOUR_TAGS                                                                                \
     "-color_range", "tv", "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"
 
+/* ffmpeg 4 knows this option only as -vsync, and ffmpeg 9 only as -fps_mode. */
+static const char *frame_rate_option(const char *output) {
+    const char *const trial[] = {"ffmpeg", "-fps_mode", "passthrough", "-version", output, NULL};
+    OsChild *ffmpeg = os_child_start(trial, &(Error){0});
+    return ffmpeg && os_child_finish(ffmpeg, &(Error){0}) ? "-fps_mode" : "-vsync";
+}
+
 static OsChild *start_ffmpeg(const char *path, Error *error) {
     char output[4500];
     /* With the protocol named, no path can be taken for an option or a URL. */
@@ -63,7 +70,7 @@ static OsChild *start_ffmpeg(const char *path, Error *error) {
         "-f", "ivf", "-probesize", "32",
         COLOUR_TAGS, /* Or ffmpeg 7 would convert the colours to match the output's tags. */
         "-i", "pipe:0",
-        "-vsync", "passthrough", /* Or it would fill the held pictures in again. */
+        frame_rate_option(output), "passthrough", /* Or it would fill the held pictures in again. */
         "-c:v", "libx264", "-preset", "superfast", "-crf", "18",
         "-bf", "0", /* Reordered frames of uneven length confuse some players. */
         "-pix_fmt", "yuv420p", COLOUR_TAGS,
