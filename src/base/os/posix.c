@@ -35,8 +35,11 @@ char *os_real_path(const char *path) {
 }
 
 bool os_make_folder(const char *path, Error *error) {
-    return mkdir(path, 0777) == 0 || (errno == EEXIST && os_stamp(path).kind == OS_FOLDER) ||
-           os_fail(error, "make the folder", path);
+    int failure = mkdir(path, 0777) == 0 ? 0 : errno;
+    if (!failure || os_stamp(path).kind == OS_FOLDER)
+        return true;
+    errno = failure;
+    return os_fail(error, "make the folder", path);
 }
 
 void os_list_folder(const char *path, void (*visit)(void *context, const char *name),
