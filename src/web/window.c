@@ -94,13 +94,16 @@ EXPORTED(const char *web_take_error(void)) {
 
 static void put_heaps(const Reel *reel) {
     json_object *names = json_object_new_array();
-    const Settings *settings = &reel->script->settings;
-    const Setting *chosen = &settings->of[SETTING_SCHEME];
-    for (unsigned i = 0; i < chosen->count; i++)
-        json_object_array_add(names,
-                              json_object_new_string(settings_scheme_name(chosen->values[i])));
+    for (size_t i = 0; i < reel->panel_count; i++) {
+        const Timeline *panel = reel->panels[i];
+        const char *name =
+            panel->recorded ? settings_scheme_name(SCHEME_RECORDED) : panel->heap->scheme->name;
+        json_object_array_add(names, json_object_new_string(name));
+    }
     put("schemes", names);
-    put_number("heapBytes", (double)settings_value(settings, SETTING_HEAP));
+    uint64_t size_bytes = reel->panel_count ? known_heap(reel->panels[0], 0).size_bytes : UNKNOWN;
+    if (size_bytes != UNKNOWN)
+        put_number("heapBytes", (double)size_bytes);
     put_flag("isMap", reel->panel_count == 0);
 }
 

@@ -11,6 +11,7 @@ import { cpp } from "@codemirror/lang-cpp";
 import {
     bracketMatching,
     indentOnInput,
+    indentService,
     indentUnit,
     syntaxHighlighting,
 } from "@codemirror/language";
@@ -56,6 +57,17 @@ const directiveColours = ViewPlugin.define(
     }),
     { decorations: (plugin) => plugin.marks },
 );
+
+/** C's own rules would indent the line after a directive, which has no semicolon. */
+const indentByBraces = indentService.of((context, at) => {
+    const { doc } = context.state;
+    const end = Math.max(context.simulatedBreak === at ? at : at - 1, 0);
+    const above = doc.sliceString(doc.lineAt(end).from, end);
+    const opens = above.trimEnd().endsWith("{");
+    const closes = context.textAfterPos(at).trimStart().startsWith("}");
+    const depth = context.countColumn(above, above.search(/\S|$/));
+    return Math.max(depth + (Number(opens) - Number(closes)) * context.unit, 0);
+});
 
 const lightLine = StateEffect.define<number>();
 const runningLine = StateField.define({
@@ -108,6 +120,7 @@ export class Editor {
             syntaxHighlighting(classHighlighter),
             Prec.lowest(directiveColours),
             indentUnit.of("    "),
+            indentByBraces,
             indentOnInput(),
             bracketMatching(),
             closeBrackets(),

@@ -23,6 +23,7 @@ export class Engine {
         if (!this.worker) {
             this.worker = new Worker(source);
             this.worker.onmessage = ({ data }) => this.receive(data);
+            this.worker.onerror = () => this.receive({ crash: "its worker failed" });
             this.post("start", compiled).catch(() => {}); // The next call fails too, and tells.
         }
         return this.post(name, args[0]);

@@ -11,6 +11,7 @@ import {
     blank,
     commandFor,
     fragmentFor,
+    isOneSource,
     type Project,
     projectFromFiles,
     projectFromFragment,
@@ -98,7 +99,10 @@ async function open(next: Project, then: Action[] | "play" = "play") {
     void board?.close();
     board = undefined;
     editor.load(next.text ?? "");
-    byId("stage").classList.add("fresh");
+    stage.state = undefined;
+    byId("stage").className = "fresh";
+    byId("problems").replaceChildren();
+    showSwitches();
     void course.show(next.lesson?.name, next.name);
     const keepsStill = matchMedia("(prefers-reduced-motion: reduce)").matches;
     await run(then === "play" && keepsStill ? [] : then);
@@ -124,7 +128,8 @@ function showProject() {
 }
 
 function showState() {
-    editor.light(byId("stage").classList.contains("stale") ? 0 : (stage.state?.line ?? 0));
+    const isCurrent = !byId("stage").classList.contains("stale") && isOneSource(project);
+    editor.light(isCurrent ? (stage.state?.line ?? 0) : 0);
     showSwitches();
 }
 
@@ -183,6 +188,7 @@ function showOutcome({ status, err, problem }: Outcome) {
     // The last good picture stays, dimmed, unless it is of another input.
     byId("stage").classList.toggle("stale", error !== undefined);
     if (!error) byId("stage").classList.remove("fresh");
+    else if (stage.state?.playing) stage.act(["seek", stage.state.step]);
     byId("stage-error").textContent = error?.message ?? "";
     showState();
 }
@@ -285,7 +291,7 @@ addEventListener("popstate", openAddress);
 byId("link").onclick = async () => {
     const fragment = await fragmentFor(project);
     if (fragment === undefined)
-        return toast("A link holds one scenario. Your files stay on this device.");
+        return toast("A link holds one scenario of up to 1 MB. Your files stay on this device.");
     history.replaceState(null, "", `#${fragment}`);
     try {
         await navigator.clipboard.writeText(location.href);

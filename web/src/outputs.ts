@@ -7,6 +7,14 @@ import { commandFor, type Project } from "./project";
 const reporter = new Engine();
 let isReporting = false;
 
+/** A sentence wraps under its own indent. A row of a table does not wrap. */
+function showLine(line: string): HTMLElement {
+    const className = /\S {2}/.test(line) ? "table" : /^\S/.test(line) ? "finding" : "";
+    const element = make("span", { className }, line);
+    element.style.setProperty("--indent", `${line.search(/[^ ]|$/)}ch`);
+    return element;
+}
+
 /** Fills the text panel with the output of `heapreel NAME`. */
 export async function showReport(project: Project, name: string) {
     if (isReporting) reporter.stop();
@@ -17,7 +25,11 @@ export async function showReport(project: Project, name: string) {
     byId("command").textContent = `heapreel ${command.args.join(" ")}`;
     try {
         const { out, err } = await reporter.call("run", command);
-        byId("text").textContent = [out, err].filter(Boolean).join("\n");
+        const lines = [out, err]
+            .filter(Boolean)
+            .join("\n")
+            .split(/(?<=\n)/);
+        byId("text").replaceChildren(...lines.map(showLine));
     } catch (error) {
         if (error instanceof Stopped) return;
         byId("text").textContent = (error as Error).message;

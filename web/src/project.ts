@@ -65,6 +65,9 @@ const isLinked = (file: File) => /\.(map|elf|axf|out)$/i.test(file.name);
 const isRaw = (file: File) => /\.(bin|ram|dump|dmp|mem)$/i.test(file.name);
 const MOST_EDITED_BYTES = 1 << 20;
 
+/** Whether a line number can only be one of the text in the editor. */
+export const isOneSource = (project: Project) => project.files.every(isConfig);
+
 /** Undefined unless it is UTF-8, so that the editor never changes the bytes that heapreel reads. */
 async function editableText(file: File): Promise<string | undefined> {
     if (!isSource(file) || file.size > MOST_EDITED_BYTES) return undefined;
@@ -109,7 +112,8 @@ export async function projectFromFiles(dropped: File[], earlier: Project): Promi
 /** What follows "#" in a link; browsers send that part to no server. Undefined for dropped files. */
 export async function fragmentFor(project: Project): Promise<string | undefined> {
     const { text, lesson } = project;
-    if (text === undefined || project.files.length) return undefined;
+    if (text === undefined || project.files.length || new Blob([text]).size > MOST_EDITED_BYTES)
+        return undefined;
     const fields = new URLSearchParams(lesson ? { lesson: lesson.name } : { name: project.name });
     if (text !== lesson?.text) fields.set("code", await deflate(text));
     for (const key of switches) if (project[key]) fields.set(key, project[key]);
@@ -124,7 +128,7 @@ export async function projectFromFragment(
     const lessonName = fields.get("lesson");
     const original = lessonName ? await lessonText(lessonName) : undefined;
     const code = fields.get("code");
-    const text = code ? new TextDecoder().decode(await inflate(code)) : original;
+    const text = code ? new TextDecoder().decode(await inflate(code, MOST_EDITED_BYTES)) : original;
     if (text === undefined) throw new Error("no scenario");
     const name = lessonName ? `${lessonName}.heap` : (fields.get("name") ?? "");
     const project: Project = {

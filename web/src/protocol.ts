@@ -19,7 +19,7 @@ export type Action = [name: (typeof actions)[number], first?: number, second?: n
 export const namedKeys = ["ArrowLeft", "ArrowRight", "Home", "End"];
 
 /** The device from which a worker reads the bytes of a serial port. */
-export const SERIAL_DEVICE = "board";
+export const SERIAL_DEVICE = "the board";
 
 /** A heapreel command line, and the files in the folder where it runs. */
 export interface Command {

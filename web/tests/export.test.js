@@ -46,7 +46,7 @@ pageTest(
             assert.equal(await pixels(page), still);
             await page.keyboard.press("ArrowRight");
         }
-        for (const still of stills.toReversed()) {
+        for (const still of stills.reverse()) {
             await until(() => pixels(page), still);
             await page.keyboard.press("PageUp");
         }

@@ -176,6 +176,7 @@ pageTest(
         await shows(page, "#count", "3 / 3");
         await page.locator("canvas").focus();
         await page.keyboard.press("Home");
+        await shows(page, "#count", "0 / 3");
         for (const words of [
             /a = pvPortMalloc\(40\)/,
             /b = pvPortMalloc\(60\)/,
@@ -459,3 +460,21 @@ pageTest("a board is watched through Web Serial", async (page) => {
         "yes",
     ]);
 });
+
+pageTest(
+    "the editor indents by braces, and not after a directive",
+    async (page) => {
+        await open(page);
+        await write(page, "heap 256");
+        await page.keyboard.type('\nsay "Two."\nfor (int i = 0; i < 2; i++) {\nfree(malloc(8));');
+        assert.deepEqual(await page.locator(".cm-line").allTextContents(), [
+            "heap 256",
+            'say "Two."',
+            "for (int i = 0; i < 2; i++) {",
+            "    free(malloc(8));",
+            "}",
+        ]);
+        await shows(page, "#count", "4 / 4");
+    },
+    still,
+);

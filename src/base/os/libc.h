@@ -13,12 +13,14 @@ void *memrchr(const void *bytes, int byte, size_t length);
 char *strchrnul(const char *text, int character);
 char *strcasestr(const char *text, const char *part);
 char *strsep(char **rest, const char *separators);
+FILE *windows_fopen(const char *path, const char *mode); /* It also takes C11's "wbx". */
 
 typedef struct WindowsDecoder *iconv_t; /* Only to UTF-8. */
 iconv_t iconv_open(const char *to, const char *from);
 size_t iconv(iconv_t decoder, char **in, size_t *in_left, char **out, size_t *out_left);
 int iconv_close(iconv_t decoder);
 
+#define fopen(path, mode) windows_fopen(path, mode)
 #define le64toh(word) (word)
 #define ferror_unlocked ferror
 #define C99_PRINTF gnu_printf

@@ -544,6 +544,8 @@ static void restore_console(void) {
 void os_start(void) {
     for (int descriptor = 0; descriptor < 3; descriptor++)
         _setmode(descriptor, _O_BINARY);
+    /* On a scaled display SDL then gives the window its real pixels, and text stays sharp. */
+    SetEnvironmentVariableA("SDL_WINDOWS_DPI_SCALING", "1");
     old_code_page = GetConsoleOutputCP();
     if (SetConsoleOutputCP(CP_UTF8))
         atexit(restore_console);

@@ -3,7 +3,10 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <io.h>
 #include <stdbool.h>
+#include <sys/stat.h>
 #include <windows.h>
 
 void *memmem(const void *bytes, size_t length, const void *part, size_t part_length) {
@@ -38,6 +41,13 @@ char *strsep(char **rest, const char *separators) {
     if (end)
         *end = '\0';
     return start;
+}
+
+FILE *windows_fopen(const char *path, const char *mode) {
+    if (strcmp(mode, "wbx") != 0)
+        return (fopen)(path, mode);
+    int descriptor = _open(path, _O_WRONLY | _O_BINARY | _O_CREAT | _O_EXCL, _S_IREAD | _S_IWRITE);
+    return descriptor < 0 ? NULL : _fdopen(descriptor, "wb");
 }
 
 /* Encodings. */
