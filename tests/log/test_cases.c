@@ -226,6 +226,22 @@ static void only_a_fall_that_lasts_is_a_finding(void **state) {
     assert_in_range(misses, 0, 4);
 }
 
+static void totals_are_judged_between_reboots(void **state) {
+    (void)state;
+#define FALL                                                                                       \
+    "Free heap: 9000\nget\nFree heap: 8000\nget\nFree heap: 7000\nFree heap: 6000\nFree heap: "    \
+    "5000\nFree heap: 4000\n"
+    Input *input =
+        reading_ok("get\n" FALL "watchdog reset\n" FALL "watchdog reset\nFree heap: 9000\n", NULL);
+    assert_int_equal(input_script(input)->account.trend.kind, TREND_FALLING);
+    assert_int_equal(input_script(input)->account.trend.count, 6);
+    input_destroy(input);
+    /* With no reboot, the memory has come back. */
+    input = reading_ok("get\n" FALL "get\n" FALL "get\n" FALL "get\n" FALL, NULL);
+    assert_int_not_equal(input_script(input)->account.trend.kind, TREND_FALLING);
+    input_destroy(input);
+}
+
 static Site site_of_last_block(const char *log, Phrase *names) {
     Input *input = reading_ok(log, NULL);
     const Script *script = input_script(input);
@@ -343,6 +359,7 @@ int main(void) {
         cmocka_unit_test(the_run_before_a_reboot_is_kept),
         cmocka_unit_test(figures_beside_a_failure_are_its_own),
         cmocka_unit_test(falling_totals_give_their_rate),
+        cmocka_unit_test(totals_are_judged_between_reboots),
         cmocka_unit_test(only_a_fall_that_lasts_is_a_finding),
         cmocka_unit_test(a_call_carries_its_caller_in_every_format),
         cmocka_unit_test(a_trace_tells_more_than_its_calls),

@@ -3,6 +3,8 @@
 #include "base/arrays.h"
 #include "log/calls/reboot.h"
 
+#include <assert.h>
+
 struct Runs {
     Script *script;
     Script *later; /* Takes the run that is being read, once an earlier one is chosen; else NULL. */
@@ -113,6 +115,7 @@ static void begin_run(Runs *runs, uint32_t line) {
 static bool split_at_reboot(Runs *runs, Error *error) {
     Suspicion *suspicion = &runs->watch.suspicion;
     Entry *entries = suspicion->entries;
+    assert(entries && "a reboot is seen in some entry");
     suspicion->entries = NULL;
     ledger_rewind(&runs->ledger, &suspicion->mark);
     begin_run(runs, entries[0].line);

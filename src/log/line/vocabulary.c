@@ -3,6 +3,8 @@
 #include "base/arrays.h"
 #include "log/line/shape.h"
 
+#include <assert.h>
+
 /* In this table and the next, the first row that has the word counts. */
 static const struct {
     const char *words;
@@ -154,6 +156,7 @@ WordClass vocabulary_class(Vocabulary *vocabulary, Slice word) {
         arrput(vocabulary->classes, classify(word));
         *place = (uint32_t)arrlenu(vocabulary->classes);
     }
+    assert(vocabulary->classes && "a word with a place has a class");
     return vocabulary->classes[*place - 1];
 }
 

@@ -6,4 +6,4 @@
 /* "mem + <address> <size> <owner>" */
 Phrase describe_template(Catalogue *catalogue, Slice line, const LineLayout *layout);
 /* The option that would read lines like this one by these fields, quoted for a shell. */
-Phrase describe_pattern(Catalogue *catalogue, Slice line, const CallFields *fields, bool frees);
+Phrase describe_pattern(Catalogue *catalogue, Slice line, const CallFields *call, bool frees);

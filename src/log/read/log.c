@@ -35,6 +35,7 @@ typedef struct {
     uint64_t banner_keys[BANNER_LINES];
     size_t banner_length;
     uint8_t banner_signs;
+    bool has_boot_word;
     Likeliest likeliest;
 } LogReader;
 
@@ -136,6 +137,7 @@ static void watch_for_banner(LogReader *log, Slice text, bool has_boot_word) {
     bool repeats = false;
     for (size_t i = 0; i < log->banner_length; i++)
         repeats |= key == log->banner_keys[i];
+    log->has_boot_word |= has_boot_word;
     log->banner_signs = MAX(log->banner_signs, repeats + has_boot_word);
     if (!log->sample_calls && log->banner_length < BANNER_LINES)
         log->banner_keys[log->banner_length++] = key;
@@ -172,7 +174,8 @@ static inline bool take_line(LogReader *log, Slice text, const char *buffer_end,
     if (line.layout < FIRST_OWN_LAYOUT)
         return true;
     line.banner_signs = log->banner_signs;
-    log->banner_signs = 0;
+    line.follows_boot_word = log->has_boot_word;
+    log->banner_signs = log->has_boot_word = 0;
     return log->settled ? read_line(log, &line, error) : add_to_sample(log, line, error);
 }
 

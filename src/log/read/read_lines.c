@@ -374,7 +374,7 @@ bool line_reader_take(LineReader *reader, const LogLine *line, Error *error) {
     LineMeaning meaning = layout->reading.meaning;
     if (line->banner_signs) {
         reader->banner_signs = MAX(reader->banner_signs, line->banner_signs);
-        reader->totals.has_booted = true;
+        reader->totals.has_booted |= line->follows_boot_word;
     }
     if (meaning <= SAYS_BOOT || reader->has_ended)
         return true;

@@ -120,45 +120,63 @@ static TotalsTrend trend_of(const HeapTotals *series, size_t count) {
     return trend;
 }
 
-/* Of the statement that has most readings, between two reboots: a fall, or else the longest.
- * `totals` are the readings' figures, with their times in the run's unit. */
-static TotalsTrend find_trend(const TotalsReading *first, const HeapTotals *totals) {
-    const TotalsReading *end = first + arrlen(totals);
+static uint64_t commonest_statement(const TotalsReading *readings, size_t count) {
     HashTable counts = {0};
     uint64_t statement = 0;
     uint32_t most = 0;
-    for (const TotalsReading *reading = first; reading < end; reading++) {
-        bool has_level =
-            reading->totals.free_bytes != UNKNOWN || reading->totals.used_bytes != UNKNOWN;
-        uint32_t count =
-            reading->statement && has_level ? ++*table_at(&counts, reading->statement) : 0;
-        statement = count > most ? reading->statement : statement;
-        most = MAX(most, count);
+    for (const TotalsReading *reading = readings; reading < readings + count; reading++) {
+        if (!reading->statement ||
+            (reading->totals.free_bytes == UNKNOWN && reading->totals.used_bytes == UNKNOWN))
+            continue;
+        uint32_t own = ++*table_at(&counts, reading->statement);
+        statement = own > most ? reading->statement : statement;
+        most = MAX(most, own);
     }
     table_clear(&counts);
+    return statement;
+}
+
+/* After a reboot the level is back where it began, far above any swing. */
+static bool begins_anew(const HeapTotals *series, const HeapTotals *next, bool follows_boot_word) {
+    double first = level_of(series), last = level_of(&arrlast(series));
+    if (next->time < arrlast(series).time)
+        return true;
+    for (size_t i = 1; follows_boot_word && i < arrlenu(series); i++)
+        if (2 * (level_of(&series[i]) - level_of(&series[i - 1])) > first - last)
+            return false;
+    return follows_boot_word && arrlen(series) >= LEAST_READINGS && first > last &&
+           10 * (first - level_of(next)) < first - last;
+}
+
+/* Each start-up falls for a while, so beside a far longer stretch a fall proves nothing. */
+static void offer_trend(TotalsTrend *best, HeapTotals *series) {
+    enum { WEIGHT_OF_A_FALL = 4 };
+    TotalsTrend trend = trend_of(series, arrlenu(series));
+    if (trend.count * (trend.kind == TREND_FALLING ? WEIGHT_OF_A_FALL : 1) >
+        best->count * (best->kind == TREND_FALLING ? WEIGHT_OF_A_FALL : 1))
+        *best = trend;
+    arrclear(series);
+}
+
+/* Of the statement that has most readings, between two reboots. `totals` are the readings' figures,
+ * with their times in the run's unit. */
+static TotalsTrend find_trend(const TotalsReading *readings, const HeapTotals *totals) {
+    uint64_t statement = commonest_statement(readings, arrlenu(totals));
     TotalsTrend best = {.interval = NAN};
     HeapTotals *series = NULL;
-    bool has_booted = false;
-    for (const TotalsReading *reading = first; most && reading <= end; reading++) {
-        has_booted |= reading < end && reading->follows_boot;
-        if (reading < end && reading->statement != statement)
+    bool follows_boot_word = false;
+    for (size_t i = 0; statement && i < arrlenu(totals); i++) {
+        follows_boot_word |= readings[i].follows_boot;
+        if (readings[i].statement != statement ||
+            (totals[i].free_bytes == UNKNOWN && totals[i].used_bytes == UNKNOWN))
             continue;
-        if (arrlen(series) &&
-            (reading == end ||
-             ((has_booted || totals[reading - first].time < arrlast(series).time) &&
-              level_of(&reading->totals) > level_of(&arrlast(series))))) {
-            TotalsTrend trend = trend_of(series, arrlenu(series));
-            /* Each start-up falls for a while, so beside a far longer stretch that proves nothing.
-             */
-            if ((trend.count << 2 * (trend.kind == TREND_FALLING)) >
-                (best.count << 2 * (best.kind == TREND_FALLING)))
-                best = trend;
-            arrclear(series);
-        }
-        has_booted = false;
-        if (reading < end)
-            arrput(series, totals[reading - first]);
+        if (arrlen(series) && begins_anew(series, &totals[i], follows_boot_word))
+            offer_trend(&best, series);
+        arrput(series, totals[i]);
+        follows_boot_word = false;
     }
+    if (arrlen(series))
+        offer_trend(&best, series);
     arrfree(series);
     return best;
 }

@@ -5,6 +5,8 @@
 #include "log/line/numeral.h"
 #include "log/templates/sample.h"
 
+#include <assert.h>
+
 /* The most that a header and padding add to a request, and that an unsplit rest adds to that. */
 enum { USUAL_OVERHEAD_BYTES = 23, MOST_OVERHEAD_BYTES = 64 };
 
@@ -38,10 +40,10 @@ static bool read_column(const SampleCall *call, int column, unsigned radix, uint
 }
 
 static uint8_t commonest(const uint32_t *counts, size_t length) {
-    uint8_t best = 0;
-    for (uint8_t i = 1; i < length; i++)
+    size_t best = 0;
+    for (size_t i = 1; i < length; i++)
         best = counts[i] && counts[i] >= counts[best] ? i : best;
-    return best;
+    return (uint8_t)best;
 }
 
 static void take_census(FormTrial *trial) {
@@ -483,6 +485,7 @@ static FormTrial *gather_trials(ColumnChoice *choice, Catalogue *catalogue) {
             arrput(trials, ((FormTrial){call->form, &catalogue->forms[call->form]}));
             *place = (uint32_t)arrlenu(trials);
         }
+        assert(trials && "a form with a place has a trial");
         arrput(trials[*place - 1].calls, call);
     }
     table_clear(&places);

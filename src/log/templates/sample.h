@@ -8,6 +8,7 @@ typedef struct {
     uint32_t layout;
     uint32_t number;
     uint8_t banner_signs; /* See Entry. */
+    bool follows_boot_word;
 } LogLine;
 
 /* A line of the sample that may be a call. */

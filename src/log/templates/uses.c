@@ -3,6 +3,8 @@
 #include "base/arrays.h"
 #include "log/templates/sample.h"
 
+#include <assert.h>
+
 #define NO_MENTION UINT32_MAX
 
 /* Fewer may look like a call by chance. */
@@ -241,6 +243,7 @@ static void add_mention(UseChoice *choice, HashTable *latest, const SampleCall *
     if (!address)
         return;
     uint32_t *place = table_at(latest, address), previous = *place - 1;
+    assert((choice->mentions || previous == NO_MENTION) && "an address with a place was mentioned");
     if (call->meaning == SAYS_EITHER)
         frees = previous != NO_MENTION && !choice->mentions[previous].frees;
     arrput(choice->mentions, ((Mention){call, previous, NO_MENTION, frees}));
