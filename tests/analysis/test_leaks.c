@@ -179,6 +179,23 @@ static void a_leak_that_has_filled_the_heap_is_still_one(void **state) {
                         format_phrase("[\"hog\",%u]", blocks).text);
 }
 
+static void a_leak_that_filled_the_heap_early_is_counted_whole(void **state) {
+    (void)state;
+    for (uint32_t period = 1; period <= 4; period *= 2) {
+        Firmware firmware = {SCHEME_HEAP_4, firmware_config(16000)};
+        firmware_boot(&firmware, "run.log");
+        while (firmware.tick < TICKS) {
+            firmware_run(&firmware, 1);
+            if (firmware.tick % period == 0)
+                firmware_malloc(&firmware, "hog", 160, FOR_EVER);
+        }
+        uint32_t blocks = firmware_blocks_of(&firmware, "hog");
+        firmware_halt(&firmware);
+        assert_string_equal(report_of("run.log", "[.leaks[] | .owner, .leaked_blocks]"),
+                            format_phrase("[\"hog\",%u]", blocks).text);
+    }
+}
+
 static void a_cache_that_became_full_near_the_end_is_no_leak(void **state) {
     (void)state;
     enum { PERIOD = 100, ENTRIES = 12 };
@@ -256,6 +273,7 @@ int main(void) {
         scratch_test(two_leakers_come_likeliest_first),
         scratch_test(a_backlog_that_keeps_growing_is_a_suspect),
         scratch_test(a_leak_that_has_filled_the_heap_is_still_one),
+        scratch_test(a_leak_that_filled_the_heap_early_is_counted_whole),
         scratch_test(a_cache_that_became_full_near_the_end_is_no_leak),
         scratch_test(the_rate_is_that_of_the_leak),
         scratch_test(a_real_leak_shows_in_a_log_with_parts_missing),

@@ -70,12 +70,16 @@ static uint32_t count_outliers(Lives kind, const LongestLives *longest, const Ru
 
 /* How many of the first blocks came with start-up: all at once, or long before the others. */
 static uint32_t count_start_up(Lives blocks, const RunClock *clock) {
-    enum { DENSER = 6, CROWD = 3 };
+    enum { DENSER = 6, CROWD = 3, MANY = 48 };
     uint32_t at_once = 0, early = 0;
     for (; early < blocks.count && blocks.of[early].born <= START_UP; early++)
         at_once += blocks.of[early].born == 0;
     uint32_t later = blocks.count - early;
-    if (!early || later < 2 || (float)early > CROWD + DENSER * START_UP * (float)later)
+    /* A leak that fills the heap early on has only that part of the run to be measured by. */
+    if (later < 2)
+        return early - at_once >= MANY ? at_once : early;
+    float share = START_UP / (blocks.of[blocks.count - 1].born - START_UP);
+    if (!early || (float)early > CROWD + DENSER * share * (float)later)
         return early;
     float longest_gap = 0;
     for (uint32_t i = early + 1; i < blocks.count; i++)
