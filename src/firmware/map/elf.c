@@ -86,6 +86,13 @@ static bool add_symbols(Linked *linked, Elf *elf, Elf_Scn *table, size_t names, 
     return data;
 }
 
+/* An AVR's EEPROM, fuses and signature have addresses too, above its RAM. */
+static bool is_in_flash_or_ram(const GElf_Ehdr *file, const GElf_Shdr *header) {
+    enum { AVR_EEPROM_ADDRESS = 0x810000 };
+    return header->sh_flags & SHF_ALLOC &&
+           (file->e_machine != EM_AVR || header->sh_addr < AVR_EEPROM_ADDRESS);
+}
+
 static bool read_sections(Linked *linked, Elf *elf, size_t length, Error *error) {
     GElf_Ehdr file;
     size_t names, count;
@@ -106,7 +113,7 @@ static bool read_sections(Linked *linked, Elf *elf, size_t length, Error *error)
             return damaged(error);
         if (!linked_check_limits(arrlenu(linked->chip->sections), 0, error))
             return false;
-        if (header.sh_flags & SHF_ALLOC)
+        if (is_in_flash_or_ram(&file, &header))
             add_section(linked, elf, name, &header);
         if (header.sh_type != SHT_SYMTAB)
             continue;
