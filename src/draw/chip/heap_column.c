@@ -54,10 +54,9 @@ static void draw_span(const HeapColumn *column, const Scene *scene, const Timeli
         widget_bytes(painter, rect, span->kind, 0, 0);
         return;
     }
-    /* A block rises as it is made, and sinks as it is freed. */
+    /* A block sinks as it is freed. */
     const Block *block = &timeline->blocks[span->block];
-    float share =
-        MIN(chip_progress(scene, block->call, 1), 1 - chip_progress(scene, block->freed_by, 0));
+    float share = 1 - chip_progress(scene, block->freed_by, 0);
     Rect whole = locate(column, timeline, (Region){block->place.address, block->place.size_bytes});
     if (span->kind == SPAN_HEADER && !rect.height)
         rect = (Rect){rect.x, rect.y - 1, rect.width, 1};
@@ -95,11 +94,8 @@ void heap_column_draw(HeapColumn *column, const Scene *scene, size_t panel, Rect
     Painter *painter = scene->painter;
     const Timeline *timeline = scene->reel->panels[panel];
     uint32_t position = scene->call == NO_CALL ? 0 : scene->call + 1;
-    /* A block that is on its way in or out is drawn from the heap that has it. */
-    if (position && scene->moment.progress < 1 &&
-        (scene->moment.progress <= 0 ||
-         timeline->results[scene->call].outcome != OUTCOME_ALLOCATED))
-        position--;
+    bool is_moving = position && scene->moment.progress < 1;
+    position -= is_moving;
     snapshot_seek(&column->shown, timeline, position);
     int address_width = text_width(painter, (TextStyle){FACE_CODE, 12},
                                    chip_format_address(timeline->config.regions[0].address).text);
@@ -110,6 +106,16 @@ void heap_column_draw(HeapColumn *column, const Scene *scene, size_t panel, Rect
     axis_fit_heap(&column->axis, scene->story, panel, area.height, painter->scale);
     for_each (span, column->shown.spans)
         draw_span(column, scene, timeline, span);
+    if (is_moving &&
+        timeline->results[scene->call].outcome == OUTCOME_ALLOCATED) { /* It rises in its hole. */
+        uint32_t block = timeline->results[scene->call].block;
+        const Placement *place = &timeline->blocks[block].place;
+        Rect rect = locate(column, timeline, (Region){place->address, place->size_bytes});
+        paint_fill(painter,
+                   rect_cut_bottom(
+                       &rect, mix_pixels(0, rect.height, chip_progress(scene, scene->call, 1))),
+                   colours_of_block(&scene->story->colours, timeline, block));
+    }
     draw_addresses(column, painter, timeline, gutter);
 }
 
