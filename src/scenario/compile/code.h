@@ -99,9 +99,12 @@ static inline bool opcode_branches(Opcode opcode) {
 
 typedef struct Code {
     const Function *function;  /* NULL at the top level. */
-    Instruction *instructions; /* stb_ds arrays, all three. */
+    Instruction *instructions; /* stb_ds arrays, all four. */
     Identifier **in_memory;    /* The variables that a call makes room for. */
     Identifier **named;        /* All its own that have names, in order. */
+    /* Code with a loop has their addresses at hand, in the registers from FIRST_FREE_REGISTER on.
+     */
+    const Identifier **statics;
     uint32_t variable_registers, register_count;
 } Code;
 

@@ -58,6 +58,9 @@ static void move_to(Compiler *compiler, Node *node, Register to, Register from, 
 Register compile_variable_address(Compiler *compiler, Node *node, const Identifier *variable) {
     if (!variable->is_static)
         return variable->index;
+    for (ptrdiff_t i = 0; i < arrlen(compiler->code->statics); i++)
+        if (compiler->code->statics[i] == variable)
+            return FIRST_FREE_REGISTER + (Register)i;
     return produce(compiler, node, (Instruction){OP_STATIC, .variable = variable});
 }
 
@@ -201,7 +204,8 @@ static Register store(Compiler *compiler, Node *assignment, Location location, R
         move_to(compiler, assignment->second, location.base, value, NULL);
         return location.base;
     }
-    compiler->moves_pointers = true;
+    compiler->moves_pointers |=
+        assignment->first->kind != NODE_VARIABLE || !type_is_number(assignment->type);
     if (location.kind == LOCATION_MEMORY) {
         instruction.opcode = type_is_scalar(assignment->type) ? OP_STORE : OP_COPY;
         emit(compiler, assignment, instruction);

@@ -347,11 +347,32 @@ static void compile_statement(Compiler *compiler, Node *node) {
     end(compiler, mark);
 }
 
+static void gather_statics(Program *program, Code *code, size_t first_node) {
+    enum { MOST_STATICS = 16 };
+    bool has_loop = false;
+    for (size_t i = first_node; i < program->nodes.count; i++) {
+        const Node *node = nodes_at(&program->nodes, i);
+        has_loop |= node->kind == NODE_LOOP;
+        const Identifier *variable = !has_loop                     ? NULL
+                                     : node->kind == NODE_VARIABLE ? node->variable
+                                     : node->kind == NODE_NAME
+                                         ? symbol_at(program, node->symbol)->variable
+                                         : NULL;
+        bool is_new = variable && variable->is_static && arrlen(code->statics) < MOST_STATICS;
+        for_each (known, code->statics)
+            is_new &= *known != variable;
+        if (is_new)
+            arrput(code->statics, variable);
+    }
+}
+
 /* Gives registers to the local variables, and numbers to the labels, that the parser has made. */
 static void open_code(Compiler *compiler, size_t first_variable, size_t first_node) {
     Program *program = compiler->program;
     Code *code = compiler->code;
-    compiler->next_register = code->register_count = FIRST_FREE_REGISTER;
+    gather_statics(program, code, first_node);
+    compiler->next_register = code->register_count =
+        FIRST_FREE_REGISTER + (Register)arrlenu(code->statics);
     for (size_t i = first_variable; i < arrlenu(program->variables); i++) {
         Identifier *variable = program->variables[i];
         if (variable->is_local && variable->name && !variable->is_constant)
@@ -421,6 +442,7 @@ void compile_top_level(Program *program, Node *statement, ParseMark mark, Code *
     arrclear(code->instructions);
     arrclear(code->in_memory);
     arrclear(code->named);
+    arrclear(code->statics);
     open_code(&compiler, mark.variable_count, mark.node_count);
     compile_statement(&compiler, statement);
     close_code(&compiler, statement);
@@ -432,5 +454,6 @@ void code_destroy(Code *code) {
     arrfree(code->instructions);
     arrfree(code->in_memory);
     arrfree(code->named);
+    arrfree(code->statics);
     free(code);
 }

@@ -107,7 +107,12 @@ void frame_push(Machine *machine, const Code *code, const Value *arguments, size
     arrput(thread->frames, frame);
     Value *registers = arraddnptr(thread->registers, code->register_count);
     memset(registers, 0, code->register_count * sizeof *registers);
-    registers[REGISTER_RESULT] = value_unknown(function ? function->name : S_MAIN, REASON_RESULT);
+    registers[REGISTER_RESULT] = function && function->name != S_MAIN
+                                     ? value_unknown(function->name, REASON_RESULT)
+                                     : value_integer(0);
+    for (ptrdiff_t i = 0; i < arrlen(code->statics); i++)
+        registers[FIRST_FREE_REGISTER + i] =
+            area_pointer(machine, area_of_static(machine, code->statics[i]));
     for_each (variable, code->in_memory) {
         const Identifier *own = *variable;
         AreaId id = area_create(machine, AREA_VARIABLE, own->name, own->type, true);

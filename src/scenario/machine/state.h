@@ -41,7 +41,13 @@ typedef enum {
 } AreaKind;
 
 typedef struct {
+    uint8_t bytes[PAGE_BYTES];
+    Tag tags[PAGE_BYTES];
+} Page;
+
+typedef struct {
     uint64_t address;
+    Page *first_page; /* Once it has been written to; it starts at `first_byte` there. */
     uint32_t size_bytes;
     uint32_t written_bytes; /* No byte beyond these has been touched. */
     uint32_t quick_bytes;   /* Those that need no further check to be read. */
@@ -62,7 +68,7 @@ typedef struct {
         };
     };
     uint32_t offset; /* Of a part, in its parent. */
-    uint8_t kind;
+    uint8_t kind, first_byte;
     bool is_watched : 1; /* A write needs care: because of any of the next three, or pointers. */
     bool is_const : 1;
     bool is_exposed : 1;      /* It has been handed to a function that is not defined. */
@@ -80,11 +86,6 @@ typedef struct {
     bool is_named : 1; /* For good: no variable gives it another name. */
     bool is_guessed_free : 1;
 } Area;
-
-typedef struct {
-    uint8_t bytes[PAGE_BYTES];
-    Tag tags[PAGE_BYTES];
-} Page;
 
 typedef struct {
     uint64_t key; /* Its number. */
@@ -260,12 +261,12 @@ void machine_run_above(Machine *machine, size_t depth);
 
 void machine_exit(Machine *machine);
 
-/* In interpret.c. */
+/* In interpret.c and interpret_quickly.c. */
 
 void interpret_quickly(Machine *machine); /* Up to the first instruction that needs care. */
 void interpret_one(Machine *machine);
 
-/* In areas.c. */
+/* In memory/areas.c. */
 
 /* With a size that is not known, it is unbounded or loose. */
 AreaId area_create(Machine *machine, AreaKind kind, Symbol name, Type *type, bool on_stack);
@@ -278,8 +279,9 @@ void area_release(Machine *machine, AreaId id);
 AreaId area_of_static(Machine *machine, const Identifier *variable);
 AreaId area_of_literal(Machine *machine, Symbol symbol); /* Or of a function. */
 
-/* In pages.c. Storage is as area_storage gives it. */
+/* In memory/pages.c. Storage is as area_storage gives it. */
 
+Page *page_find(Machine *machine, uint64_t number); /* NULL if none of it has been written. */
 void bytes_read(Machine *machine, uint64_t storage, size_t count, uint8_t *bytes, Tag *tags);
 /* Pointers in the memory of an `owner` count as holders; pass 0 for memory that is nobody's. */
 void bytes_write(Machine *machine, AreaId owner, uint64_t storage, size_t count,
@@ -291,7 +293,7 @@ typedef void PageVisitor(Machine *machine, AreaId owner, Page *page, uint64_t st
 void pages_visit(Machine *machine, AreaId owner, uint64_t storage, uint64_t count,
                  PageVisitor *visit, void *context);
 
-/* In memory.c. */
+/* In memory/access.c. */
 
 /* Gives a pointer its Area if it can have one, as a number that lies in a block can. */
 Value pointer_resolve(Machine *machine, Value pointer);
@@ -308,7 +310,7 @@ void memory_store(Machine *machine, Value pointer, Type *type, Value value, cons
 /* Of a struct or an array, whose layout may be unknown. */
 void memory_copy_whole(Machine *machine, Value to, Value from, Type *type);
 
-/* In side_table.c. */
+/* In memory/side_table.c. */
 
 enum { LOOSE_BYTES = 8 };
 /* A member, or with S_NONE the element at the pointer's offset. It is made if need be. */
@@ -371,7 +373,7 @@ static inline Placement area_placement(const Machine *machine, const Area *block
                        block->pointer_offset};
 }
 
-/* In faults.c. */
+/* In memory/faults.c. */
 
 void misuses_destroy(struct Misuses *misuses); /* Accepts NULL. */
 /* Tells of a longer access, whose chunks follow. With no bytes, it is over. */
@@ -395,7 +397,7 @@ void block_index(Machine *machine, AreaId block, bool is_live);
 bool damage_is_met(Machine *machine, const Heap *heap, uint64_t request_bytes, AreaId block);
 void damage_report(Machine *machine); /* After the call that has met it is recorded. */
 
-/* In leaks.c. */
+/* In memory/leaks.c. */
 
 void block_add_holders(Machine *machine, Tag tag, int change);
 void area_keep_pointees(Machine *machine, AreaId id);

@@ -120,7 +120,12 @@ static void write_inside(Machine *machine, AreaId id, uint64_t offset, size_t co
     }
     if (area->is_exposed)
         note_change(machine, id, (uint32_t)offset, end);
-    bytes_write(machine, id, area_storage(area, id) + offset, count, bytes, tags);
+    uint64_t storage = area_storage(area, id);
+    bytes_write(machine, id, storage + offset, count, bytes, tags);
+    if (!area->first_page) {
+        area->first_page = page_find(machine, storage / PAGE_BYTES);
+        area->first_byte = storage % PAGE_BYTES;
+    }
     size_t word_bytes = targets[machine->program->target].word_bytes;
     bool may_follow = area->has_pointers && machine->state->record->follows_pointers;
     for (size_t i = 0; may_follow && i + word_bytes <= count; i++)

@@ -49,12 +49,17 @@ void area_shape(Machine *machine, AreaId id, Type *type, uint32_t align_bytes, b
     TypeLayout layout = type_layout(machine->program, type);
     Area *area = area_at(machine, id);
     area->type = type->id;
+    area->first_page = NULL;
+    /* A static struct's initialiser may fill its flexible array. */
+    bool is_open = !on_stack && area->kind == AREA_VARIABLE && arrlen(type->members) &&
+                   arrlast(type->members).type->kind == TYPE_ARRAY &&
+                   arrlast(type->members).type->length == LENGTH_OPEN;
     while (layout.unknown && type->kind == TYPE_ARRAY)
         type = type->base;
     area->is_loose = layout.unknown && type_layout(machine->program, type).unknown;
-    area->size_bytes = area->is_loose   ? 2 * LOOSE_BYTES
-                       : layout.unknown ? UNBOUNDED
-                                        : (uint32_t)MIN(layout.size_bytes, UNBOUNDED);
+    area->size_bytes = area->is_loose              ? 2 * LOOSE_BYTES
+                       : layout.unknown || is_open ? UNBOUNDED
+                                                   : (uint32_t)MIN(layout.size_bytes, UNBOUNDED);
     uint64_t natural_bytes = layout.unknown || layout.size_bytes >= 16 ? 16 : layout.align_bytes;
     place(machine, area, MAX(MAX(natural_bytes, layout.align_bytes), align_bytes), on_stack);
 }
@@ -90,6 +95,7 @@ void area_clear(Machine *machine, AreaId id) {
         (void)hmdel(machine->state->parts, ((PartKey){id, part->offset, part->name}));
         area_release(machine, part_id);
     }
+    area->first_page = NULL;
     area->written_bytes = area->quick_bytes = 0;
     area->has_members = area->is_filled = area->is_watched = area->has_pointers = area->is_exposed =
         area->is_const = false;

@@ -2,7 +2,7 @@
  * holders, and the journal by which a trial is undone. */
 #include "scenario/machine/state.h"
 
-static Page *page_find(Machine *machine, uint64_t number) {
+Page *page_find(Machine *machine, uint64_t number) {
     MachineState *state = machine->state;
     PageEntry *slot = page_slot(state, number);
     if (slot->key == number && slot->value)
