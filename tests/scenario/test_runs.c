@@ -240,6 +240,9 @@ static void what_cannot_be_run_rightly_is_refused(void **state) {
     assert_refused("int n; void f(void) { int m; malloc(m); } f();",
                    "\"m\", which has been given no value");
     assert_refused("int *p = malloc(4); q = malloc(*p);", "has been given no value");
+    assert_refused("Config c; c = read_config(); malloc(c.size);", "read_config()");
+    assert_refused("struct { int n; } s; malloc(s);", "a size must be a number");
+    assert_refused("volatile int done; int main(void) { while (!done); }", "does not end");
     assert_refused("int x; free(&x);", "not a pointer that an allocation returned");
     assert_refused("char *p = malloc(200000000); memset(p, 1, 200000000);\nheap 256M", "limit");
 }

@@ -6,6 +6,9 @@
 
 #include <assert.h>
 
+/* In turns of the simplest loop. */
+enum { BUILTIN_WORK = 8, UNDEFINED_CALL_WORK = 64 };
+
 typedef struct {
     size_t table, row;
 } BuiltinCursor;
@@ -329,6 +332,7 @@ void call_interpret(Machine *machine, Instruction *instruction) {
         return;
     }
     Value result;
+    machine->state->budget -= builtin_find(program, name) ? BUILTIN_WORK : UNDEFINED_CALL_WORK;
     if (function) {
         function_forget_effects(machine, function);
         result = skip(machine, name, &call);

@@ -272,6 +272,8 @@ static uint64_t size_argument(Machine *machine, const Invocation *call, size_t i
     if (!machine_need(machine, size, node, "the size"))
         return 0;
     Type *type = type_by_id(machine, size.type);
+    if (type_is_record(type))
+        machine_fail(machine, node, "a size must be a number; is a sizeof missing?");
     uint64_t size_bytes = any_convert(machine, size, builtin_type(program, 'z')).bits;
     if (type_is_integer(type) && size_bytes != size.bits && (int64_t)size.bits > 0)
         script_note(

@@ -64,7 +64,7 @@ static void turn_superloop(Machine *machine, const Instruction *loop) {
     }
     bool repeats = state->cycle.alike_turns == ALIKE_TURNS;
     if (repeats || call_count - state->cycle.start_call > MOST_CYCLE_CALLS ||
-        state->cycle.work_left - (state->work_left + state->budget) > MAX_WORK / 10)
+        state->cycle.work_left - (state->work_left + state->budget) > MAX_WORK / 50)
         cut_short(machine, loop, repeats);
 }
 
@@ -97,6 +97,49 @@ void loop_begin_turn(Machine *machine, Instruction *loop) {
     } else if (!is_task && !state->trial) {
         turn_superloop(machine, loop);
     }
+}
+
+static bool only_reads(Opcode opcode) {
+    return (opcode <= OP_LOAD && opcode != OP_LEAVE) || opcode == OP_LOAD_BITS ||
+           opcode == OP_SETTLE ||
+           (opcode >= OP_ANY_LOAD && opcode <= OP_ANY_SIZEOF && opcode != OP_ANY_STORE);
+}
+
+bool code_only_delays(Program *program, const Code *code) {
+    if (!code->function || code->function->result->kind != TYPE_VOID)
+        return false;
+    for_each (at, code->instructions) {
+        Symbol callee = at->opcode == OP_CALL && !at->right ? at->node->first->symbol : S_NONE;
+        bool is_unknown_call =
+            callee && !symbol_at(program, callee)->function && !builtin_find(program, callee);
+        if (!only_reads(at->opcode) && !is_unknown_call && at->opcode != OP_LEAVE &&
+            at->opcode != OP_RETURN)
+            return false;
+    }
+    return true;
+}
+
+bool loop_spins(Machine *machine) {
+    enum { LONGEST_TURN = 64, MOST_REGISTERS = 256 };
+    const Instruction *start = frame_top(machine)->next;
+    size_t count = frame_top(machine)->code->register_count;
+    Value before[MOST_REGISTERS];
+    if (count > MOST_REGISTERS)
+        return false;
+    memcpy(before, frame_registers(machine), count * sizeof *before);
+    for (int i = 0;
+         i < LONGEST_TURN && !machine->stop && only_reads(frame_top(machine)->next->opcode); i++) {
+        /* A branch on an unknown value may write behind the scenes. */
+        const Instruction *next = frame_top(machine)->next;
+        const Value *registers = frame_registers(machine);
+        if (opcode_branches(next->opcode) &&
+            ((registers[next->left].tag | registers[next->right].tag) & 1))
+            break;
+        interpret_one(machine);
+        if (frame_top(machine)->next == start)
+            return memcmp(before, frame_registers(machine), count * sizeof *before) == 0;
+    }
+    return false;
 }
 
 bool thread_in_endless_loop(const Thread *thread) {

@@ -222,12 +222,19 @@ static bool refill(Machine *machine, size_t depth) {
         return false;
     state->work_left += state->budget;
     state->budget = 0;
+    /* Firmware often waits in a loop; that need not be run to its end. */
+    bool spins = state->has_used_slice && loop_spins(machine);
+    if (state->has_used_slice &&
+        (spins || code_only_delays(machine->program, frame_top(machine)->code)) && !machine->stop &&
+        !call_abandon_quiet(machine, MAX(depth, arrlenu(machine->thread->frames) - 1)) && spins)
+        state->work_left = 0;
+    state->has_used_slice = true;
     if (state->work_left <= 0 && state->abandoned_count < MAX_ABANDONED &&
         call_abandon_quiet(machine, depth)) {
         state->abandoned_count++;
         state->work_left = MAX_WORK / 2;
     }
-    if (state->work_left <= 0) {
+    if (state->work_left <= 0 && !machine->stop) {
         frame_top(machine)->at = frame_top(machine)->next;
         machine_fail(machine, machine_statement(machine),
                      "this does not end within the limit of %s steps", format_count(MAX_WORK).text);

@@ -148,6 +148,7 @@ typedef struct MachineState {
     Script *record;
     unsigned panel;
     int64_t budget, work_left;
+    bool has_used_slice;
     bool is_unsettled; /* The next OP_SETTLE has something to do. */
     bool has_halted;   /* The main thread is over, though tasks may yet run. */
     bool has_ended, has_returned, has_fault;
@@ -348,6 +349,10 @@ void function_forget_effects(Machine *machine, Function *function);
 
 /* In loops.c and unknown_branch.c. */
 
+/* Runs at most one turn of the loop at which the thread stands. True if that changes nothing. */
+bool loop_spins(Machine *machine);
+/* Whether it is a function that gives nothing, stores nothing and calls nothing that is known. */
+bool code_only_delays(Program *program, const Code *code);
 void loop_begin_turn(Machine *machine, Instruction *loop);
 void branch_on_unknown(Machine *machine, Instruction *branch, Value test);
 /* False, with STOP_UNKNOWN, while a side of an unknown condition is being tried. */

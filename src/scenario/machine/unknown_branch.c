@@ -3,7 +3,7 @@
  * ends the program, is taken not to run. If either would call the heap, the thread stops. */
 #include "scenario/machine/state.h"
 
-enum { MAX_TRIAL_DEPTH = 200, TRIAL_BUDGET = 2000000 };
+enum { MAX_TRIAL_DEPTH = 200, TRIAL_BUDGET = 2000000, TRIAL_WORK = 64 };
 
 typedef struct Trial {
     struct Trial *outer;
@@ -238,6 +238,7 @@ void branch_on_unknown(Machine *machine, Instruction *branch, Value test) {
     }
     Instruction *starts[2] = {branch + 1, frame_top(machine)->code->instructions + branch->to};
     Side sides[2] = {{0}};
+    state->budget -= TRIAL_WORK + frame_top(machine)->code->register_count / 4;
     trial.registers = copy_registers(machine);
     state->trial = &trial;
     state->trial_cause = trial.cause;

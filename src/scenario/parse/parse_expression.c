@@ -285,6 +285,8 @@ static Node *parse_sizeof(Parser *parser) {
     } else {
         operand = parse_unary(parser);
     }
+    if (operand->flags & NODE_IS_UNSEEN)
+        return build_constant(program, at, basic_type(program, BASIC_SIZE), operand->value);
     if (operand->type->id == BASIC_ANY && node_is_place(operand) &&
         !(operand->flags & NODE_HAS_EFFECT))
         return build(program, at, NODE_SIZEOF, basic_type(program, BASIC_SIZE), operand, NULL);

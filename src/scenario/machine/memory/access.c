@@ -59,7 +59,9 @@ static Access locate(Machine *machine, Value pointer, uint64_t count, bool write
         return (Access){.unknown = pointer.tag};
     Symbol where = id && !area_is_on_heap(area) && area->name
                        ? area->name
-                       : intern_name(machine->program, "memory at a fixed address");
+                       : intern_name(machine->program, area->kind == AREA_UNUSED && id
+                                                           ? "a variable that has gone"
+                                                           : "memory at a fixed address");
     Access access = {0, offset, false, value_unknown(where, REASON_OUTSIDE).tag};
     if (area->kind == AREA_REFUSED || (!id && pointer.bits < null_page_bytes(machine)))
         misuse_null(machine, pointer, writes);

@@ -266,6 +266,8 @@ Value any_store(Machine *machine, Value place, Value value, const Node *spelt) {
                    tag_area(value.tag) != part_find(machine, id, 0, S_STAR)) {
             parts_fill(machine, place, 1, value_is_known(value) ? 0 : value.tag);
         }
+        if (!value_is_known(value)) /* It may be a struct, whose members are then unknown too. */
+            area_at(machine, id)->blank = value.tag;
         bool is_narrow = given->kind == TYPE_INTEGER && !given->is_unsigned;
         type = is_narrow || given->kind == TYPE_UNSEEN ? type_by_id(machine, BASIC_EXACT) : given;
         memory_store(machine, place, type, value, spelt);
