@@ -113,6 +113,7 @@ static void a_chance_likeness_does_not_decide_the_format(void **state) {
     (void)state;
     assert_calls("f 1\nmalloc 0x1000 8\nmalloc 0x1010 8\nfree 0x1000\nfree 0x1010\n", NULL,
                  "+1000:8 +1010:8 -1000 -1010");
+    assert_calls("malloc 0x1000 8\nfree 0x1000\nf 1\n", NULL, "+1000:8 -1000");
 }
 
 static void a_trace_header_gives_settings_that_flags_beat(void **state) {
@@ -385,6 +386,8 @@ static void a_log_with_no_call_points_at_the_likeliest_line(void **state) {
     Error error = reading_error("hello\nversion 3\nzig 0x20001000 24\nbye\n", NULL);
     assert_int_equal(error.line, 3);
     assert_contains(error.hint, "--pattern");
+    assert_contains(reading_error("=== Heap Trace: 0 records (8 capacity) ===\n", NULL).message,
+                    "ESP-IDF heap trace lists no call");
 }
 
 int main(void) {

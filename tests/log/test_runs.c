@@ -59,6 +59,12 @@ static void a_block_that_was_taken_meanwhile_shows_a_lost_line(void **state) {
     assert_int_equal(
         facts_of(BOOT "F 0x1028\nM 0x10c8 24\nM 0x10e8 24\nF 0x1028\n", NULL).first_gap, 9);
     assert_false(facts_of(BOOT "F 0x10c8\n", NULL).starts_late);
+#define BUSY                                                                                       \
+    "<a> M 0x1028 24\n<a> F 0x1028\n<a> M 0x1028 24\n<a> F 0x1028\n<a> M 0x1028 24\n<a> F "        \
+    "0x1028\n"
+    assert_int_equal(facts_of(BUSY "<b> F 0x1028\n", NULL).first_gap, 6);
+    assert_int_equal(facts_of(BUSY "<a> M 0x1048 24\n<a> F 0x1028\n", NULL).first_gap, 7);
+    assert_int_equal(facts_of(BUSY "<a> F 0x1028\n", NULL).first_gap, NO_CALL);
 }
 
 static void a_free_of_an_older_block_shows_a_late_start(void **state) {

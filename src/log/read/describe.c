@@ -53,8 +53,10 @@ Phrase describe_template(Catalogue *catalogue, Slice line, const LineLayout *lay
         /* Padding goes, and the log's own angle brackets serve as the template's. */
         length -= length > 1 && text[length - 1] == ' ' && is_one_of(text[length - 2], "[(<");
         size_t closing = at + strspn(tokens.text + at, " ");
-        if (length && text[length - 1] == '<' && tokens.text[closing] == '>')
-            length--, at = closing + 1;
+        if (length && text[length - 1] == '<' && tokens.text[closing] == '>') {
+            length--;
+            at = closing + 1;
+        }
         length += (size_t)snprintf(text + length, sizeof text - length, "<%s>", named->name);
     }
     return format_phrase("%.*s", (int)length - (length && text[length - 1] == ' '), text);

@@ -127,6 +127,9 @@ bool notes_check_content(const LineReader *reader, const Likeliest *likeliest, E
     if (is_listing) {
         error_set(error, "this is a listing of a heap's blocks at one moment, not a log of calls");
         error_hint(error, "%s. A raw dump of the heap is read with --from dump", HOW_TO_GET_A_LOG);
+    } else if (reader->decisions->format > FORMAT_PATTERN && !account->unread &&
+               !settings_given(&script->settings, SETTING_FROM)) {
+        error_set(error, "this %s lists no call", script->log.format);
     } else if (addressless) {
         line = (Slice){addressless->text.text, strlen(addressless->text.text)};
         number = addressless->first_line;

@@ -175,58 +175,92 @@ static int try_as_freed(const ColumnChoice *choice, const FormTrial *trial, int 
     return found;
 }
 
+typedef struct {
+    int8_t column;
+    uint8_t radix;
+    int heap_fit;
+    bool is_aligned, follows_at;
+    uint8_t width;
+} AddressTrial;
+
+/* Where the heap cannot tell: an aligned one, then one after "at", then the longer. */
+static int compare_addresses(const AddressTrial *a, const AddressTrial *b) {
+    if (a->heap_fit != b->heap_fit)
+        return COMPARE(a->heap_fit, b->heap_fit);
+    if (a->is_aligned != b->is_aligned)
+        return COMPARE(a->is_aligned, b->is_aligned);
+    return a->follows_at != b->follows_at ? COMPARE(a->follows_at, b->follows_at)
+                                          : COMPARE(a->width, b->width);
+}
+
+static AddressTrial try_address(const ColumnChoice *choice, const FormTrial *trial, int8_t column,
+                                bool asks_heap) {
+    const ColumnCensus *census = &trial->census[column];
+    AddressTrial own = {column, address_radix(choice, census),
+                        .follows_at = census->label == LABEL_PLACE, .width = census->width};
+    if (asks_heap && trial->form->first.meaning == SAYS_FREE) {
+        uint8_t other_radix = own.radix == 16 ? 10 : 16;
+        int other_fit = shows_hex(census) ? 0 : try_as_freed(choice, trial, column, other_radix);
+        own.heap_fit = try_as_freed(choice, trial, column, own.radix);
+        own.radix = other_fit > own.heap_fit ? other_radix : own.radix;
+        own.heap_fit = MAX(own.heap_fit, other_fit);
+    } else if (asks_heap) {
+        own.heap_fit = try_as_block(choice, trial, column, own.radix);
+    }
+    own.is_aligned = census->word_aligned[own.radix == 16] + census->zero == census->lines &&
+                     rule_on(choice->rules, RULE_ADDRESSES_ARE_ALIGNED);
+    return own;
+}
+
+/* How far the chosen column's spelling speaks for an address. */
+static NumberWidth width_as_address(const FormTrial *trial, AddressStanding standing) {
+    int column = trial->form->columns.address;
+    const ColumnCensus *census = &trial->census[column];
+    bool is_plain_digits =
+        census->zero < census->lines && !shows_hex(census) && !census->marked_hex;
+    /* Those may as well be a time before the verb, or a total after it. */
+    if (is_plain_digits && census->label < LABEL_PLACE &&
+        (column >= COLUMNS_AFTER || census->width < WIDTH_FULL))
+        return WIDTH_SHORT;
+    bool is_short_hex = shows_hex(census) && census->width == WIDTH_SHORT &&
+                        trial->form->first.looks == LOOKS_PLAIN;
+    return standing >= LONG_ADDRESS || is_short_hex ? MAX(census->width, WIDTH_MEDIUM)
+                                                    : census->width;
+}
+
 static void choose_address(ColumnChoice *choice, FormTrial *trial) {
     CallForm *form = trial->form;
-    AddressStanding standings[COLUMN_COUNT], highest = SHORT_ADDRESS;
-    int candidate_count = 0;
+    AddressStanding highest = SHORT_ADDRESS;
+    int8_t candidates[COLUMN_COUNT];
+    size_t count = 0;
     for (int column = 0; column < COLUMN_COUNT; column++) {
-        standings[column] = standing_as_address(choice, trial, column);
-        candidate_count =
-            standings[column] > highest ? 1 : candidate_count + (standings[column] == highest);
-        highest = MAX(highest, standings[column]);
+        AddressStanding standing = standing_as_address(choice, trial, column);
+        count = standing > highest ? 0 : count;
+        highest = MAX(highest, standing);
+        if (standing == highest)
+            candidates[count++] = (int8_t)column;
     }
-    bool frees = form->first.meaning == SAYS_FREE;
-    bool tries = rule_on(choice->rules, RULE_FREES_FIND_THE_ADDRESS) &&
-                 (frees || (candidate_count > 1 && choice->walks_left && choice->walks_left--));
-    int64_t best = INT64_MIN;
-    for (int column = 0; column < COLUMN_COUNT; column++) {
-        const ColumnCensus *census = &trial->census[column];
-        if (standings[column] != highest)
-            continue;
-        uint8_t radix = address_radix(choice, census);
-        if (tries && frees && !shows_hex(census) &&
-            try_as_freed(choice, trial, column, 26 - radix) >
-                try_as_freed(choice, trial, column, radix))
-            radix = 26 - radix;
-        int64_t fit =
-            !tries ? 0 : (frees ? try_as_freed : try_as_block)(choice, trial, column, radix);
-        /* Where the heap cannot tell: an aligned one, then one after "at", then the longer. */
-        bool aligned = census->word_aligned[radix == 16] + census->zero == census->lines &&
-                       rule_on(choice->rules, RULE_ADDRESSES_ARE_ALIGNED);
-        fit = fit * 16 + aligned * 8 + (census->label == LABEL_PLACE) * 4 + census->width;
-        /* A realloc names its result last. */
-        bool wins = fit > best ||
-                    (fit == best && form->first.meaning == SAYS_REALLOC && column < COLUMNS_AFTER);
-        if (fit == best && form->first.meaning != SAYS_REALLOC && highest < NAMED_ADDRESS)
-            form->rival.address = (int8_t)column;
-        if (wins)
-            form->columns.address = form->rival.address = (int8_t)column,
-            form->columns.address_radix = radix;
-        best = MAX(best, fit);
-    }
-    if (form->columns.address == NO_COLUMN)
+    if (!count)
         return;
-    const ColumnCensus *census = &trial->census[form->columns.address];
-    /* Plain digits may as well be a time before the verb, or a total after it. */
-    bool doubtful = (form->columns.address >= COLUMNS_AFTER || census->width < WIDTH_FULL) &&
-                    census->zero < census->lines && !shows_hex(census) && !census->marked_hex &&
-                    census->label < LABEL_PLACE;
-    form->address_width =
-        doubtful ? WIDTH_SHORT
-        : highest >= LONG_ADDRESS || (shows_hex(census) && census->width > WIDTH_TINY &&
-                                      trial->form->first.looks == LOOKS_PLAIN)
-            ? MAX(census->width, WIDTH_MEDIUM)
-            : census->width;
+    bool walks = form->first.meaning != SAYS_FREE && count > 1 && choice->walks_left;
+    choice->walks_left -= walks;
+    bool asks_heap = (walks || form->first.meaning == SAYS_FREE) &&
+                     rule_on(choice->rules, RULE_FREES_FIND_THE_ADDRESS);
+    AddressTrial best = try_address(choice, trial, candidates[0], asks_heap);
+    form->rival.address = best.column;
+    for (size_t i = 1; i < count; i++) {
+        AddressTrial other = try_address(choice, trial, candidates[i], asks_heap);
+        int order = compare_addresses(&other, &best);
+        /* A realloc names its result last. */
+        if (order > 0 ||
+            (!order && form->first.meaning == SAYS_REALLOC && other.column < COLUMNS_AFTER))
+            best = other;
+        if (best.column == other.column || (!order && highest < NAMED_ADDRESS))
+            form->rival.address = other.column;
+    }
+    form->columns.address = best.column;
+    form->columns.address_radix = best.radix;
+    form->address_width = width_as_address(trial, highest);
 }
 
 static void choose_old_address(FormTrial *trial) {
@@ -351,9 +385,12 @@ static int list_size_columns(const ColumnChoice *choice, const FormTrial *trial,
                       ? 0
                       : distance + (census->label == LABEL_NONE ? 0 : 2 * COLUMN_COUNT);
         int place = count++;
-        for (; place > 0 && order[place - 1] > own; place--)
-            order[place] = order[place - 1], list[place] = list[place - 1];
-        order[place] = own, list[place] = (int8_t)column;
+        for (; place > 0 && order[place - 1] > own; place--) {
+            order[place] = order[place - 1];
+            list[place] = list[place - 1];
+        }
+        order[place] = own;
+        list[place] = (int8_t)column;
     }
     return count;
 }
@@ -409,10 +446,11 @@ static void choose_size(ColumnChoice *choice, FormTrial *trial) {
         }
         best = MAX(best, fit);
     }
-    if (form->rival.address == form->columns.address)
-        form->rival = rival;
-    else
-        rival = form->columns, rival.address = form->rival.address, form->rival = rival;
+    if (form->rival.address != form->columns.address) {
+        rival = form->columns;
+        rival.address = form->rival.address;
+    }
+    form->rival = rival;
     if (count && !choice->usual_size_radix && form->first.looks > LOOKS_REMOTE &&
         !trial->census[form->columns.size].marked_hex)
         choice->usual_size_radix = form->columns.size_radix;
@@ -453,10 +491,9 @@ static void note_sizes(ColumnChoice *choice, const Catalogue *catalogue) {
         if (!call->address)
             continue;
         uint32_t *size = table_at(&choice->sizes, call->address);
-        if (call->meaning != SAYS_FREE)
-            *size = (uint32_t)(call->size_bytes + 1);
-        else
-            call->size_bytes = *size ? *size - 1 : UNKNOWN, *size = 0;
+        if (call->meaning == SAYS_FREE)
+            call->size_bytes = *size ? *size - 1 : UNKNOWN;
+        *size = call->meaning == SAYS_FREE ? 0 : (uint32_t)(call->size_bytes + 1);
     }
 }
 

@@ -19,11 +19,16 @@ static FormatId choose_format(const Catalogue *catalogue, const LogLine *sample)
     if (proven[FORMAT_PATTERN] || proven[FORMAT_TRACE])
         return proven[FORMAT_PATTERN] ? FORMAT_PATTERN : FORMAT_TRACE;
     FormatId best = FORMAT_HOME_MADE;
-    for (FormatId id = FORMAT_TRACE; id < FORMAT_COUNT; id++)
-        if (proven[id] && counts[id] * (best == FORMAT_HOME_MADE ? 4 : 1) +
-                                  !counts[best] * (id != FORMAT_LTRACE) >
-                              counts[best])
+    size_t best_count = counts[FORMAT_HOME_MADE] / 4;
+    for (FormatId id = FORMAT_TRACE; id < FORMAT_COUNT; id++) {
+        /* Anybody may print "f 1". */
+        if (id == FORMAT_REP && counts[id] <= counts[FORMAT_HOME_MADE])
+            continue;
+        if (proven[id] && (counts[id] > best_count || (!best && !counts[FORMAT_HOME_MADE]))) {
             best = id;
+            best_count = counts[id];
+        }
+    }
     return best;
 }
 

@@ -14,7 +14,7 @@ enum { ENOUGH_LINES = 3 };
 typedef struct {
     const SampleCall *call;
     uint32_t previous, next; /* On the same address. */
-    bool frees;
+    bool frees, is_inside;
 } Mention;
 
 /* How many of a template's lines show each thing. */
@@ -68,7 +68,7 @@ static bool is_in_a_listing(const Candidate *it) {
 
 /* A pool that is carved from one block of the heap. */
 static bool is_inside_another_block(const Candidate *it) {
-    return most(it->seen->inside, it->seen);
+    return nearly_all(it->seen->inside, it->seen);
 }
 
 static bool echoes_plainer_word(const Candidate *it) {
@@ -80,19 +80,24 @@ static bool is_released_again(const Candidate *it) {
     return it->frees && it->looks < LOOKS_PLAIN && it->seen->repeated > MAX(it->seen->paired, 1);
 }
 
-/* Beside a plainer word for the same, it takes more than a chance match. */
 static bool pairs(const Candidate *it) {
-    uint32_t paired = it->seen->paired - MIN(it->seen->paired, it->seen->known);
-    bool is_enough = it->looks >= LOOKS_PROSE || most(paired, it->seen) ||
-                     (!it->choice->has_kind[it->frees] && paired * 20 >= it->seen->lines);
-    /* Small numbers match by chance. */
-    if (it->form->address_width < WIDTH_MEDIUM)
-        is_enough = (it->frees ? nearly_all(paired, it->seen)
-                               : it->choice->has_kind[1] && paired * 4 >= it->seen->lines) &&
-                    paired > (it->looks < LOOKS_PLAIN);
-    else if (it->frees && it->form->address_width < WIDTH_FULL)
-        is_enough = paired * 4 >= it->seen->lines;
-    return it->looks > LOOKS_WORDLESS && paired && is_enough;
+    const UseEvidence *seen = it->seen;
+    uint32_t paired = seen->paired - MIN(seen->paired, seen->known);
+    bool often = paired * 4 >= seen->lines;
+    if (!paired || it->looks == LOOKS_WORDLESS)
+        return false;
+    /* Short numbers match by chance, and a total may come back to an earlier value. */
+    if (it->form->address_width < WIDTH_MEDIUM) {
+        if (paired == 1 && it->looks < LOOKS_PLAIN)
+            return false;
+        return it->frees ? nearly_all(paired, seen) : often && it->choice->has_kind[1];
+    }
+    if (it->frees && it->form->address_width < WIDTH_FULL)
+        return often;
+    /* A mere letter takes more than one match, and most beside a plainer word for the same. */
+    if (it->looks <= LOOKS_TERSE)
+        return it->choice->has_kind[it->frees] ? most(paired, seen) : paired * 20 >= seen->lines;
+    return true;
 }
 
 static bool has_clear_address(const Candidate *it) {
@@ -141,10 +146,11 @@ static bool is_only_one_of_its_kind(const Candidate *it) {
         return false;
     if (it->frees && it->seen->nulls == it->seen->lines)
         return it->form->first.width == WIDTH_FULL;
+    if (it->frees && it->form->address_width == WIDTH_FULL &&
+        it->form->columns.address < COLUMNS_AFTER)
+        return it->looks == LOOKS_PLAIN || it->seen->near;
     if (it->frees)
-        return it->form->address_width == WIDTH_FULL && it->form->columns.address < COLUMNS_AFTER
-                   ? it->looks == LOOKS_PLAIN || it->seen->near
-                   : it->seen->near && is_hex_address(it) && it->looks == LOOKS_TERSE;
+        return it->looks == LOOKS_TERSE && it->seen->near && is_hex_address(it);
     /* In enough chatter, one line or two will look like an allocation. */
     enum { MOST_LINES_OF_A_SHORT_LOG = 8 };
     return has_clear_address(it) && it->form->columns.size != NO_COLUMN &&
@@ -338,18 +344,15 @@ static void count_blocks_inside(UseChoice *choice) {
         const SampleCall *call = mention->call;
         if (!call->clause)
             continue;
-        bool inside = false;
-        for (size_t i = 0; i < count; i++)
-            inside |= call->address - homes[i]->address < homes[i]->size_bytes &&
-                      call->clause->verb_key != homes[i]->clause->verb_key &&
-                      (call->meaning == SAYS_FREE
-                           ? call->address != homes[i]->address &&
-                                 call->clause->looks < LOOKS_PLAIN + choice->evidence[0].inside
-                           : call->size_bytes < homes[i]->size_bytes / 2);
-        choice->evidence[call->template].inside += inside;
-        choice->evidence[0].inside |= inside && call->meaning != SAYS_FREE;
+        if (mention->frees && mention->previous != NO_MENTION)
+            mention->is_inside = choice->mentions[mention->previous].is_inside;
+        for (size_t i = 0; i < count && !mention->frees; i++)
+            mention->is_inside |= call->address - homes[i]->address < homes[i]->size_bytes &&
+                                  call->size_bytes < homes[i]->size_bytes / 2 &&
+                                  call->clause->verb_key != homes[i]->clause->verb_key;
+        choice->evidence[call->template].inside += mention->is_inside;
         if (!mention->frees && mention->next == NO_MENTION && count < MOST_HOMES &&
-            call->clause->looks >= LOOKS_TERSE && call->size_bytes >= LEAST_HOME_BYTES &&
+            call->clause->looks >= LOOKS_PROSE && call->size_bytes >= LEAST_HOME_BYTES &&
             call->size_bytes != UNKNOWN)
             homes[count++] = call;
     }
