@@ -381,6 +381,13 @@ static void totals_are_read_as_people_print_them(void **state) {
     }
 }
 
+static void a_call_may_follow_a_hex_dump_on_its_line(void **state) {
+    (void)state;
+    assert_calls(
+        "rx: 1f 36 dc c6 b7 44 d0 aa \nrx: 4b 34 b3 87 6f ce 12 4e malloc addr=0x1008 size=24\n",
+        NULL, "+1008:24");
+}
+
 static void a_log_with_no_call_points_at_the_likeliest_line(void **state) {
     (void)state;
     Error error = reading_error("hello\nversion 3\nzig 0x20001000 24\nbye\n", NULL);
@@ -420,6 +427,7 @@ int main(void) {
         cmocka_unit_test(an_echo_in_other_words_is_no_second_call),
         cmocka_unit_test(a_second_heap_in_other_words_is_read_too),
         cmocka_unit_test(broken_lines_are_pointed_at),
+        cmocka_unit_test(a_call_may_follow_a_hex_dump_on_its_line),
         cmocka_unit_test(a_line_that_was_cut_off_is_no_bad_pointer),
         cmocka_unit_test(what_may_be_a_call_is_never_chatter),
         cmocka_unit_test(totals_are_read_as_people_print_them),

@@ -28,7 +28,7 @@ void catalogue_destroy(Catalogue *catalogue) {
     arrfree(catalogue->forms);
     arrfree(catalogue->templates);
     for (size_t i = 0; i < COUNT_OF(catalogue->hex_dumps); i++)
-        free((char *)catalogue->hex_dumps[i].start);
+        free((char *)catalogue->hex_dumps[i].start.start);
 }
 
 void catalogue_trim(Catalogue *catalogue, size_t kept_layouts) {
@@ -76,10 +76,10 @@ static LineMeaning meaning_of_pattern(const Tokens *tokens, const LineLayout *la
 }
 
 static void remember_hex_dump(Catalogue *catalogue, Slice line, size_t length) {
-    Slice *kept =
+    HexDump *kept =
         &catalogue->hex_dumps[catalogue->hex_dump_count++ % COUNT_OF(catalogue->hex_dumps)];
-    free((char *)kept->start);
-    *kept = (Slice){memory_copy_text(line.start, length), length};
+    free((char *)kept->start.start);
+    *kept = (HexDump){{memory_copy_text(line.start, length), length}, line.length};
 }
 
 /* Sets *holds_for_shape to whether other lines of the shape are sure to be like this one. */
@@ -129,7 +129,8 @@ uint32_t catalogue_layout(Catalogue *catalogue, Slice line, const char *buffer_e
                        &pattern);
     }
     for (size_t i = 0; i < MIN(catalogue->hex_dump_count, COUNT_OF(catalogue->hex_dumps)); i++)
-        if (shape_starts_like(line, catalogue->hex_dumps[i]))
+        if (line.length <= catalogue->hex_dumps[i].line_length &&
+            shape_starts_like(line, catalogue->hex_dumps[i].start))
             return LAYOUT_CHATTER;
     return look_up(catalogue, line, shape_key(line, buffer_end), NULL);
 }

@@ -75,6 +75,11 @@ typedef struct {
 /* The layouts of lines that say nothing, of those that hint at a reboot, and of ignored ones. */
 enum { LAYOUT_CHATTER = 1, LAYOUT_BOOT, LAYOUT_IGNORED, FIRST_OWN_LAYOUT };
 
+typedef struct {
+    Slice start;        /* Owned: a line up to the end of its dump. */
+    size_t line_length; /* A longer line may have a call after the dump. */
+} HexDump;
+
 /* The arrays are stb_ds, and their first element is not used. */
 typedef struct {
     LogRules rules;
@@ -85,7 +90,7 @@ typedef struct {
     LineLayout *layouts;
     CallForm *forms;
     Template *templates;
-    Slice hex_dumps[4]; /* Owned: the starts of recent ones, whose digits make endless shapes. */
+    HexDump hex_dumps[4]; /* Recent ones, whose digits would make endless shapes. */
     size_t hex_dump_count;
 } Catalogue;
 
