@@ -21,7 +21,7 @@ typedef struct {
 /* What a run has yet to do. It is worked out only when the runs part. */
 typedef struct {
     size_t first_item;
-    uint32_t *next_alike; /* stb_ds array, by item. */
+    uint32_t *next_alike; /* By item. */
     struct {
         ItemKey key;
         uint32_t value;
@@ -75,7 +75,7 @@ static void find_future(Future *future, const PanelRun *run) {
         at.action += key.kind == ITEM_ACTION;
     }
     hmdefault(future->earliest, NEVER);
-    arrsetlen(future->next_alike, arrlenu(keys));
+    future->next_alike = memory_zeroed(arrlenu(keys) + 1, sizeof *future->next_alike);
     for (size_t i = arrlenu(keys); i-- > 0;) {
         future->next_alike[i] = hmget(future->earliest, keys[i]);
         hmput(future->earliest, keys[i], (uint32_t)i);
@@ -232,7 +232,7 @@ bool line_up(Script *script, PanelRun *runs, size_t count) {
         }
     }
     for (size_t i = 0; i < count; i++) {
-        arrfree(line_up.futures[i].next_alike);
+        free(line_up.futures[i].next_alike);
         hmfree(line_up.futures[i].earliest);
         script->follows_pointers &= runs[i].record.follows_pointers;
     }

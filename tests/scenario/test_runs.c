@@ -145,6 +145,20 @@ static void a_guessed_free_is_taken_back_if_the_block_lives_on(void **state) {
                     "os_alloc allocates, os_free frees");
 }
 
+static void a_wrappers_call_counts_as_its_callers(void **state) {
+    (void)state;
+    Input *input =
+        transcript_load("void *my_alloc(size_t n) { void *p = pvPortMalloc(n); return p; }\n"
+                        "void my_free(void *p) { if (p) vPortFree(p); }\n"
+                        "a[1] = my_alloc(4);\nmy_free(a[1]);\nmy_alloc(5);\n",
+                        "");
+    const Script *script = input_script(input);
+    assert_string_equal(transcript_of_script(script), "a[1]=4 -a[1] p=5 !p");
+    assert_true(script->calls[0].line == 3 && script->calls[1].line == 4);
+    assert_true(arrlen(script->moves) == 1 && script->actions[0].ends_call);
+    input_destroy(input);
+}
+
 static void a_block_leaks_with_its_last_pointer_wherever_that_lies(void **state) {
     (void)state;
     static const char node[] = "typedef struct N { struct N *next, *back; } N;\n";
@@ -294,6 +308,7 @@ int main(void) {
         scratch_test(fit_gives_no_figure_for_calls_that_follow_the_heaps_size),
         cmocka_unit_test(a_guessed_free_is_taken_back_if_the_block_lives_on),
         cmocka_unit_test(a_block_leaks_with_its_last_pointer_wherever_that_lies),
+        cmocka_unit_test(a_wrappers_call_counts_as_its_callers),
         cmocka_unit_test(an_unknown_condition_spoils_only_what_it_decides),
         cmocka_unit_test(an_unseen_type_keeps_its_members_apart),
         cmocka_unit_test(an_endless_loop_with_heap_calls_is_shown_until_it_repeats),

@@ -105,6 +105,8 @@ typedef struct Code {
     /* Code with a loop has their addresses at hand, in the registers from FIRST_FREE_REGISTER on.
      */
     const Identifier **statics;
+    /* Like my_free(p), it only hands a parameter to one heap call, which counts as its caller's. */
+    bool is_wrapper;
     uint32_t variable_registers, register_count;
 } Code;
 

@@ -1,5 +1,6 @@
 #include "scenario/compile/compiler.h"
 #include "scenario/directives.h"
+#include "scenario/machine/builtins.h"
 #include "scenario/parse/parser.h"
 
 static void compile_statement(Compiler *compiler, Node *node);
@@ -412,6 +413,29 @@ static void close_code(Compiler *compiler, Node *last) {
     hmfree(compiler->named_labels);
 }
 
+static bool mentions(const Node *node, const Identifier *variable) {
+    return node && node->kind < NODE_CALL && node->kind != NODE_MEMBER &&
+           (node->kind == NODE_VARIABLE
+                ? node->variable == variable
+                : mentions(node->first, variable) || mentions(node->second, variable));
+}
+
+static bool is_wrapper(Program *program, const Code *code) {
+    const Function *function = code->function;
+    unsigned heap_calls = 0, handed_on = 0;
+    if (!builtin_by_name(program, function->name, (int)arrlen(function->parameters)))
+        return false;
+    for_each (at, code->instructions) {
+        if (at->opcode == OP_DIRECTIVE || at->node->statement->kind == NODE_LOOP)
+            return false;
+        if (at->opcode != OP_CALL || !at->number || !call_may_act(program, at->node->first->symbol))
+            continue;
+        heap_calls++;
+        handed_on += mentions(at->node->second, function->parameters[0]);
+    }
+    return heap_calls == 1 && handed_on;
+}
+
 const Code *compile_function(Program *program, Function *function) {
     if (function->code)
         return function->code;
@@ -429,6 +453,7 @@ const Code *compile_function(Program *program, Function *function) {
     compile_list(&compiler, function->body->first);
     close_block(&compiler, function->body, true);
     close_code(&compiler, function->body->second);
+    compiler.code->is_wrapper = is_wrapper(program, compiler.code);
     program->nodes.kept = program->nodes.count;
     if (program_runs(program))
         function->code = compiler.code;

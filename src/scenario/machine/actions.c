@@ -64,6 +64,10 @@ void follow_pointer(Machine *machine, AreaId holder, uint64_t offset, const Node
     const Area *root = area_at(machine, outermost(machine, holder));
     if (root->kind != AREA_BLOCK && !(root->kind == AREA_VARIABLE && root->name))
         return;
+    if (machine_in_wrapper(machine) && root->kind == AREA_VARIABLE &&
+        root->address < frame_top(machine)->stack_address &&
+        root->address >= machine->thread->stack_address)
+        return;
     FollowedPointer *pointer = NULL;
     for_each (known, following->pointers)
         if (known->area == holder && known->offset == offset && !known->is_gone)
@@ -157,8 +161,8 @@ uint32_t follow_action(Machine *machine) {
     Node *statement = machine_statement(machine);
     if (!following->has_action) {
         NamedNumbers numbers = {""};
-        if (statement && arrlen(machine->thread->frames) && statement->kind != NODE_BLOCK &&
-            statement->kind != NODE_DIRECTIVE &&
+        if (statement && arrlen(machine->thread->frames) && !machine_in_wrapper(machine) &&
+            statement->kind != NODE_BLOCK && statement->kind != NODE_DIRECTIVE &&
             !(statement->kind == NODE_JUMP && statement->symbol != S_RETURN))
             find_numbers(machine, statement->first, &numbers);
         Action action = {

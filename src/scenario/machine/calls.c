@@ -327,7 +327,11 @@ void call_interpret(Machine *machine, Instruction *instruction) {
         return;
     if (code) {
         chip_link_call(machine, name, &call);
+        TextId given = machine_in_wrapper(machine) ? frame_top(machine)->argument_name
+                       : code->is_wrapper          ? argument_name(machine, &call, 0)
+                                                   : 0;
         frame_push(machine, code, arguments, call.count);
+        frame_top(machine)->argument_name = given;
         frame_top(machine)->result_room = type_is_record(call.node->type) ? room : (Value){0};
         return;
     }

@@ -399,6 +399,11 @@ static bool resize_in_place(Machine *machine, AreaId id, Call call) {
     return true;
 }
 
+static TextId freed_name(Machine *machine, const Node *argument) {
+    return machine_in_wrapper(machine) ? frame_top(machine)->argument_name
+                                       : node_name(machine, argument);
+}
+
 static Value run_realloc(Machine *machine, const Invocation *call) {
     Value old = call->arguments[0];
     AreaId id = block_argument(machine, old, argument_node(call, 0));
@@ -407,7 +412,7 @@ static Value run_realloc(Machine *machine, const Invocation *call) {
         return request(machine, call, size_bytes);
     block_doubt_guess(machine, id, S_NONE);
     Call made = plain_call(machine, call), giving_back = made;
-    giving_back.name = argument_name(machine, call, 0);
+    giving_back.name = freed_name(machine, argument_node(call, 0));
     if (!size_bytes) {
         release(machine, id, giving_back);
         return value_integer(0);
@@ -450,7 +455,7 @@ static Value run_free(Machine *machine, const Invocation *call) {
     AreaId id = block_argument(machine, pointer, node);
     block_doubt_guess(machine, id, call->name);
     Call made = plain_call(machine, call);
-    made.name = node_name(machine, node);
+    made.name = freed_name(machine, node);
     release(machine, id, made);
     if (is_guess && id && !machine->stop) {
         area_at(machine, id)->is_guessed_free = true;

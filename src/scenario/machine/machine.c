@@ -106,6 +106,12 @@ Symbol thread_function(const Thread *thread, size_t up) {
 
 Node *machine_statement(const Machine *machine) {
     const Node *statement = thread_statement(machine->thread);
+    if (machine_in_wrapper(machine)) {
+        const CallFrame *caller = frame_top(machine) - 1;
+        while (caller > machine->thread->frames && caller->code->is_wrapper)
+            caller--;
+        statement = caller->at->node->statement;
+    }
     return (Node *)(statement ? statement : thread_statement(machine->state->main));
 }
 

@@ -140,7 +140,7 @@ void machine_block(Machine *machine);
 void machine_yield(Machine *machine);
 /* Calls a function on the running thread and waits for its result, as for a hook. It cannot block.
  */
-Value machine_call(Machine *machine, Symbol function, const Value *arguments, size_t count);
+Value machine_call(Machine *machine, Symbol name, const Value *arguments, size_t count);
 /* The function `up` frames above the innermost; S_NONE beyond the outermost. */
 Symbol thread_function(const Thread *thread, size_t up);
 /* The statement at which it stands; NULL if it has not started or has returned. */

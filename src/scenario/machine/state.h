@@ -98,7 +98,8 @@ typedef struct {
     uint32_t first_register, first_area, first_doubt;
     uint32_t entry_calls, settled_calls; /* Heap calls made before it, and before this statement. */
     uint64_t stack_address;
-    Value result_room; /* For a struct. */
+    Value result_room;    /* For a struct. */
+    TextId argument_name; /* In a wrapper: how the caller spells its first argument. */
     uint8_t outer_pace;
     bool is_entry; /* Of main, or of the top level. */
     bool returns_to_host;
@@ -247,6 +248,11 @@ static inline uint64_t area_storage(const Area *area, AreaId id) {
 }
 static inline PageEntry *page_slot(MachineState *state, uint64_t number) {
     return &state->cached_pages[(number + (number >> 25) * 61) % CACHED_PAGES];
+}
+
+static inline bool machine_in_wrapper(const Machine *machine) {
+    return arrlen(machine->thread->frames) > 1 && frame_top(machine)->code->is_wrapper &&
+           !machine->program->script->describes_chip;
 }
 
 /* In machine.c. */

@@ -1,5 +1,6 @@
 #include "scenario/parse/arithmetic.h"
 
+#include <assert.h>
 #include <math.h>
 
 const ScalarForm scalar_forms[SCALAR_COUNT] = {
@@ -65,6 +66,7 @@ static Value operate_on_reals(Symbol operation, Scalar scalar, double a, double 
 }
 
 static uint64_t divide(Symbol operation, bool is_signed, uint64_t a, uint64_t b) {
+    assert(b && "a division by zero has been refused");
     if (!is_signed)
         return operation == S_SLASH ? a / b : a % b;
     if ((int64_t)b == -1)

@@ -203,7 +203,8 @@ static TypeLayout member_layout(Program *program, const Type *record, const Memb
                     !type->length_node;
     TypeLayout layout = type_layout(program, flexible ? type->base : type);
     layout.size_bytes *= !flexible;
-    if (record->is_packed || member->is_packed)
+    /* For a bit-field, gcc lets #pragma pack overrule the attribute. */
+    if ((record->is_packed || member->is_packed) && !(member->is_bit_field && record->pack_bytes))
         layout.align_bytes = 1;
     layout.align_bytes = MAX(layout.align_bytes, member->align_bytes);
     if (record->pack_bytes)

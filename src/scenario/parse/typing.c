@@ -112,15 +112,20 @@ static Node *build_pointee(Program *program, const Node *at, Node *pointer) {
     return build(program, at, NODE_POINTEE, type, pointer, NULL);
 }
 
+/* &free is the same as free. */
+static bool names_heap_function(Program *program, const Node *node) {
+    const Builtin *builtin = node->kind == NODE_NAME && !symbol_at(program, node->symbol)->variable
+                                 ? builtin_find(program, node->symbol)
+                                 : NULL;
+    return builtin && builtin->kind == BUILTIN_ACTS;
+}
+
 Node *build_unary(Program *program, const Node *at, Symbol operation, Node *operand) {
     Node *node = NULL;
     if (operation == S_STAR)
         return build_pointee(program, at, operand);
-    if (operation == S_AND && operand->kind == NODE_NAME &&
-        !symbol_at(program, operand->symbol)->variable && builtin_find(program, operand->symbol) &&
-        builtin_find(program, operand->symbol)->kind == BUILTIN_ACTS)
-        node = operand;
-    else if (operation == S_AND && (operand->flags & NODE_IS_UNSEEN))
+    if (operation == S_AND &&
+        ((operand->flags & NODE_IS_UNSEEN) || names_heap_function(program, operand)))
         node = operand;
     else if (operation == S_AND)
         node = node_is_place(operand) || operand->kind == NODE_FUNCTION

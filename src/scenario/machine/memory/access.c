@@ -271,7 +271,7 @@ void machine_copy(Machine *machine, Value to, Value from, uint64_t size_bytes) {
     bool downwards = to.tag == from.tag && to.bits > from.bits;
     for (uint64_t done = 0; done < count && !machine->stop; done += CHUNK_BYTES) {
         uint8_t bytes[CHUNK_BYTES];
-        Tag tags[CHUNK_BYTES];
+        Tag tags[CHUNK_BYTES] = {0};
         size_t length = (size_t)MIN(count - done, CHUNK_BYTES);
         uint64_t offset = downwards ? count - done - length : done;
         misuse_begin_access(machine, from.bits, size_bytes);
@@ -297,7 +297,7 @@ void machine_fill(Machine *machine, Value to, Value byte, uint64_t size_bytes) {
         return;
     }
     uint8_t bytes[CHUNK_BYTES];
-    Tag tags[CHUNK_BYTES];
+    Tag tags[CHUNK_BYTES] = {0};
     uint64_t count = effective_bytes(machine, to, size_bytes);
     for (size_t i = 0; i < MIN(count, CHUNK_BYTES); i++) {
         bytes[i] = (uint8_t)byte.bits;

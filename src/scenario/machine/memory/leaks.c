@@ -159,7 +159,7 @@ void leaks_settle(Machine *machine, uint32_t live_registers, bool returns) {
     MachineState *state = machine->state;
     Thread *thread = machine->thread;
     CallFrame *frame = arrlen(thread->frames) ? frame_top(machine) : NULL;
-    if (state->trial)
+    if (state->trial || machine_in_wrapper(machine))
         return;
     bool has_own_call =
         frame ? machine->call_count > (returns ? frame->entry_calls : frame->settled_calls) : false;
