@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(heapreel VERSION 1.0.0 LANGUAGES C
+project(heapreel VERSION 2.0.0 LANGUAGES C
         DESCRIPTION "Draws a microcontroller's heap, frame by frame")
 
 option(HEAPREEL_WERROR "Treat compiler warnings as errors" OFF)
