@@ -58,5 +58,7 @@ const Translation strip_words[] = {
     {"end marker", "结束标记"},
     {"not yet used", "尚未用过"},
     {"block %s", "第 %s 块"},
+    {"the hole's header", "空闲块的块头"},
+    {"%s never usable", "%s 永不可用"},
     {0}};
 // clang-format on

@@ -131,7 +131,8 @@ static void draw_overhang(const Track *track, Rect piece, LabelRoom *room) {
     bool on_right = piece.x >= slot.x;
     Rect rest = piece, over = on_right ? rect_cut_right(&rest, rect_right(piece) - rect_right(slot))
                                        : rect_cut_left(&rest, slot.x - piece.x);
-    rect_cut_left(&over, MIN(data->x - over.x, over.width - px(painter, 4))); /* Not the header. */
+    if (on_right) /* The header stays in sight. */
+        rect_cut_left(&over, MIN(data->x - over.x, over.width - px(painter, 4)));
     Colour ink = tone_ink(search->tone), tint = tone_tint(search->tone);
     paint_pattern(painter, over, PATTERN_RISING, track_fade(track, tint, ink, 0.15F), tint);
     paint_outline(painter, over, px(painter, 2), ink);
@@ -212,8 +213,12 @@ void piece_draw(const Track *track) {
     const Placement *place = drops && track->at.share > 0.5F
                                  ? &track->timeline->blocks[track->block].place
                                  : &track->request;
+    /* Held, its header is over the hole's, also where the overhang is on the left. */
+    Rect body = piece;
+    if (is_held && search->to.size_bytes)
+        rect_cut_left(&body, hole_rect(track, search->to).x - piece.x);
     Rect data = track->at.act == ACT_ASSEMBLE ? paint_assembly(track, piece, colour)
-                                              : bytes_paint_block(track, piece, place, colour);
+                                              : bytes_paint_block(track, body, place, colour);
     LabelRoom room = {data, piece};
     if (is_held && track->request.size_bytes > search->to.size_bytes)
         draw_overhang(track, piece, &room);

@@ -80,15 +80,14 @@ static Phrase block_sum(const Track *track, const Placement *place) {
     return sum;
 }
 
-static void draw_block_sum(const Track *track) {
+static void draw_block_sum(const Track *track, float shown) {
     Painter *painter = track->painter;
     const Placement *place = &track->timeline->blocks[track->block].place;
-    float shown = track_progress(track, ACT_CUT);
     Colour ink = track_fade(track, COLOUR_CARD, COLOUR_TEXT, shown);
     TextStyle style = {FACE_PROSE, track_type(track, 20, LEAST_TYPE), ink};
     Rect block = track_block_rect(track, place);
     if (shown <= 0 || !block.width || track->lanes.request.height < px(painter, 25) ||
-        (track->block == 0 &&
+        (track->block == 0 && track->outcome == OUTCOME_ALLOCATED &&
          (name_parts(track, place, style, true) || name_parts(track, place, style, false))))
         return;
     style.face = FACE_CODE;
@@ -179,13 +178,57 @@ static void draw_copy(const Track *track, const Placement *source) {
                     2);
 }
 
+/* A name over a span, clear of what lies left of `free_from`. Returns where it ends. */
+static int name_span(const Track *track, Rect span, const char *name, int free_from) {
+    Painter *painter = track->painter;
+    TextStyle style = {FACE_PROSE, track_type(track, 20, LEAST_TYPE), COLOUR_QUIET};
+    Rect box = centred_over(text_row(track, style), span, text_width(painter, style, name));
+    if (span.width < px(painter, 4) || box.x < free_from || !text_fits(painter, style, box, name))
+        return free_from;
+    text_draw(painter, style, box, name);
+    paint_fill(painter,
+               (Rect){span.x + span.width / 2, rect_bottom(box), px(painter, 1),
+                      span.y - rect_bottom(box) - 2},
+               COLOUR_QUIET);
+    return rect_right(box);
+}
+
+/* Where no legend does, the start of a run says what the grey bytes are. */
+static void name_empty_heap(const Track *track) {
+    enum { NOTES_UNITS = 380 }; /* The most that the first request's words take beside it. */
+    const Span *first = track->shown->spans, *last = &arrlast(track->shown->spans);
+    uint32_t header_bytes = track->shown->heap->header_bytes;
+    int free_from = track->lanes.request.x;
+    if (track->lanes.legend.height || track->scene->script->kind != SCRIPT_SCENARIO)
+        return;
+    if (track->outcome != OUTCOME_SKIPPED)
+        free_from = track->outcome == OUTCOME_ALLOCATED
+                        ? rect_right(track_block_rect(track, &track->request)) +
+                              px(track->painter, NOTES_UNITS)
+                        : INT32_MAX;
+    else if (first->kind == SPAN_FREE && track_is_listed(track->shown, first->address))
+        free_from = name_span(track, track_rect(track, first->address, header_bytes),
+                              scene_words(track->scene, "the hole's header"), free_from);
+    if (last->kind == SPAN_UNUSABLE)
+        name_span(track, track_rect(track, last->address, last->size_bytes),
+                  format_phrase(scene_words(track->scene, "%s never usable"),
+                                format_bytes(last->size_bytes).text)
+                      .text,
+                  free_from);
+}
+
 void sums_draw(const Track *track) {
     const Block *source = track_copy_source(track);
     if (source && track->at.act >= ACT_COPY)
         draw_copy(track, &source->place);
     else if (!source && !track->lanes.chips.height && track->outcome == OUTCOME_ALLOCATED &&
              track->at.act >= ACT_CUT)
-        draw_block_sum(track);
+        draw_block_sum(track, track_progress(track, ACT_CUT));
     else if (track->at.act >= ACT_LINK && track_merges(track))
         draw_merge_sum(track);
+    else if (track->outcome == OUTCOME_FREED && !track_merges(track) && !track->lanes.chips.height)
+        draw_block_sum(
+            track, track_progress(track, ACT_DRAIN)); /* Why the hole is larger than the data. */
+    if (track->scene->moment.step <= 1 && !track->lanes.chips.height)
+        name_empty_heap(track);
 }
