@@ -291,7 +291,9 @@ static void outline_block(const Track *track, uint32_t block, Colour colour, flo
         return;
     int thickness = mix_pixels(0, px(track->painter, 3), share);
     Rect rect = track_block_rect(track, &track->timeline->blocks[block].place);
-    paint_outline(track->painter, rect_inset(rect, -thickness, -thickness), thickness, colour);
+    /* Around a narrow block the line stays outside, or it would hide it. */
+    int outside = rect.width < px(track->painter, 14) ? thickness : 0;
+    paint_outline(track->painter, rect_inset(rect, -outside, 0), thickness, colour);
 }
 
 void bytes_draw(const Track *track) {

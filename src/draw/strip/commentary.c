@@ -49,6 +49,11 @@ static Commentary on_allocation(const Track *track, Explanation explanation) {
     Commentary words = {
         explanation.tone, explanation.headline,
         format_phrase("%s", format_address(placement_pointer(&track->request)).text)};
+    /* The block may be named after a later assignment; the words follow the chip that moves now. */
+    for_each (pointer, track->pointers_after)
+        if (*pointer && (*pointer)->target == scene->call && (*pointer)->holder == NO_CALL)
+            words.full = format_phrase("%s = %s", script_text(scene->script, (*pointer)->name),
+                                       format_address((*pointer)->address).text);
     const Block *source = track_copy_source(track);
     if (source && track->at.act < ACT_COPY)
         return plainly(TONE_SUCCESS,

@@ -88,8 +88,11 @@ static Lanes cut_lanes(const Scene *scene, Rect card) {
     for (LaneKind lane = 0; lane < LANE_COUNT; lane++) {
         float units = (float)least[lane] + share * (float)(next[lane] - least[lane]);
         units = is_wanted(story, lane) && least[lane] ? units : 0;
-        *rects[lane] =
-            rect_cut_top(&area, (int)(units * scale * (lane == LANE_MARGIN ? 0.55F : 1) + 0.3F));
+        *rects[lane] = rect_cut_top(&area, (int)(units * scale *
+                                                     (lane != LANE_MARGIN ? 1
+                                                      : row < ARCS_ROW    ? 0.2F
+                                                                          : 0.55F) +
+                                                 0.3F));
     }
     return lanes;
 }

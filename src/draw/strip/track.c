@@ -68,8 +68,8 @@ float track_lost(const Track *track, uint32_t block) {
 
 Phrase track_block_name(const Track *track, uint32_t block) {
     const char *name = explain_block_name(track->timeline, block);
-    /* A path such as head->next would go stale as the drawn arrows move. */
-    return track->lanes.chips.height && strstr(name, "->")
+    /* A path such as head->next or *p would go stale as the drawn arrows move. */
+    return track->lanes.chips.height && (strstr(name, "->") || *name == '*')
                ? format_phrase(scene_words(track->scene, "block %s"),
                                format_count(block + 1ULL).text)
                : format_phrase("%s", name);
