@@ -201,6 +201,30 @@ static void the_forecast_goes_by_the_recurring_peak(void **state) {
     assert_string_equal(report_of("short.log", ".forecast"), "null");
 }
 
+/* Each of the jobs keeps one block for good, and frees another. */
+static const char *report_of_jobs(unsigned count) {
+    FILE *log = fopen("input", "wb");
+    assert_non_null(log);
+    for (unsigned job = 1; job <= count; job++)
+        fprintf(log,
+                "[%u] <net> malloc addr=0x20000008 size=200\n"
+                "[%u] <cmd> malloc addr=0x%x size=48\n"
+                "[%u] <net> free addr=0x20000008\n",
+                100 * job, 100 * job + 1, 0x200000a0 + 56 * job, 100 * job + 2);
+    fclose(log);
+    return shell_ok("heapreel report input");
+}
+
+static void a_short_run_cannot_tell_a_leak_from_a_table(void **state) {
+    (void)state;
+    const char *text = report_of_jobs(20);
+    assert_contains(text, "blocks of 48 B seem to leak from cmd");
+    assert_contains(text, "still filling");
+    text = report_of_jobs(200);
+    assert_contains(text, "blocks of 48 B leak from cmd");
+    assert_null(strstr(text, "still filling"));
+}
+
 static void after_a_late_start_the_firmwares_totals_give_the_forecast(void **state) {
     (void)state;
     run_gateway("whole.log", 16384, 2000);
@@ -268,6 +292,7 @@ int main(void) {
         scratch_test(log_lists_a_misuse_between_the_calls),
         scratch_test(heap_5_is_never_sized_by_the_config),
         scratch_test(the_forecast_goes_by_the_recurring_peak),
+        scratch_test(a_short_run_cannot_tell_a_leak_from_a_table),
         scratch_test(after_a_late_start_the_firmwares_totals_give_the_forecast),
         scratch_test(a_size_that_the_log_outgrows_is_called_wrong),
         scratch_test(a_failure_is_laid_at_the_leaks_door),

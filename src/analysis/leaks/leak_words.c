@@ -50,12 +50,13 @@ Phrase leak_describe(const Leak *leak) {
                              one ? "leaks" : "leak", *leak->owner ? " from " : "", leak->owner,
                              one ? "it" : "them");
     if (leak->pattern == PATTERN_BUFFER)
-        return format_phrase("One buffer%s grows without end, and has reached %s.", origin.text,
+        return format_phrase("One buffer%s keeps growing, and has reached %s.", origin.text,
                              format_bytes(leak->typical_bytes).text);
     if (leak->pattern == PATTERN_CERTAIN)
         return format_phrase("%s%s %s never freed: %s in all.", blocks.text, origin.text,
                              one ? "was" : "were", format_bytes(leak->leaked_bytes).text);
     const char *verb = leak->pattern == PATTERN_BACKLOG   ? "pile up"
+                       : leak->may_be_filling             ? "seem to leak"
                        : leak->pattern == PATTERN_GOES_ON ? "leak"
                                                           : "leaked";
     return format_phrase("%s %s%s.", blocks.text, verb, origin.text);

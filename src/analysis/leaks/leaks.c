@@ -103,12 +103,20 @@ static void choose_typical(const LeakSearch *search, Lives lost, uint32_t young,
         leak->owner = owners_name(search->owners, leak->group);
 }
 
+/* Few blocks that came from early on, of a kind that was never freed, and that did no harm yet. */
+static bool may_be_filling(const LeakSearch *search, const Suspect *suspect) {
+    enum { LARGE_TABLE = 64 };
+    return search->timeline->script->kind == SCRIPT_LOG && suspect->pattern == PATTERN_GOES_ON &&
+           suspect->usual_free == NO_CALL && search->timeline->first_failure == NO_CALL &&
+           arrlen(suspect->lost) <= LARGE_TABLE && suspect->lost->born < 0.25F;
+}
+
 static void add_leak(LeakSearch *search, LeakKind kind, const Suspect *suspect) {
     assert(suspect->lost && "a suspect has lost a block");
     Lives lost = lives_of(suspect->lost);
-    Leak leak = {kind, suspect->pattern,
-                 .is_about = suspect->young || suspect->pattern == PATTERN_BACKLOG,
-                 .usual_free = suspect->usual_free};
+    Leak leak = {
+        kind, suspect->pattern, .is_about = suspect->young || suspect->pattern == PATTERN_BACKLOG,
+        .may_be_filling = may_be_filling(search, suspect), .usual_free = suspect->usual_free};
     count_steps(search, lost, &leak);
     assert(leak.steps && "each lost block is a step");
     /* Blocks pass through a backlog, so their own calls do not show how it grew. */

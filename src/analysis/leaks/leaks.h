@@ -42,7 +42,8 @@ typedef struct {
     /* The rest is of the lost blocks alone. */
     uint32_t leaked_blocks;
     uint64_t leaked_bytes;
-    bool is_about; /* Some are too young to tell, and are counted by their odds. */
+    bool is_about;       /* Some are too young to tell, and are counted by their odds. */
+    bool may_be_filling; /* A table or a cache that is not yet full would look the same. */
     uint64_t least_bytes, most_bytes, typical_bytes; /* Sizes; the last is the commonest. */
     uint32_t typical_blocks;
     uint32_t call;   /* The allocation of a typical one. */

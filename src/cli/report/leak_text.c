@@ -26,19 +26,20 @@ static void print_growth(const Timeline *timeline, const Leak *leak) {
     if (leak->pattern == PATTERN_CERTAIN || leak->byte_rate <= 0)
         return;
     if (leak->pattern == PATTERN_BUFFER)
-        say("  It has been replaced by a larger one since %s, and gains %s.\n", first.text,
+        say("  Since %s it has been replaced by ever larger ones, and gains %s.\n", first.text,
             pace(leak).text);
     else if (leak->pattern == PATTERN_BACKLOG)
-        say("  They come faster than they are freed: %s stays. The backlog takes %s.\n",
+        say("  They come faster than they are freed. The backlog grows by %s, and takes %s.\n",
             pace(leak).text, taken.text);
     else if (leak->pattern == PATTERN_STOPPED)
-        say("  They take %s. From %s to %s it lost %s, and then it stopped.\n", taken.text,
-            first.text, last.text, pace(leak).text);
+        say("  They take %s of the heap. From %s to %s the loss was %s, and then it stopped.\n",
+            taken.text, first.text, last.text, pace(leak).text);
     else if (leak->pattern == PATTERN_FILLED_HEAP)
-        say("  They take %s. From %s it lost %s, until requests failed.\n", taken.text, first.text,
-            pace(leak).text);
+        say("  They take %s of the heap. From %s the loss was %s, until requests failed.\n",
+            taken.text, first.text, pace(leak).text);
     else
-        say("  They take %s. Since %s it has lost %s.\n", taken.text, first.text, pace(leak).text);
+        say("  They take %s of the heap. Since %s the loss has been %s.\n", taken.text, first.text,
+            pace(leak).text);
 }
 
 static void print_usual_free(const Summary *summary, const Leak *leak) {
@@ -47,6 +48,9 @@ static void print_usual_free(const Summary *summary, const Leak *leak) {
         return;
     if (leak->usual_free == NO_CALL) {
         say("  No block of their kind was ever freed.\n");
+        if (leak->may_be_filling)
+            say("  A table, cache or batch that is still filling looks the same: a longer run "
+                "would tell.\n");
         return;
     }
     const Call *call = &script->calls[leak->usual_free];
@@ -68,7 +72,7 @@ static void print_forecast(const Summary *summary) {
         say("  A request may fail at any time: the run's recurring peak no longer fits.\n");
         return;
     }
-    say("  At this rate a request fails in about %s",
+    say("  If this goes on, a request fails about %s after the run's end",
         COUNTED(leak_roughly(forecast->time_left), leak_unit_name(forecast->unit)));
     double now = arrlast(script->calls).time;
     if (forecast->unit == PER_TICK && now > 0)
