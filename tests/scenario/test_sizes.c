@@ -12,9 +12,9 @@ static void check_rows(const char *table, RowCheck *check, unsigned expected_row
     char *rest = strchr(text, '\n') + 1;
     unsigned rows = 0;
     for (char *line; (line = strsep(&rest, "\n")) && *line; rows++) {
-        char *columns[MAX_COLUMNS] = {0};
-        for (size_t i = 0; line && i < MAX_COLUMNS; i++)
-            columns[i] = strsep(&line, "\t");
+        char *columns[MAX_COLUMNS];
+        for (size_t i = 0; i < MAX_COLUMNS; i++)
+            columns[i] = line ? strsep(&line, "\t") : "";
         check(columns);
     }
     free(text);

@@ -214,12 +214,10 @@ static Value act(KernelCall *call) {
         return value_integer(V2_ERROR);
     if (service->kind && value_is_null(handle) && !(service->flags & SERVICE_SELF))
         return act_on_null(call);
-    if (service->kind) {
-        call->object =
-            value_is_null(handle) ? call->self : object_find(call->kernel, handle, service->kind);
-        if (!call->object)
-            return act_on_stranger(call, handle);
-    }
+    if (service->kind && value_is_null(handle))
+        call->object = call->self;
+    else if (service->kind && !(call->object = object_find(call->kernel, handle, service->kind)))
+        return act_on_stranger(call, handle);
     return lacks_number(call) ? act_unseen(call) : service->act(call);
 }
 

@@ -201,7 +201,8 @@ static Symbol find_other_branch(Program *program, const Token *tokens, size_t co
         Assumption assumption = {UNSEEN_DEFINED, numbers[i / 2], i % 2 == 0};
         program->state = PROGRAM_RUNS;
         Value value = test(program, &assumption, tokens, count);
-        if (program_runs(program) && value_is_known(value) && (value.bits != 0) != truth) {
+        if (program_runs(program) && assumption.defines && value_is_known(value) &&
+            (value.bits != 0) != truth) {
             found = assumption.first;
             note_other_branch(program->source,
                               (OtherBranch){found, assumption.defines, tokens->start});
