@@ -6,6 +6,7 @@
 
 typedef enum {
     UNSEEN_CODE,         /* Of a scenario or an image: it was missing, or never ran. */
+    UNSEEN_LATER,        /* The run of a scenario ended first. */
     UNSEEN_UNREAD_LINES, /* They may be calls or failures. */
     UNSEEN_LOST_LINES,   /* Or a late start. */
     UNSEEN_NOT_LOGGED,   /* The log has only totals, failures or the blocks that were left. */

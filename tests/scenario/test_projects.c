@@ -205,6 +205,24 @@ static void a_size_is_safe_only_if_the_tasks_have_settled(void **state) {
                     "null false\ncalls of pvPortMalloc after tick 5,000");
 }
 
+static void a_counter_that_creeps_towards_a_test_has_not_settled(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"p = pvPortMalloc(n > 100 ? 2000 : 8); vPortFree(p);", "null false"},
+        {"p = pvPortMalloc(8); if (n % 1000 != 999) vPortFree(p);", "null false"},
+        {"p = pvPortMalloc(8); if (xTaskGetTickCount() < 60000) vPortFree(p);", "null false"},
+        {"p = pvPortMalloc(8); if (p && n % 4 < 9) vPortFree(p); printf(\"%d\", n);",
+         "176 176 true"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Phrase program = format_phrase(
+            "void t(void *a) { void *p; for (int n = 0;; n++) { %s vTaskDelay(100); } }\n" MAIN(""),
+            cases[i][0]);
+        assert_contains(fit_of(program.text, ""), cases[i][1]);
+    }
+    assert_contains(shell_ok("heapreel report main.c"), "after tick 5,000");
+}
+
 static void a_wake_up_that_hangs_on_an_unknown_value_may_come(void **state) {
     (void)state;
     const char *program =
@@ -253,6 +271,7 @@ int main(void) {
         scratch_test(only_known_functions_are_taken_to_leave_the_heap_alone),
         scratch_test(a_heap_call_that_could_still_run_is_not_seen),
         scratch_test(a_size_is_safe_only_if_the_tasks_have_settled),
+        scratch_test(a_counter_that_creeps_towards_a_test_has_not_settled),
         scratch_test(a_wake_up_that_hangs_on_an_unknown_value_may_come),
         scratch_test(an_if_on_a_missing_headers_macro_counts_only_where_heap_calls_differ),
         scratch_test(debug_information_gives_the_sizes),

@@ -139,7 +139,8 @@ void report_print_findings(const Report *report, size_t panel) {
         say("%s", trouble || elsewhere ? "\nNot every call was seen:\n" : "");
         not_seen_print(report->not_seen, script);
     }
-    if (!trouble && !report->not_seen && script->account.from_image && script->account.repeats)
+    if (!trouble && !report->not_seen && script->account.repeats &&
+        (script->account.from_image || script->kind == SCRIPT_SCENARIO))
         not_seen_print_repeats(script, "That");
     if (!totals_fall && script->account.trend.count > 1 && !script_allocates(script))
         report_print_totals(script);

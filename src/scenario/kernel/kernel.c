@@ -37,6 +37,7 @@ void kernel_state_destroy(KernelState *kernel) {
     arrfree(kernel->objects);
     hmfree(kernel->by_handle);
     arrfree(kernel->doubts);
+    hmfree(kernel->tests);
     hmfree(kernel->missed_bodies);
     arrfree(kernel->delayed);
     arrfree(kernel->deleted);

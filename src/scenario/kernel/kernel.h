@@ -140,6 +140,16 @@ typedef struct {
     bool only_order; /* It bears only on the order in which tasks call the heap. */
 } KernelDoubt;
 
+/* A comparison that tasks have made in the second half of the run. */
+typedef struct {
+    const void *key; /* Its instruction. */
+    Function *function;
+    uint32_t offset;
+    uint64_t left, right; /* As they first were. */
+    bool outcome, has_moved;
+    bool comes_round; /* It has had both outcomes, or its first numbers again. */
+} WatchedTest;
+
 /* The pointers to several are stb_ds arrays. */
 struct KernelState {
     Machine *machine;
@@ -178,6 +188,8 @@ struct KernelState {
     bool has_tick_hook;
     uint64_t run_count, runs_before_tick, slice_count, last_look;
     ReachedCall *director_reach; /* What its endless loop could still call when that was ended. */
+    WatchedTest *tests;          /* A map. */
+    uint64_t watched_count, watch_from_tick;
     uint64_t lowest_free_bytes;
     double lowest_tick; /* When the free bytes last reached a new low. */
 

@@ -293,6 +293,8 @@ static void pass_time(KernelState *kernel, uint64_t tick) {
     kernel->lowest_free_bytes = free_bytes;
     kernel->now = tick;
     kernel->runs_before_tick = kernel->run_count;
+    kernel->machine->watches_drift |=
+        kernel->watch_from_tick && tick >= kernel->watch_from_tick && !kernel->watched_count;
     while (arrlen(kernel->delayed) && arrlast(kernel->delayed)->deadline <= tick)
         task_wake(kernel, arrlast(kernel->delayed));
     stamp(kernel, kernel->running);
@@ -544,7 +546,11 @@ uint64_t scheduler_run_ticks(Program *program) {
 void scheduler_run(KernelState *kernel) {
     uint64_t last_tick = MAX(kernel->now, scheduler_run_ticks(kernel->machine->program));
     kernel->critical_depth = kernel->suspend_depth = 0;
+    kernel->watch_from_tick =
+        kernel->machine->program->script->settings.is_for_picture ? 0 : last_tick / 2;
     run(kernel, &(RunGoal){last_tick, .idles = true});
+    kernel->machine->watches_drift = false;
+    kernel->watch_from_tick = 0;
 }
 
 /* The director. */

@@ -185,7 +185,8 @@ static void note_mixing(Machine *machine, Symbol operation, Value left, Value ri
 static bool work_out(Machine *machine, const Instruction *instruction, Value *result) {
     const Value *registers = frame_registers(machine);
     const Node *node = instruction->node;
-    Value left = instruction->opcode == OP_CONSTANT ? (Value){0} : registers[instruction->left];
+    bool has_left = instruction->opcode != OP_CONSTANT && instruction->opcode != OP_SETTLE;
+    Value left = has_left ? registers[instruction->left] : (Value){0};
     switch (instruction->opcode) {
     case OP_CONSTANT:
         *result = (Value){instruction->number, instruction->left, instruction->right};

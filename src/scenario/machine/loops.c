@@ -44,7 +44,7 @@ static void cut_short(Machine *machine, const Instruction *loop, bool repeats) {
         script_note(script,
                     "the endless loop on line %u is cut off; give it a count to choose where",
                     loop->node->line);
-    unseen_add(machine->program, "later turns of an endless loop", loop->node->start);
+    unseen_add_later(machine->program, "later turns of an endless loop", loop->node->start);
     machine->state->has_halted = true;
     machine->stop = STOP_HUNG;
 }

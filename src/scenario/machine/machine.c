@@ -256,9 +256,12 @@ void machine_run_above(Machine *machine, size_t depth) {
     MachineState *state = machine->state;
     Thread *thread = machine->thread;
     while (!machine->stop && arrlenu(thread->frames) > depth) {
-        if (!state->trial)
+        bool watches = machine->watches_drift && !state->trial;
+        if (!state->trial && !watches)
             interpret_quickly(machine);
-        if (state->budget > 0 || state->trial)
+        if (state->budget > 0 && watches)
+            drift_interpret_one(machine);
+        else if (state->budget > 0 || state->trial)
             interpret_one(machine);
         else if (!refill(machine, depth) && !machine->stop)
             machine->stop = STOP_BUDGET;

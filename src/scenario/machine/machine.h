@@ -41,6 +41,7 @@ struct Machine {
     double tick; /* NAN at first. */
     TextId task;
     uint32_t call_count, failure_count; /* Of heap calls so far. */
+    bool watches_drift;                 /* Instructions then go through drift_interpret_one. */
     struct MachineState *state;
 };
 
@@ -183,6 +184,10 @@ void kernel_finish(Machine *machine, Symbol entry);
 void unseen_call(Machine *machine, Symbol name, const Node *call);
 /* Something else was not seen, at this offset in the source. */
 void unseen_add(Program *program, const char *what, uint32_t offset);
+/* The same for what a longer run would show. */
+void unseen_add_later(Program *program, const char *what, uint32_t offset);
+/* Runs one instruction, and notes the numbers of a comparison. */
+void drift_interpret_one(Machine *machine);
 /* Whether an endless loop here ends the program at once, as it does after the scheduler's start. */
 bool kernel_ends_at_loop(Machine *machine);
 /* Whether the configuration defines configASSERT. */

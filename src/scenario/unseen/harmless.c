@@ -1,8 +1,8 @@
 #include "scenario/unseen/unseen.h"
 
 static const char *const prefixes[] = {
-    /* ST. */
-    "HAL_", "__HAL_", "LL_", "__LL_",
+    /* heapreel's own host library, and ST. */
+    "heapreel_", "HAL_", "__HAL_", "LL_", "__LL_",
     /* CMSIS-Core and CMSIS-DSP, and the compiler. */
     "NVIC_", "__NVIC_", "SCB_", "ITM_", "ARM_MPU_", "arm_", "__get_", "__set_", "__enable_",
     "__disable_", "__builtin_", "__atomic_", "__sync_", "atomic_",

@@ -15,17 +15,26 @@ static const char *const handler_words[] = {"handler", "callback", "irq", "isr",
 /* These end the firmware, or are hooks that have been run if they are enabled. */
 static const char *const exempt_words[] = {"vApplication", "Fault_Handler", "Error_Handler"};
 
-void unseen_add(Program *program, const char *what, uint32_t offset) {
+static void add_gap(Program *program, TracedGap **gaps, const char *what, uint32_t offset,
+                    bool comes_later) {
     Script *script = program->script;
-    if (arrlen(script->account.unseen) == MAX_GAPS)
+    if (arrlen(*gaps) == MAX_GAPS)
         return;
     Phrase where = source_where(program, offset);
     TracedGap gap = {script_intern(script, what, strlen(what)),
-                     script_intern(script, where.text, strlen(where.text))};
-    for_each (other, script->account.unseen)
+                     script_intern(script, where.text, strlen(where.text)), comes_later};
+    for_each (other, *gaps)
         if (other->what == gap.what && other->where == gap.where)
             return;
-    arrput(script->account.unseen, gap);
+    arrput(*gaps, gap);
+}
+
+void unseen_add(Program *program, const char *what, uint32_t offset) {
+    add_gap(program, &program->script->account.unseen, what, offset, false);
+}
+
+void unseen_add_later(Program *program, const char *what, uint32_t offset) {
+    add_gap(program, &program->script->account.unseen, what, offset, true);
 }
 
 void unseen_describe(Program *program, uint32_t offset, const char *format, ...) {
@@ -169,6 +178,32 @@ static bool is_steady(const KernelState *kernel, const ReachedCall *calls, CallC
            MAX(kernel->lowest_tick, made[cycle.first].time) <= (double)kernel->now / 2;
 }
 
+/* `calls` are those that time alone would bring again. */
+static void report_later_turns(Program *program, KernelState *kernel, const ReachedCall *calls,
+                               CallCycle cycle) {
+    const ReachedCall *again = find_allocation(calls);
+    if (!again || !again->has_run)
+        return;
+    Phrase what = format_phrase("calls of %s after tick %s", again->builtin->name,
+                                format_count(kernel->now).text);
+    const WatchedTest *test = drift_find(program, kernel);
+    if (!is_steady(kernel, calls, cycle))
+        unseen_add_later(
+            program,
+            format_phrase("%s, where the run ended before the tasks had settled", what.text).text,
+            again->offset);
+    else if (test)
+        unseen_add_later(
+            program,
+            format_phrase("%s, when this test of a changing number may go the other way", what.text)
+                .text,
+            test->offset);
+    else
+        add_gap(program, &program->script->account.repeats,
+                format_phrase("%s, which so far have repeated exactly", what.text).text,
+                again->offset, true);
+}
+
 /* A free that never ran in a task that goes round and round only handles a failure. */
 static void report_tasks(Program *program, KernelState *kernel, CallCycle cycle,
                          bool may_be_woken) {
@@ -183,19 +218,20 @@ static void report_tasks(Program *program, KernelState *kernel, CallCycle cycle,
     for (size_t i = 0; i < arrlenu(all); i++)
         if (is_heap_call(&all[i]) && !all[i].has_run &&
             (!only_frees(all[i].builtin) || !cycle.length || (i >= arrlenu(active) && !goes_on)))
-            unseen_describe(program, all[i].offset, "a call of %s, which never ran but still could",
-                            all[i].builtin->name);
-    const ReachedCall *again = find_allocation(goes_on ? all : active);
-    if (again && again->has_run && !is_steady(kernel, goes_on ? all : active, cycle))
-        unseen_describe(
-            program, again->offset,
-            "calls of %s after tick %s, where the run ended before the tasks had settled",
-            again->builtin->name, format_count(kernel->now).text);
-    again = find_allocation(may_be_woken ? all : waiting);
+            unseen_add_later(
+                program,
+                format_phrase("a call of %s, which never ran but still could", all[i].builtin->name)
+                    .text,
+                all[i].offset);
+    report_later_turns(program, kernel, goes_on ? all : active, cycle);
+    const ReachedCall *again = find_allocation(may_be_woken ? all : waiting);
     if (again && again->has_run && (may_be_woken || kernel->has_skipped))
-        unseen_describe(program, again->offset,
-                        "further calls of %s, once a call that was not made wakes the task",
-                        again->builtin->name);
+        unseen_add_later(
+            program,
+            format_phrase("further calls of %s, once a call that was not made wakes the task",
+                          again->builtin->name)
+                .text,
+            again->offset);
     arrfree(all);
     arrfree(active);
     arrfree(waiting);
@@ -291,6 +327,23 @@ static void note_calls_after_start(Program *program, const KernelState *kernel) 
                     source_where(program, kernel->allocates_after_start).text);
 }
 
+/* Before tasks ran, their calls had to be written out after the scheduler's start. */
+static void note_calls_written_twice(Script *script) {
+    bool task_has_called = false;
+    for_each (call, script->calls) {
+        if (task_has_called && !call->task && call->kind != CALL_STAGE) {
+            script_note(script,
+                        "tasks have run by themselves before line %u; if the statements from there "
+                        "on only spell out what a task does, delete them or empty its function",
+                        call->line);
+            return;
+        }
+        task_has_called |=
+            call->task && strcmp(script_text(script, call->task), "main") != 0 &&
+            (call->role != ROLE_DEFERRED || script->calls[call->target].role == ROLE_STACK);
+    }
+}
+
 void unseen_report(Program *program, Machine *const *machines, size_t count) {
     Script *script = program->script;
     Symbol *uncalled = NULL;
@@ -309,6 +362,8 @@ void unseen_report(Program *program, Machine *const *machines, size_t count) {
         report_tasks(program, kernel, cycle, may_be_woken);
         program->task_runs += kernel->run_count;
     }
+    if (is_lesson(script) && count && machines[0]->kernel->run_count)
+        note_calls_written_twice(script);
     report_functions(program, uncalled);
     note_missing_headers(program);
     arrfree(uncalled);

@@ -2,7 +2,7 @@
  * called safe while that list has an entry. */
 #pragma once
 
-#include "scenario/machine/machine.h"
+#include "scenario/kernel/kernel.h"
 
 /* Once, when all panels have ended and their calls are in the Script. */
 void unseen_report(Program *program, Machine *const *machines, size_t count);
@@ -30,3 +30,5 @@ void cycle_add_caption(Script *script, CallCycle cycle);
 void unseen_describe(Program *program, uint32_t offset, const char *format, ...) PRINTF_LIKE(3);
 
 CallCycle cycle_of_run(const Script *script, Machine *const *machines, size_t count);
+/* A test, in a function that may call the heap, that later turns may tip; or NULL. */
+const WatchedTest *drift_find(Program *program, KernelState *kernel);

@@ -80,6 +80,7 @@ typedef struct {
 /* From a trace's `not-seen` or `repeats` line. */
 typedef struct {
     uint32_t what, where;
+    bool comes_later; /* In a scenario: it is the run that was too short. */
 } TracedGap;
 
 typedef struct {
