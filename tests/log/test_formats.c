@@ -160,6 +160,12 @@ static void patterns_read_what_no_word_explains(void **state) {
     input_destroy(input);
 }
 
+static void a_pattern_for_failures_leaves_the_other_calls_alone(void **state) {
+    (void)state;
+    assert_calls("malloc 0x1000 8\npbuf_alloc failed len=1514\nfree 0x1000\n",
+                 "pattern=pbuf_alloc failed len=(?<size>\\d+)", "+1000:8 +0:1514 -1000");
+}
+
 static void a_bad_pattern_is_a_usage_error(void **state) {
     (void)state;
     static const char *const cases[][2] = {{"pattern=(?<address>", "parenthesis"},
@@ -427,6 +433,7 @@ int main(void) {
         cmocka_unit_test(an_echo_in_other_words_is_no_second_call),
         cmocka_unit_test(a_second_heap_in_other_words_is_read_too),
         cmocka_unit_test(broken_lines_are_pointed_at),
+        cmocka_unit_test(a_pattern_for_failures_leaves_the_other_calls_alone),
         cmocka_unit_test(a_call_may_follow_a_hex_dump_on_its_line),
         cmocka_unit_test(a_line_that_was_cut_off_is_no_bad_pointer),
         cmocka_unit_test(what_may_be_a_call_is_never_chatter),

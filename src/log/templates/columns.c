@@ -214,7 +214,7 @@ static AddressTrial try_address(const ColumnChoice *choice, const FormTrial *tri
 
 /* How far the chosen column's spelling speaks for an address. */
 static NumberWidth width_as_address(const FormTrial *trial, AddressStanding standing) {
-    int column = trial->form->columns.address;
+    int8_t column = trial->form->columns.address;
     const ColumnCensus *census = &trial->census[column];
     bool is_plain_digits =
         census->zero < census->lines && !shows_hex(census) && !census->marked_hex;

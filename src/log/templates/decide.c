@@ -89,7 +89,7 @@ static void decide_on_calls(Decisions *decisions, Catalogue *catalogue, SampleCa
     uses_decide(catalogue, calls, &decisions->area);
     for_each (call, calls) {
         TemplateUse use = call->clause ? catalogue->templates[call->template].use : TEMPLATE_CALL;
-        decisions->has_pattern[call->meaning == SAYS_FREE] |= !call->clause;
+        decisions->has_pattern[call->meaning == SAYS_FREE] |= !call->clause && call->is_read;
         decisions->prints_null |=
             use == TEMPLATE_CALL && call->is_read && !call->address && call->meaning != SAYS_FREE;
         decisions->is_listing |= use == TEMPLATE_LISTING;

@@ -403,7 +403,7 @@ static void gather(UseChoice *choice) {
         if (call->clause && !seen->lines++ && !choice->catalogue->templates[call->template].use)
             arrput(choice->order, call->template);
         seen->nulls += call->is_read && !call->address;
-        choice->has_patterns[call->meaning == SAYS_FREE] |= !call->clause;
+        choice->has_patterns[call->meaning == SAYS_FREE] |= !call->clause && call->is_read;
         add_mention(choice, &latest, call, call->old_address, true);
         add_mention(choice, &latest, call, call->address, call->meaning == SAYS_FREE);
     }
