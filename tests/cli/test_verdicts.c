@@ -166,6 +166,14 @@ static void log_lists_a_misuse_between_the_calls(void **state) {
     assert_contains(shell_ok("heapreel log input | sed -n 3p"), "FAULT on line 2: ");
 }
 
+static void a_fault_in_a_loop_is_told_once(void **state) {
+    (void)state;
+    write_file("input",
+               "for (int i = 0; i < 7; i++) { char *a = malloc(4); a[4] = 1; free(a); }\n");
+    assert_int_equal(strtol(shell_ok("heapreel report input | grep -c overrun"), NULL, 10), 1);
+    assert_contains(shell_ok("heapreel report input"), "That line does so 7 times.");
+}
+
 static void heap_5_is_never_sized_by_the_config(void **state) {
     (void)state;
     assert_string_equal(fit_of("a = malloc(100)\n", "--scheme heap_5").text,
@@ -290,6 +298,7 @@ int main(void) {
         scratch_test(after_a_failure_a_log_gives_only_a_lower_bound),
         scratch_test(a_run_that_ends_at_a_fault_gives_only_a_lower_bound),
         scratch_test(log_lists_a_misuse_between_the_calls),
+        scratch_test(a_fault_in_a_loop_is_told_once),
         scratch_test(heap_5_is_never_sized_by_the_config),
         scratch_test(the_forecast_goes_by_the_recurring_peak),
         scratch_test(a_short_run_cannot_tell_a_leak_from_a_table),

@@ -7,21 +7,51 @@
 
 enum { LISTED_FAULTS = 5, LISTED_RUNS = 3 };
 
-/* The last is shown in any case, since the run may have ended at it. */
-static void print_misuses(const Summary *summary) {
-    const Timeline *timeline = summary->timeline;
+typedef struct {
+    const MemoryFault *first;
+    size_t count;
+} AlikeFaults;
+
+static uint32_t line_of(const Script *script, const MemoryFault *fault) {
+    return script->actions[fault->action].line;
+}
+
+static void print_alike(const Timeline *timeline, AlikeFaults alike) {
+    Explanation explanation = explain_fault(timeline, alike.first, LANGUAGE_EN);
+    say("  line %u: %s. %s", line_of(timeline->script, alike.first), explanation.headline.text,
+        explanation.sentence.text);
+    say(alike.count > 1 ? " That line does so %s times.\n" : "\n", COUNT(alike.count));
+}
+
+/* One sentence for each line and kind. The last fault is told in any case, since the run may have
+ * ended at it. */
+static void print_misuses(const Timeline *timeline) {
     const Script *script = timeline->script;
-    size_t number = 0;
+    AlikeFaults listed[LISTED_FAULTS];
+    size_t count = 0, unlisted = 0;
+    const MemoryFault *last = NULL;
     for_each (fault, script->faults) {
-        if (fault->panel != timeline->panel ||
-            (++number >= LISTED_FAULTS && number < summary->misuse_count))
+        if (fault->panel != timeline->panel)
             continue;
-        if (number > LISTED_FAULTS)
-            say("  and %s more, and then\n", COUNT(number - LISTED_FAULTS));
-        Explanation explanation = explain_fault(timeline, fault, LANGUAGE_EN);
-        say("  line %u: %s. %s\n", script->actions[fault->action].line, explanation.headline.text,
-            explanation.sentence.text);
+        size_t i = 0;
+        while (i < count && (listed[i].first->kind != fault->kind ||
+                             line_of(script, listed[i].first) != line_of(script, fault)))
+            i++;
+        if (i < count) {
+            listed[i].count++;
+        } else if (count < LISTED_FAULTS) {
+            listed[count++] = (AlikeFaults){fault, 1};
+        } else {
+            unlisted++;
+            last = fault;
+        }
     }
+    for (size_t i = 0; i < count; i++)
+        print_alike(timeline, listed[i]);
+    if (unlisted > 1)
+        say("  ... and %s more, of which the last is:\n", COUNT(unlisted));
+    if (last)
+        print_alike(timeline, (AlikeFaults){last, 1});
 }
 
 static void print_faults(const Summary *summary) {
@@ -29,7 +59,7 @@ static void print_faults(const Summary *summary) {
     Snapshot after = {0};
     size_t count = summary->fault_count + summary->misuse_count;
     say("\nThe run has %s.\n", count > 1 ? COUNTED(count, "fault") : "a fault");
-    print_misuses(summary);
+    print_misuses(timeline);
     for (size_t i = 0; i < MIN(summary->fault_count, LISTED_FAULTS); i++) {
         uint32_t call = summary->faults[i];
         snapshot_seek(&after, timeline, call + 1);
