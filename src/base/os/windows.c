@@ -544,6 +544,7 @@ static void restore_console(void) {
 void os_start(void) {
     for (int descriptor = 0; descriptor < 3; descriptor++)
         _setmode(descriptor, _O_BINARY);
+    setvbuf(stderr, NULL, _IONBF, 0); /* Or, in a pipe, notes would come after the output. */
     /* On a scaled display SDL then gives the window its real pixels, and text stays sharp. */
     SetEnvironmentVariableA("SDL_WINDOWS_DPI_SCALING", "1");
     old_code_page = GetConsoleOutputCP();
