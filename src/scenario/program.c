@@ -201,6 +201,8 @@ void describe_unknown(const Program *program, Value unknown, const char *what, c
     if (cause->kind == SYMBOL_UNDECIDED)
         snprintf(because, sizeof because, "an #if that tests %s, which is not defined in this file",
                  cause->key + 1);
+    else if (value_cause(unknown) == S_MEMORY && value_reason(unknown) == REASON_UNSET)
+        snprintf(because, sizeof because, "memory that has been given no value");
     else
         snprintf(because, sizeof because, reasons[value_reason(unknown)].cause, cause->key);
     snprintf(text, capacity, "%s depends on %s", what, because);

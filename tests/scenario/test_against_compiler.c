@@ -27,6 +27,32 @@ static void written_programs_make_the_compilers_calls(void **state) {
     assert_all_right((int)strtol(count, NULL, 10));
 }
 
+/* In this process, since starting one for each would take most of the time. */
+static void assert_same_calls(uint32_t seed) {
+    char *source = read_file(format_phrase("%u.c", seed).text, NULL);
+    char *expected = read_file(format_phrase("%u.calls", seed).text, NULL), *line = expected;
+    Input *input = transcript_load(source, "target=host64 heap=1M");
+    const Script *script = input_script(input);
+    uint32_t *numbers = calloc(script_call_count(script) + 1, sizeof *numbers), count = 0;
+    for (uint32_t i = 0; i < script_call_count(script); i++) {
+        const Call *call = &script->calls[i];
+        numbers[i] = count += call->kind == CALL_ALLOCATE;
+        Phrase made =
+            call->kind == CALL_ALLOCATE
+                ? format_phrase("m %u\n", (unsigned)call->size_bytes)
+                : format_phrase("f %u\n", call->target == NO_CALL ? 0 : numbers[call->target]);
+        if (strncmp(line, made.text, strlen(made.text)) != 0)
+            fail_msg("seed %u, line %u: %s is not %.12s", seed, call->line, made.text, line);
+        line += strlen(made.text);
+    }
+    assert_string_equal(line, "");
+    assert_null(script->faults);
+    input_destroy(input);
+    free(numbers);
+    free(expected);
+    free(source);
+}
+
 /* They are compiled as one file, which is far quicker. */
 static void random_programs_make_the_compilers_calls(void **state) {
     (void)state;
@@ -51,7 +77,8 @@ static void random_programs_make_the_compilers_calls(void **state) {
         "cc -w -fwrapv -include \"$SOURCE/tests/data/scenario/programs/trace.h\" -x c all -o run"
         " && ./run 3>&1 | awk '/^program/ { close(out); out = $2 \".calls\"; next } { print >out "
         "}'");
-    assert_all_right(RANDOM_PROGRAMS);
+    for (uint32_t seed = first; seed < first + RANDOM_PROGRAMS; seed++)
+        assert_same_calls(seed);
 }
 
 int main(void) {

@@ -120,6 +120,7 @@ static void realloc_keeps_a_block_only_in_newlib(void **state) {
     (void)state;
     assert_lined_up("s = malloc(100); s = realloc(s, 50); s = realloc(s, 100); s = realloc(s, 200)",
                     "scheme=heap_3,heap_4", "s=.=.s-\nss-s-s-\n");
+    assert_does("errno = 0; p = malloc(9000); q = malloc(errno)", "p=9000 q=12");
     assert_does("s = malloc(9); s = realloc(s, 0)", "s=9 -s");
     assert_does("s = malloc(9); s = realloc(s, 9000)", "s=9 s=9000 !s");
 }

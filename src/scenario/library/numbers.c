@@ -24,6 +24,8 @@ static Value run_math(Machine *machine, const Invocation *call) {
     double result = call->count == 1
                         ? of_one[call->builtin->detail](first)
                         : of_two[call->builtin->detail](first, value_as_real(call->arguments[1]));
+    if (!isfinite(result)) /* Libraries differ in what they set. */
+        machine_set_errno(machine, value_unknown(call->name, REASON_CHANGED));
     return value_convert(value_real(result), SCALAR_DOUBLE,
                          type_scalar(program, builtin_type(program, *call->builtin->signature)));
 }

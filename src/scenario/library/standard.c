@@ -2,6 +2,7 @@
 #include "scenario/library/library.h"
 
 #include <errno.h>
+#include <math.h>
 
 /* SplitMix64, so that a seed gives the same numbers everywhere. */
 static uint64_t next_random(Machine *machine) {
@@ -60,17 +61,25 @@ static Value run_parse_number(Machine *machine, const Invocation *call) {
     }
     if (!number.tag && text && base >= 0 && base != 1 && base <= 36) {
         const ScalarForm *form = &scalar_forms[call->count == 1 ? SCALAR_I64 : scalar];
+        bool is_cut = false;
+        errno = 0;
         if (scalar_is_real(scalar)) {
-            number = value_convert(value_real(strtod(text, &end)), SCALAR_DOUBLE, scalar);
+            double parsed = strtod(text, &end);
+            number = value_convert(value_real(parsed), SCALAR_DOUBLE, scalar);
+            is_cut = isfinite(parsed) && !isfinite(value_as_real(number));
         } else if (form->sign) {
             long long parsed = strtoll(text, &end, base);
             number = value_integer(
                 CLAMP(parsed, (long long)(0 - form->sign), (long long)(form->sign - 1)));
+            is_cut = (long long)number.bits != parsed;
         } else {
             number.bits = strtoull(text, &end, base);
-            number.bits = memchr(text, '-', (size_t)(end - text)) ? number.bits
-                                                                  : MIN(number.bits, form->mask);
+            is_cut = (memchr(text, '-', (size_t)(end - text)) ? 0 - number.bits : number.bits) >
+                     form->mask;
+            number.bits = is_cut ? form->mask : number.bits;
         }
+        if (is_cut || errno == ERANGE)
+            machine_set_errno(machine, value_integer(RANGE_ERRNO));
     }
     if (call->count > 1 && !value_is_null(call->arguments[1]))
         machine_store(machine, call->arguments[1], targets[program->target].word_bytes,

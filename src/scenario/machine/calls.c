@@ -256,6 +256,7 @@ Value call_undefined(Machine *machine, Symbol name, const Invocation *call) {
         reject_misspelling(machine, name, call);
     symbol_at(machine->program, name)->called_undefined = true;
     unseen_call(machine, name, call->node);
+    machine_set_errno(machine, value_unknown(name, REASON_CHANGED));
     return skip(machine, name, call);
 }
 

@@ -133,6 +133,8 @@ static Value allocate(Machine *machine, Call call) {
     } else if (!fits) {
         machine->failure_count++;
         state->last_failure = block->call;
+        if (call.flags & CALL_C_LIBRARY)
+            machine_set_errno(machine, value_integer(NO_MEMORY_ERRNO));
         if (state->never_fills && call.size_bytes && call.size_bytes < heap->capacity_bytes / 4)
             refuse_endless_calls(machine);
     } else {

@@ -208,6 +208,16 @@ void machine_assert_failed(Machine *machine, const char *what) {
     machine->stop = machine->stop == STOP_FAILED ? STOP_FAILED : STOP_ENDED;
 }
 
+void machine_set_errno(Machine *machine, Value number) {
+    Program *program = machine->program;
+    const Identifier *variable = symbol_at(program, S_ERRNO)->variable;
+    if (!variable || !variable->is_static)
+        return;
+    Value place = area_pointer(machine, area_of_static(machine, variable));
+    place.type = type_pointer_to(&program->types, variable->type)->id;
+    any_store(machine, place, number, NULL);
+}
+
 static void run_at_exit(Machine *machine) {
     MachineState *state = machine->state;
     while (arrlen(state->at_exit) && !machine->stop)

@@ -20,6 +20,7 @@ enum {
     MAX_ABANDONED = 3,      /* Functions that are given up for doing too much work. */
     MAX_CUES = 1000000,
     NO_MEMORY_ERRNO = 12,
+    RANGE_ERRNO = 34,
     CHUNK_BYTES = 256, /* The most that memory_read and memory_write take. */
 };
 
@@ -267,6 +268,7 @@ bool machine_runs(Machine *machine);
 void machine_run_above(Machine *machine, size_t depth);
 
 void machine_exit(Machine *machine);
+void machine_set_errno(Machine *machine, Value number); /* If the scenario has named it. */
 
 /* In interpret.c and interpret_quickly.c. */
 

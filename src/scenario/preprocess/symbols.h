@@ -29,7 +29,7 @@ typedef struct Program Program;
     X(STATIC, "static") X(EXTERN, "extern") X(TYPEDEF, "typedef") X(INLINE, "inline") \
     X(REGISTER, "register") X(ATTRIBUTE, "__attribute__")
 #define NAMES(X) X(DEFINED, "defined") X(VARIADIC, "__VA_ARGS__") X(MAIN, "main") \
-    X(MEMORY, "this memory")
+    X(ERRNO, "errno") X(MEMORY, "this memory")
 // clang-format on
 
 #define SYMBOL_ID(id, spelling) S_##id,
