@@ -115,7 +115,7 @@ static void act(Machine *machine, Instruction *instruction) {
     const Value *registers = frame_registers(machine);
     const Node *node = instruction->node;
     Opcode opcode = instruction->opcode;
-    Value left = registers[instruction->left];
+    Value left = opcode == OP_SETTLE ? (Value){0} : registers[instruction->left];
     bool program_ends = instruction->detail && frame_top(machine)->is_entry;
     switch (opcode) {
     case OP_JUMP:
