@@ -341,11 +341,14 @@ pageTest(
     "a scenario that runs away never freezes the page",
     async (page) => {
         await open(page);
-        await write(page, "int n;\nfor (;;) free(malloc(1 + n++ % 64));");
-        await until(() => page.locator("#stage").getAttribute("aria-busy"), "true");
+        await Promise.all([
+            page.waitForFunction(() => document.getElementById("stage")?.ariaBusy === "true"),
+            write(page, "for (int i = 0; i < 2000000; i++) free(malloc(1 + i % 64));"),
+        ]);
         await write(page, "a = malloc(8);");
         await shows(page, "#count", "1 / 1");
         for (const text of [
+            "for (;;) free(malloc(8));",
             "int f(int n) { return f(n + 1) + 1; }\nf(0);",
             `a = malloc(${"(".repeat(20000)}`,
         ]) {
