@@ -78,8 +78,8 @@ const char *not_seen_remedy(const Script *script, UnseenKind kind) {
             "its ELF file.",
         [UNSEEN_LATER] = "A longer --run-for shows more of the tasks. A task that waits needs a "
                          "statement that wakes it, and an endless loop in main needs a count.",
-        [UNSEEN_UNREAD_LINES] = "--pattern teaches heapreel a line, and --ignore REGEX says that "
-                                "it is chatter.",
+        [UNSEEN_UNREAD_LINES] =
+            "--pattern teaches heapreel a line; --ignore REGEX says that it is chatter.",
         [UNSEEN_LOST_LINES] = "Log from the reset on, over a link that keeps up.",
         [UNSEEN_NOT_LOGGED] =
             "Print a line for every allocation and free, as heapreel/trace.h does."};

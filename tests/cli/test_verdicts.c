@@ -283,6 +283,16 @@ static void a_leak_before_a_reboot_is_reported_and_sized(void **state) {
              "$(size first.log)");
 }
 
+static void a_project_with_two_heaps_gets_no_line_to_paste(void **state) {
+    (void)state;
+    write_file("FreeRTOSConfig.h", "#define configTOTAL_HEAP_SIZE 4096\n");
+    write_file("main.c", "#include \"FreeRTOS.h\"\nvoid *a, *b;\n"
+                         "int main(void) { a = pvPortMalloc(24); b = malloc(1000); }\n");
+    assert_string_equal(shell_ok("heapreel fit main.c --scheme heap_3,heap_4 --json | "
+                                 "jq -c '[.heaps[] | .answer]'"),
+                        "[\"works\",\"about\"]\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_whole_clean_log_is_all_clear),
@@ -307,6 +317,7 @@ int main(void) {
         scratch_test(a_failure_is_laid_at_the_leaks_door),
         scratch_test(a_full_heap_is_not_called_fragmented),
         scratch_test(a_leak_before_a_reboot_is_reported_and_sized),
+        scratch_test(a_project_with_two_heaps_gets_no_line_to_paste),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -122,6 +122,22 @@ static void limit_by_log(const EndlessRun *run, Answer *answer) {
 }
 
 /* These faults end the run, so its later calls are never made. */
+/* A project's malloc draws on the C library's heap, which is FreeRTOS's too only under heap_3. */
+static void limit_by_second_heap(const Script *script, Answer *answer) {
+    if (!script->config_text || answer->plan.scheme == SCHEME_HEAP_3)
+        return;
+    const Call *first[2] = {NULL, NULL};
+    for_each (call, script->calls)
+        if (call->kind == CALL_ALLOCATE && !first[!(call->flags & CALL_C_LIBRARY)])
+            first[!(call->flags & CALL_C_LIBRARY)] = call;
+    if (first[0] && first[1])
+        limit(answer, SIZE_ABOUT,
+              format_phrase("That includes malloc's blocks, as on line %" PRIu32
+                            ", which on a chip lie in the C library's own heap. The ELF file "
+                            "tells the two apart.",
+                            first[0]->line));
+}
+
 static void limit_by_faults(const Timeline *endless, Answer *answer) {
     const Script *script = endless->script;
     for_each (fault, script->faults)
@@ -156,6 +172,7 @@ static Answer find_answer(const EndlessRun *run, const PanelPlan *plan, FitProgr
               format_phrase("a request fails even in the largest heap that %s can have.",
                             endless->config.target->name));
     limit_by_faults(endless, &answer);
+    limit_by_second_heap(script, &answer);
     if (script->facts.recorded)
         limit_by_log(run, &answer);
     return answer;
