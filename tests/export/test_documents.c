@@ -23,7 +23,7 @@ static void pdf_has_a_page_for_each_stop_and_its_text_can_be_searched(void **sta
     assert_contains(info, "Pages: 5\n");
     assert_contains(info, "Title: Fitting office waffles\n");
     assert_contains(info, "Page size: 960 x 540 pts"); /* 1280 by 720 at 96 to the inch. */
-    assert_contains(shell_ok("pdftotext -f 3 -l 3 a.pdf -"), "second = pvPortMalloc(60);");
+    assert_contains(shell_ok("pdftotext -raw -f 3 -l 3 a.pdf -"), "second = pvPortMalloc(60);");
     const char *question = shell_ok("pdftotext -f 4 -l 4 a.pdf -");
     assert_contains(question, "Fitting office waffles");
     assert_contains(question, "Will 200 bytes fit?");
