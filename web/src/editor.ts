@@ -16,7 +16,7 @@ import {
     syntaxHighlighting,
 } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { EditorState, Prec, StateEffect, StateField } from "@codemirror/state";
+import { Compartment, EditorState, Prec, StateEffect, StateField } from "@codemirror/state";
 import {
     Decoration,
     EditorView,
@@ -69,6 +69,27 @@ const indentByBraces = indentService.of((context, at) => {
     return Math.max(depth + (Number(opens) - Number(closes)) * context.unit, 0);
 });
 
+/** Thousands of open brackets would keep the editor's parser, and so the page, busy for seconds. */
+const MOST_OPEN_BRACKETS = 500;
+const syntax = new Compartment();
+const [C_SYNTAX, NO_SYNTAX] = [[cpp(), bracketMatching()], []];
+
+function syntaxFor(text: string) {
+    let depth = 0;
+    for (const [bracket] of text.matchAll(/[()[\]{}]/g)) {
+        depth = Math.max(depth + ("([{".includes(bracket) ? 1 : -1), 0);
+        if (depth > MOST_OPEN_BRACKETS) return NO_SYNTAX;
+    }
+    return C_SYNTAX;
+}
+
+const followSyntax = EditorState.transactionExtender.of(({ docChanged, newDoc, startState }) => {
+    const wanted = docChanged && syntaxFor(newDoc.toString());
+    return wanted && wanted !== syntax.get(startState)
+        ? { effects: syntax.reconfigure(wanted) }
+        : null;
+});
+
 const lightLine = StateEffect.define<number>();
 const runningLine = StateField.define({
     create: () => Decoration.none,
@@ -116,13 +137,13 @@ export class Editor {
                 },
             }),
             history(),
-            cpp(),
+            syntax.of(syntaxFor(doc)),
+            followSyntax,
             syntaxHighlighting(classHighlighter),
             Prec.lowest(directiveColours),
             indentUnit.of("    "),
             indentByBraces,
             indentOnInput(),
-            bracketMatching(),
             closeBrackets(),
             // Only on Ctrl+Space: a list that opens by itself would take the Enter that ends a line.
             autocompletion({ activateOnTyping: false, icons: false }),
