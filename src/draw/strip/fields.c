@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 typedef struct {
-    Phrase next, size; /* `next` is empty where a header is a size alone. */
+    Phrase link, size; /* `link` is empty where a header is a size alone. */
 } HeaderFields;
 
 static Phrase link_of_hole(const Track *track, const Heap *heap, uint64_t address) {
@@ -36,9 +36,9 @@ static HeaderFields read_fields(const Track *track, const Heap *heap, const Span
         !is_hole && heap->rules->marks_use ? scene_words(track->scene, "%s, in use") : "%s",
         size.text);
     if (heap->scheme->links_in_header && is_hole)
-        fields.next = link_of_hole(track, heap, span->address);
+        fields.link = link_of_hole(track, heap, span->address);
     else if (heap->scheme->links_in_header) /* Without the mark of use, the link is not cleared. */
-        fields.next = format_phrase(
+        fields.link = format_phrase(
             "%s", heap->rules->marks_use ? "NULL" : scene_words(track->scene, "left over"));
     return fields;
 }
@@ -53,8 +53,8 @@ bool fields_label(const Track *track, const Span *span, Rect header, Colour ink)
         header.width + 2 < heap->header_bytes * track->axis->per_byte)
         return false;
     HeaderFields fields = read_fields(track, heap, span);
-    const char *const rows[][2] = {{"next", fields.next.text}, {"size", fields.size.text}};
-    for (size_t i = !*fields.next.text; i < COUNT_OF(rows); i++) {
+    const char *const rows[][2] = {{"link", fields.link.text}, {"size", fields.size.text}};
+    for (size_t i = !*fields.link.text; i < COUNT_OF(rows); i++) {
         Rect box = rect_inset(rect_cut_left(&header, field_width), px(painter, 3),
                               header.height / 2 - line);
         text_draw(painter, (TextStyle){FACE_CODE_BOLD, LEAST_TYPE, ink, ALIGN_CENTRE},
@@ -166,15 +166,15 @@ void fields_draw_card(const Track *track, Rect card) {
     const MemoryFault *fault = find_damage(track, span);
     const HeaderDamage *damage = fault ? &fault->header : NULL;
     uint64_t size_address =
-        span->address + (*fields.next.text ? track->timeline->config.target->word_bytes : 0);
+        span->address + (*fields.link.text ? track->timeline->config.target->word_bytes : 0);
     bool spoils_link = fault && damage_has_reached(track, fault, span->address) &&
                        (!damage->link_known || damage->new_link != damage->old_link);
     bool spoils_size = fault && damage_has_reached(track, fault, size_address) &&
                        (!damage->size_known || damage->new_size != damage->old_size);
     Figure texts[2];
-    if (*fields.next.text)
+    if (*fields.link.text)
         draw_field(
-            track, rect_inset(rect_cut_top(&area, pitch), 0, space), "next", fields.next.text,
+            track, rect_inset(rect_cut_top(&area, pitch), 0, space), "link", fields.link.text,
             spoils_link ? spell_field(track, damage->new_link, damage->link_known, texts) : NULL);
     draw_field(track, rect_inset(rect_cut_top(&area, pitch), 0, space), "size", fields.size.text,
                spoils_size ? spell_field(track, damage->new_size, damage->size_known, texts)
