@@ -256,6 +256,21 @@ static void the_elements_of_an_array_share_a_colour(void **state) {
     stage_close(&stage);
 }
 
+static void a_pool_does_not_search(void **state) {
+    (void)state;
+    Stage stage = stage_open("a = malloc(20)\n", "scheme=pool heap=512 block=128");
+    assert_true(first_shown(&stage, 1, "the first free block") < 1);
+    assert_true(first_shown(&stage, 1, "Trying") > 1 && first_shown(&stage, 1, "exactly") > 1);
+    stage_close(&stage);
+}
+
+static void a_panel_on_another_branch_says_so_from_the_start(void **state) {
+    (void)state;
+    Stage stage = stage_open("a = malloc(300);\nif (!a) a = malloc(100);\n", "heap=256,512");
+    assert_true(first_shown(&stage, 2, "no call") < 0.05F);
+    stage_close(&stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_text_overlaps_in_any_frame_of_a_lesson),
@@ -270,6 +285,8 @@ int main(void) {
         cmocka_unit_test(zooming_and_panning_keep_a_byte_under_the_pointer),
         cmocka_unit_test(a_bare_picture_is_the_heaps_alone),
         cmocka_unit_test(the_elements_of_an_array_share_a_colour),
+        cmocka_unit_test(a_pool_does_not_search),
+        cmocka_unit_test(a_panel_on_another_branch_says_so_from_the_start),
     };
     return chdir(SOURCE_DIR) || cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -124,7 +124,7 @@ static SlotLook look_of_hole(const Track *track, Hole hole) {
         look.tone = search->tone;
         look.emphasis = search->held;
         if (search->tone == TONE_FAILURE)
-            look.note = track->shown->heap->holes.count > 1
+            look.note = track->shown->heap->holes.count > 1 && !track_is_pool(track)
                             ? scene_words(track->scene, "the largest")
                             : NULL;
         if (search->tone == TONE_SUCCESS && track->at.act == ACT_DROP)

@@ -20,7 +20,13 @@ static Commentary on_search(const Track *track) {
     const HoleSearch *search = &track->search;
     uint32_t hole_count = track->before.heap->holes.count,
              number = MIN(search->rejected + 1, hole_count);
-    if (search->tone != TONE_SUCCESS || search->travelled < 1)
+    bool has_found = search->tone == TONE_SUCCESS && search->travelled >= 1;
+    if (track_is_pool(track)) /* It does not search, and any request fills a block. */
+        return has_found ? plainly(TONE_SUCCESS,
+                                   format_phrase(
+                                       "%s", scene_words(scene, "It takes the first free block")))
+                         : (Commentary){0};
+    if (!has_found)
         return hole_count < 2 || !search->count
                    ? (Commentary){0}
                    : plainly(TONE_CAUTION, format_phrase(scene_words(scene, "Trying hole %s of %s"),
@@ -123,8 +129,8 @@ static Commentary on_free(const Track *track, Explanation explanation) {
     }
     const char *format =
         track_is_pool(track) ? scene_words(scene, "Its %s block is the next to be used")
-        : neighbours == 2    ? scene_words(scene, "A %s hole, kept apart from both neighbours")
-        : neighbours == 1    ? scene_words(scene, "A %s hole, kept apart from its neighbour")
+        : neighbours == 2    ? scene_words(scene, "A hole of %s, kept apart from both neighbours")
+        : neighbours == 1    ? scene_words(scene, "A hole of %s, kept apart from its neighbour")
                              : scene_words(scene, "A new hole of %s");
     Figure size = format_bytes(place->size_bytes);
     return (Commentary){TONE_NEUTRAL, format_phrase(format, size.text),
@@ -142,6 +148,8 @@ static Commentary on_call(const Track *track) {
     if (track->outcome == OUTCOME_ALLOCATED &&
         pointers_marks(scene->story, track->actions) & ACTION_MOVES)
         is_done = track->pointed >= 0.9F;
+    /* A panel that took another branch has no motion to wait for. */
+    is_done |= track->timeline->results[scene->call].outcome == OUTCOME_SKIPPED;
     if (!is_done || scene->script->calls[scene->call].kind == CALL_STAGE)
         return (Commentary){0};
     Explanation explanation =
