@@ -110,7 +110,7 @@ typedef struct {
 static bool label_beside(const Track *track, LabelRoom *room, bool on_right, TextStyle style,
                          const char *text) {
     Painter *painter = track->painter;
-    Rect row = piece_row(track), box = room->taken;
+    Rect row = piece_row(track), box = {room->taken.x, row.y, 0, row.height};
     box.width = text_width(painter, style, text);
     box.x =
         on_right ? rect_right(room->taken) + px(painter, 14) : box.x - box.width - px(painter, 14);

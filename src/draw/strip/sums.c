@@ -130,7 +130,7 @@ static void draw_merge_sum(const Track *track) {
     width += text_width(painter, style, total.text);
     if (width > row.width || !text_fits(painter, style, row, "0"))
         return;
-    rects_spread(starts, count, row, 0);
+    rects_spread(starts, count, row, sign / 2);
     float share = track->at.act == ACT_LINK ? track->at.share : 1;
     /* They leave the strip before they close up, so that they pass over no other label. */
     float risen = ease_between(share, 0, 0.35F), closed = ease_between(share, 0.3F, 0.65F);
