@@ -271,6 +271,26 @@ static void a_panel_on_another_branch_says_so_from_the_start(void **state) {
     stage_close(&stage);
 }
 
+static void a_block_that_realloc_keeps_shrinks_by_degrees(void **state) {
+    (void)state;
+    Stage stage = stage_open("a = malloc(100);\na = realloc(a, 60);\n", "scheme=heap_3 heap=256");
+    Moment moment = story_still(stage.story, 2);
+    int earlier = INT32_MAX;
+    for (int tenths = 2; tenths <= 5; tenths++) {
+        moment.progress = (float)tenths / 10;
+        stage_draw(&stage, moment);
+        /* The data is the longest run of the block's colour, in a row above its label. */
+        int y = row_of(&stage, 0) + 8, longest = 0, run = 0;
+        for (int x = 0; x < stage.canvas.width; x++) {
+            run = stage.canvas.pixels[y * stage.canvas.width + x] == COLOUR_BLOCK ? run + 1 : 0;
+            longest = MAX(longest, run);
+        }
+        assert_true(longest < earlier);
+        earlier = longest;
+    }
+    stage_close(&stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_text_overlaps_in_any_frame_of_a_lesson),
@@ -287,6 +307,7 @@ int main(void) {
         cmocka_unit_test(the_elements_of_an_array_share_a_colour),
         cmocka_unit_test(a_pool_does_not_search),
         cmocka_unit_test(a_panel_on_another_branch_says_so_from_the_start),
+        cmocka_unit_test(a_block_that_realloc_keeps_shrinks_by_degrees),
     };
     return chdir(SOURCE_DIR) || cmocka_run_group_tests(tests, NULL, NULL);
 }

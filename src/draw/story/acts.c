@@ -40,6 +40,8 @@ static uint32_t study_panel(const Snapshot *after, Outcome outcome, StepTraits *
         counts[event->kind]++;
     traits->examined = MAX(traits->examined, counts[BLOCK_EXAMINED]);
     traits->merges |= counts[BLOCK_MERGED] > 0;
+    traits->keeps |= outcome == OUTCOME_KEPT;
+    traits->requests |= outcome == OUTCOME_ALLOCATED || outcome == OUTCOME_FAILED;
     return outcome * 8 + counts[BLOCK_MERGED] * 2 + (counts[BLOCK_EXAMINED] > 1);
 }
 
@@ -110,7 +112,10 @@ static ActList list_acts(const Story *story, uint32_t step) {
     ActList list = {.tempo = choose_tempo(story, step, traits)};
     const struct Seconds *time = &seconds[list.tempo];
     const Call *call = &story->reel->script->calls[story->reel->steps[step - 1]];
-    if (call->kind == CALL_ALLOCATE) {
+    if (traits.keeps && !traits.requests) {
+        add_act(&list, ACT_DROP, 0, time->copy);
+        add_act(&list, ACT_CUT, 0, time->cut);
+    } else if (call->kind == CALL_ALLOCATE) {
         add_request(&list, traits, call);
     } else {
         add_act(&list, ACT_DRAIN, 0, time->drain);

@@ -12,12 +12,13 @@ typedef enum {
     ACT_ASSEMBLE, /* A request's piece is put together. */
     ACT_TRAVEL,   /* It moves to a hole, and then... */
     ACT_TRY,      /* ...is held over it. These two repeat for each visit. */
-    ACT_DROP,     /* It drops in or, if nothing fits, goes to the largest hole. */
-    ACT_CUT,      /* The rest of the hole gets its header, and the free list follows. */
-    ACT_COPY,     /* realloc carries the old block's data over. */
-    ACT_DRAIN,    /* A freed block empties. */
-    ACT_LINK,     /* Its slot joins the free list, and its neighbours if it merges. */
-    ACT_POINT,    /* Pointers move, or memory is misused. A beat has only this act. */
+    ACT_DROP,  /* It drops in or, if nothing fits, goes to the largest hole. Where realloc keeps its
+                  block, the data's end slides. */
+    ACT_CUT,   /* The rest of the hole gets its header, and the free list follows. */
+    ACT_COPY,  /* realloc carries the old block's data over. */
+    ACT_DRAIN, /* A freed block empties. */
+    ACT_LINK,  /* Its slot joins the free list, and its neighbours if it merges. */
+    ACT_POINT, /* Pointers move, or memory is misused. A beat has only this act. */
     ACT_SETTLED
 } Act;
 
@@ -34,6 +35,7 @@ typedef struct StepTraits {
     uint32_t repeats;   /* How many earlier steps have that signature. */
     uint32_t examined;  /* The most holes that a panel looks at. */
     bool differs, merges;
+    bool keeps, requests; /* A realloc stays in its block; a piece looks for a hole. */
 } StepTraits;
 
 /* Studies the steps that are new. */

@@ -253,6 +253,19 @@ static Rect paint_spans(const Track *track, const Span *first, Colour colour, fl
     return data;
 }
 
+/* Where realloc keeps a block, the end of its data slides. Returns where the data lies now. */
+static Rect paint_resizing(const Track *track, const Placement *old, Rect data, Colour colour) {
+    const Placement *place = &track->timeline->blocks[track->block].place;
+    if (old->address != place->address)
+        return data;
+    Rect goal = track_rect(track, placement_pointer(place), place->data_bytes);
+    Rect now = mix_rects(data, goal, track->eased);
+    rect_cut_left(&data, now.width);
+    widget_bytes(track->painter, data, SPAN_SPARE, colour, 0);
+    widget_bytes(track->painter, now, SPAN_DATA, colour, 0);
+    return now;
+}
+
 static void draw_block(const Track *track, const Span *first) {
     Painter *painter = track->painter;
     const Placement *place = &track->timeline->blocks[first->block].place;
@@ -270,6 +283,8 @@ static void draw_block(const Track *track, const Span *first) {
         track_fade(track, track_colour(track, first->block), COLOUR_FREE, is_dimmed ? DIMMED : 0);
     float lost = track_lost(track, first->block);
     Rect data = paint_spans(track, first, colour, drained), whole = track_block_rect(track, place);
+    if (track->outcome == OUTCOME_KEPT && track->at.act == ACT_DROP)
+        data = paint_resizing(track, place, data, colour);
     if (data.width == 0 && whole.width <= 1 && whole.x > track->lanes.bytes.x &&
         whole.x < rect_right(track->lanes.bytes))
         paint_fill(painter, (Rect){whole.x, whole.y, 1, whole.height}, colour);
@@ -321,6 +336,9 @@ void bytes_draw(const Track *track) {
         outline_block(track, track->block,
                       track->outcome == OUTCOME_NEVER_FREES ? COLOUR_CAUTION : COLOUR_FAILURE,
                       track_progress(track, ACT_DRAIN));
+    if (track->outcome == OUTCOME_KEPT)
+        outline_block(track, track->block, COLOUR_SUCCESS,
+                      fminf(4 * track_progress(track, ACT_DROP), 1));
     outline_block(track, live_block_of(track, track->scene->moment.highlight), COLOUR_TEXT, 1);
     outline_block(track, live_block_of(track, track->scene->view->lit), COLOUR_TEXT, 1);
 }

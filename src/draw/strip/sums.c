@@ -221,7 +221,8 @@ void sums_draw(const Track *track) {
     const Block *source = track_copy_source(track);
     if (source && track->at.act >= ACT_COPY)
         draw_copy(track, &source->place);
-    else if (!source && !track->lanes.chips.height && track->outcome == OUTCOME_ALLOCATED &&
+    else if (!source && !track->lanes.chips.height &&
+             (track->outcome == OUTCOME_ALLOCATED || track->outcome == OUTCOME_KEPT) &&
              track->at.act >= ACT_CUT)
         draw_block_sum(track, track_progress(track, ACT_CUT));
     else if (track->at.act >= ACT_LINK && track_merges(track))
