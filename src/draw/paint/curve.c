@@ -43,3 +43,21 @@ void curve_draw_arrow(Painter *painter, const Curve *curve, float share, float t
     paint_triangle(painter, (float[]){tip.x, base.x - back.y * wing, base.x + back.y * wing},
                    (float[]){tip.y, base.y + back.x * wing, base.y - back.x * wing}, colour);
 }
+
+void curve_draw_within(Painter *painter, const Curve *curve, float share, Rect rect,
+                       Colour colour) {
+    enum { STEPS = 80 };
+    Point points[STEPS + 1];
+    int count = 0;
+    for (int i = 0; i <= STEPS; i++) {
+        Point point = curve_at(curve, share * (float)i / STEPS);
+        bool is_inside = rect_contains(rect, (int)point.x, (int)point.y);
+        if (is_inside)
+            points[count++] = point;
+        if (count > 1 && (!is_inside || i == STEPS))
+            paint_shape(painter,
+                        &(Shape){SHAPE_PATH, colour, .length = count,
+                                 .thickness = fmaxf(1.6F * painter->scale, 1.1F), .data = points});
+        count = is_inside ? count : 0;
+    }
+}

@@ -12,3 +12,5 @@ Point curve_at(const Curve *curve, float share);
  * layout units. */
 void curve_draw_arrow(Painter *painter, const Curve *curve, float share, float thickness,
                       Colour colour);
+/* Draws what lies inside `rect` of the first `share` of it, as a thin line with no head. */
+void curve_draw_within(Painter *painter, const Curve *curve, float share, Rect rect, Colour colour);

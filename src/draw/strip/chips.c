@@ -131,11 +131,12 @@ static void draw_arrow(const Track *track, Point tail, const PointerMove *old,
         drop > 0 ? (Curve){tail, {tail.x, tail.y + drop * 0.5F}, {tip.x, tip.y - drop * 0.7F}, tip}
                  : (Curve){tail, {tail.x, top}, {tip.x, top}, tip};
     const PointerMove *shown = had && (!has || share < 0.5F) ? old : now;
-    curve_draw_arrow(track->painter, &curve,
-                     had && has ? 1
-                     : has      ? share
-                                : 1 - share,
-                     ARROW_UNITS,
+    float length = had && has ? 1 : has ? share : 1 - share;
+    if (track->veil.width) {
+        curve_draw_within(track->painter, &curve, length, track->veil, COLOUR_CHART);
+        return;
+    }
+    curve_draw_arrow(track->painter, &curve, length, ARROW_UNITS,
                      is_misused(track, shown) ? COLOUR_FAILURE
                      : dangles(track, shown)  ? COLOUR_CHART
                                               : COLOUR_TEXT);
@@ -199,7 +200,7 @@ static void draw_variables(const Track *track) {
                 chips[count++] = move_chip(track, &before, old, now);
         }
     }
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count && !track->veil.width; i++) {
         bool is_covered = false;
         for (int later = i + 1; later < count; later++)
             is_covered |= rect_overlap(rect_inset(chips[i].rect, px(track->painter, 2), 0),
@@ -248,6 +249,8 @@ static void draw_member(const Track *track, const PointerMove *old, const Pointe
     if (!field.width)
         return;
     draw_arrow(track, (Point){(float)(dot.x + radius), (float)(dot.y + radius)}, old, now);
+    if (track->veil.width)
+        return;
     paint_rounded(painter, dot, radius, shown->address ? COLOUR_BLOCK_TEXT : COLOUR_CARD,
                   COLOUR_BLOCK_TEXT);
     name_member(track, shown, dot);
@@ -259,4 +262,11 @@ void chips_draw(const Track *track) {
     for (ptrdiff_t i = 0; i < arrlen(track->pointers_after); i++)
         draw_member(track, track->pointers_before[i], track->pointers_after[i]);
     draw_variables(track);
+}
+
+void chips_show_through(const Track *track, Rect cover) {
+    Track veiled = *track;
+    veiled.veil = cover;
+    if (cover.width)
+        chips_draw(&veiled);
 }

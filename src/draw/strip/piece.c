@@ -147,6 +147,8 @@ static void draw_overhang(const Track *track, Rect piece, LabelRoom *room) {
                             : rect_cut_left(&over, px(painter, 30));
         widget_tear(painter, rect_inset(end, px(painter, 8), 0));
     }
+    chips_show_through(track,
+                       piece); /* It may stay here, and an arrow must not seem to end on it. */
     Phrase text =
         format_phrase(search->to.size_bytes ? scene_words(track->scene, "%s too long")
                                             : scene_words(track->scene, "no hole for %s"),

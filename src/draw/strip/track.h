@@ -43,6 +43,7 @@ typedef struct {
     float pointed;             /* How far they have come, eased. */
     const MemoryFault *fault;  /* Among them, or NULL. */
     const MemoryFault *ending; /* The fault that has ended the panel, or NULL. */
+    Rect veil;                 /* Only within chips_show_through. */
 } Track;
 
 /* Brings all but the lanes and the axis to the scene's moment. */
@@ -107,6 +108,8 @@ void fields_draw_card(const Track *track, Rect card);
 
 /* chips.c: pointers. */
 void chips_draw(const Track *track);
+/* Draws the arrows again, faintly, where something that has been drawn since covers them. */
+void chips_show_through(const Track *track, Rect cover);
 
 /* damage.c: faults. */
 void damage_draw(const Track *track);
