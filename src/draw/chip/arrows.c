@@ -236,12 +236,30 @@ static void mark_stack_pointer(Arrows *arrows) {
     mark(arrows, (Anchor){true, point, -1}, (Figure){"SP"});
 }
 
+/* Its two sides alone, since the old labels still lie where its top and bottom will be. */
+static void mark_sides(const Arrows *arrows, Region region) {
+    Painter *painter = arrows->scene->painter;
+    Rect rect;
+    for (MemoryKind kind = MEMORY_FLASH; kind <= MEMORY_RAM; kind++) {
+        if (!chip_column_rect(&arrows->columns[kind], region, &rect))
+            continue;
+        rect = rect_inset(rect, -1, -1);
+        paint_fill(painter, rect_cut_left(&rect, px(painter, 2)), COLOUR_TEXT);
+        paint_fill(painter, rect_cut_right(&rect, px(painter, 2)), COLOUR_TEXT);
+    }
+}
+
 static void outline_changes(const Arrows *arrows, const Piece *pieces) {
     uint32_t call = arrows->scene->call;
-    for_each (piece, pieces)
-        if (piece->kind != PIECE_DAMAGE && arrows->scene->moment.progress > 0 &&
-            (piece->appears == call || piece->fills == call))
+    float progress = arrows->scene->moment.progress;
+    for_each (piece, pieces) {
+        if (piece->kind == PIECE_DAMAGE || progress <= 0)
+            continue;
+        if (piece->appears == call && progress < 1)
+            mark_sides(arrows, piece->region);
+        else if (piece->appears == call || piece->fills == call)
             outline(arrows, piece->region);
+    }
 }
 
 void chip_arrows_draw(const Scene *scene, const ChipColumn columns[2], const Piece *pieces,
