@@ -47,6 +47,8 @@ const Translation strip_words[] = {
     {"left over", "残留的旧值"},
     {"a hole", "空闲块"},
     {"The header of %s, at %s", "%s 的块头，位于 %s"},
+    {"Bytes not yet used have no header", "尚未使用的字节没有块头"},
+    {"No hole is left", "没有空闲块了"},
     {"The header at %s", "位于 %s 的块头"},
     {"a copy of %s", "复制 %s"},
     {"realloc takes a new block", "realloc 申请一个新块"},

@@ -141,10 +141,11 @@ void arcs_draw(const Track *track) {
         !track_knows_free(track, &track->after))
         return;
     FreeChain chain = read_chain(track->shown);
-    const char *name = !track->after.heap->scheme->release ? scene_words(scene, "next free byte")
-                       : chain.count || track->at.act == ACT_CUT
-                           ? scene_words(scene, "free list")
-                           : scene_words(scene, "free list: empty");
+    const char *name =
+        !track->after.heap->scheme->release ? scene_words(scene, "next free byte")
+        : chain.count || (track->at.act == ACT_CUT && read_chain(&track->before).count)
+            ? scene_words(scene, "free list")
+            : scene_words(scene, "free list: empty");
     Rect label = track->lanes.foot;
     label.width /= 3;
     label.width = text_draw(

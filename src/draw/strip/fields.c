@@ -85,7 +85,8 @@ static uint64_t subject_address(const Track *track) {
         scene->call == NO_CALL ? NO_BLOCK : track->timeline->results[scene->call].block;
     Hole looked_at = search->travelled < 1 ? search->from : search->to;
     if (block != NO_BLOCK &&
-        block_is_made(&track->timeline->blocks[block], track->counted->position))
+        (track->outcome == OUTCOME_KEPT ||
+         block_is_made(&track->timeline->blocks[block], track->counted->position)))
         return track->timeline->blocks[block].place.address;
     return looked_at.size_bytes ? looked_at.address
                                 : holes_first_address(&track->counted->heap->holes);
@@ -151,8 +152,13 @@ void fields_draw_card(const Track *track, Rect card) {
     Rect area = rect_inset(card, px(painter, 20), px(painter, 10)),
          title = rect_cut_top(&area, px(painter, 38));
     const Span *span = header_over(track, subject_address(track));
-    if (!span)
+    if (!span) {
+        const char *why = track->counted->heap->holes.count
+                              ? scene_words(track->scene, "Bytes not yet used have no header")
+                              : scene_words(track->scene, "No hole is left");
+        track_label(track, (TextStyle){FACE_PROSE, 20, COLOUR_QUIET}, title, &why, 1);
         return;
+    }
     Phrase name = span->block == NO_BLOCK ? format_phrase("%s", scene_words(track->scene, "a hole"))
                                           : track_block_name(track, span->block);
     Figure address = format_address(span->address);
