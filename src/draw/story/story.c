@@ -78,7 +78,7 @@ static void follow_panel(Story *story, size_t panel) {
     const Timeline *timeline = story->reel->panels[panel];
     for (uint32_t call = story->calls_done; call < timeline_end(timeline); call++) {
         const Result *result = &timeline->results[call];
-        if (result->outcome == OUTCOME_ALLOCATED)
+        if (result->outcome == OUTCOME_ALLOCATED || result->outcome == OUTCOME_KEPT)
             note_block(story, panel, &timeline->blocks[result->block].place);
         note_figures(story, result->figures);
     }
