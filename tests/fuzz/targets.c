@@ -5,6 +5,8 @@
 #include "analysis/fit/sizing.h"
 #include "analysis/summary.h"
 #include "base/arrays.h"
+#include "draw/picture.h"
+#include "export/schedule.h"
 #include "input/input.h"
 #include "replay/reel.h"
 #include "replay/snapshot.h"
@@ -16,6 +18,7 @@
 
 /* Longer runs reach no new code, and slow the search. */
 enum { MOST_CALLS_REPLAYED = 5000, MOST_CALLS_SIZED = 100 };
+enum { DRAWN_ONE_IN = 4 }; /* Drawing costs more than all the rest. */
 
 typedef struct {
     const char *scheme, *kernel, *target, *heap;
@@ -89,6 +92,28 @@ static bool replay(Script *script, Reel **reel, Error *error) {
     return *reel != NULL;
 }
 
+/* A few frames of its animation, which `choice` picks. */
+static bool draw(const Reel *reel, size_t choice, Error *error) {
+    enum { DRAWN_FRAMES = 4 };
+    if (!reel || reel->calls_done != script_call_count(reel->script))
+        return true;
+    Story *story = story_create(reel, false);
+    Frame *frames = NULL;
+    Picture *picture =
+        schedule_animation(story, 5, &frames, error) ? picture_create(story, error) : NULL;
+    Canvas canvas = canvas_create(320 + (int)(choice * 37 % 960), 180 + (int)(choice * 53 % 540));
+    View view = view_from_settings(&reel->script->settings);
+    for (size_t i = 1; picture && i <= DRAWN_FRAMES; i++)
+        picture_draw(picture, &view, frames[(arrlenu(frames) - 1) * i / DRAWN_FRAMES].moment,
+                     canvas_surface(&canvas));
+    bool ok = picture != NULL;
+    canvas_destroy(&canvas);
+    picture_destroy(picture);
+    arrfree(frames);
+    story_destroy(story);
+    return ok;
+}
+
 /* With a pause at `pause_bytes`, as a live stream has, unless that is 0. */
 static void read_and_replay(const Settings *settings, const char *bytes, size_t length,
                             size_t pause_bytes) {
@@ -100,6 +125,7 @@ static void read_and_replay(const Settings *settings, const char *bytes, size_t 
         ok = input_flush(input, &error) && replay(input_script(input), &reel, &error);
     ok = ok && input_feed(input, bytes + pause_bytes, length - pause_bytes, &error) &&
          input_finish(input, &error) && replay(input_script(input), &reel, &error) &&
+         (length % DRAWN_ONE_IN || draw(reel, length, &error)) &&
          size_heaps(input_script(input), &error);
     assert((ok || error.message[0]) && "a refusal says why");
     reel_destroy(reel);
