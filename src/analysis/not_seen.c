@@ -76,8 +76,8 @@ const char *not_seen_remedy(const Script *script, UnseenKind kind) {
             "Name the other source files too, with -I for their headers; -D 'name(...)=0' "
             "says that a function leaves the heap alone. For a whole project, give "
             "its ELF file.",
-        [UNSEEN_LATER] = "A longer --run-for shows more of the tasks. A task that waits needs a "
-                         "statement that wakes it, and an endless loop in main needs a count.",
+        [UNSEEN_LATER] = ("A longer --run-for shows more of the tasks. A task that waits needs a "
+                          "statement that wakes it, and an endless loop in main needs a count."),
         [UNSEEN_UNREAD_LINES] =
             "--pattern teaches heapreel a line; --ignore REGEX says that it is chatter.",
         [UNSEEN_LOST_LINES] = "Log from the reset on, over a link that keeps up.",
