@@ -19,7 +19,8 @@ _heapreel() {
     elif [[ $current == -* ]]; then
         words=$(sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p' <<<"$help")
     else
-        [[ $command == map ]] || words=$("$program" lessons | sed -nE 's/^([a-z0-9_]+).*/\1/p')
+        [[ $command == map || $command == run ]] ||
+            words=$("$program" lessons | sed -nE 's/^([a-z0-9_]+).*/\1/p')
         [[ $command == lessons ]] || offers_files=yes
     fi
 
