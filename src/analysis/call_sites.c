@@ -1,6 +1,7 @@
 #include "analysis/call_sites.h"
 
 #include "base/arrays.h"
+#include "base/text/prefix.h"
 #include "firmware/debug_info.h"
 
 #include <ctype.h>
@@ -78,7 +79,7 @@ static bool is_wrapper_name(const char *function) {
         if (strstr(name, parts[i]))
             return true;
     for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+        if (has_prefix(name, starts[i]))
             return true;
     return strcmp(name, "alloc") == 0 || strcmp(name, "free") == 0;
 }

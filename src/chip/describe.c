@@ -1,5 +1,6 @@
 /* describe.c: follows a scenario's variables and calls as it runs. */
 #include "base/arrays.h"
+#include "base/text/prefix.h"
 #include "chip/description.h"
 
 #include <string.h>
@@ -103,7 +104,7 @@ bool describe_call(Script *script, TextId label, Whence whence, Error *error) {
     Chip *chip = script->chip;
     Description *description = chip->description;
     const char *name = script_text(script, label);
-    if (!description->in_main && !description->nesting && strncmp(name, "main(", 5) == 0) {
+    if (!description->in_main && !description->nesting && has_prefix(name, "main(")) {
         description->in_main = description->has_main = true;
         return true;
     }

@@ -1,6 +1,7 @@
 #include "emulator/trace.h"
 
 #include "base/arrays.h"
+#include "base/text/prefix.h"
 #include "base/text/utf8.h"
 
 #include <inttypes.h>
@@ -29,7 +30,7 @@ static Phrase function_name(const TraceSource *source, uint32_t node) {
     const char *symbol = graph_function(source->graph, node)->name;
     CodePlace places[MAX_CODE_PLACES];
     size_t count =
-        strncmp(symbol, "_Z", 2) == 0
+        has_prefix(symbol, "_Z")
             ? debug_info_call_places(source->debug_info, return_address(source, node), places)
             : 0;
     return field(count && places[count - 1].function ? places[count - 1].function : symbol);

@@ -2,6 +2,7 @@
 #include "export/encoder.h"
 
 #include "base/arrays.h"
+#include "base/text/prefix.h"
 
 #include <libdeflate.h>
 
@@ -132,12 +133,12 @@ static bool write_stills(void *context, const Encoded *picture, const Frame *fra
 }
 
 static bool has_frame_name(const char *name) {
-    if (strncmp(name, "frame_", 6) != 0 && strncmp(name, "step_", 5) != 0)
+    if (!has_prefix(name, "frame_") && !has_prefix(name, "step_"))
         return false;
     const char *number = strchr(name, '_') + 1, *rest = number + strspn(number, "0123456789");
     if (rest - number < 5)
         return false;
-    if (strncmp(rest, "_post", 5) == 0)
+    if (has_prefix(rest, "_post"))
         rest += 5 + strspn(rest + 5, "0123456789");
     return strcmp(rest, ".png") == 0 || strcmp(rest, "_question.png") == 0;
 }

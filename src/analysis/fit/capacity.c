@@ -1,10 +1,7 @@
 #include "analysis/fit/capacity.h"
 
 #include "base/arrays.h"
-
-static int compare_sizes(const void *a, const void *b) {
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
+#include "base/compare.h"
 
 /* Of a sample of the last requests: the largest, and then ever further down. */
 static void choose_measures(const Workload *workload, FutureNeed *need) {
@@ -13,7 +10,7 @@ static void choose_measures(const Workload *workload, FutureNeed *need) {
     for (size_t i = arrlenu(workload->demands); i-- > 0 && arrlen(sizes) < SAMPLE;)
         if (workload->demands[i].needed_bytes)
             arrput(sizes, workload->demands[i].needed_bytes);
-    arrsort(sizes, compare_sizes);
+    arrsort(sizes, compare_uint32);
     size_t ranks[MEASURES] = {1}, count = arrlenu(sizes);
     for (size_t i = 1; i < MEASURES; i++)
         ranks[i] = ranks[i - 1] * 3 / 2 + 1;

@@ -41,9 +41,9 @@ static Phrase origin_of(const Leak *leak) {
 
 Phrase leak_describe(const Leak *leak) {
     bool one = leak->leaked_blocks == 1;
-    Phrase blocks =
-        format_phrase("%s%s block%s of %s", leak->is_about ? "About " : "",
-                      format_count(leak->leaked_blocks).text, one ? "" : "s", sizes_of(leak).text);
+    Phrase blocks = format_phrase("%s%s block%s of %s", leak->is_about ? "About " : "",
+                                  format_count(leak->leaked_blocks).text,
+                                  format_plural(leak->leaked_blocks), sizes_of(leak).text);
     Phrase origin = origin_of(leak);
     if (leak->kind == LEAK_LOST_NAME)
         return format_phrase("%s %s%s%.120s: no pointer to %s is left.", blocks.text,

@@ -2,6 +2,7 @@
 
 #include "base/arrays.h"
 #include "base/bisect.h"
+#include "base/compare.h"
 
 #include <math.h>
 
@@ -11,17 +12,13 @@ enum { ROOMY_ROW = 24, TIGHT_ROW = 16, TITLE_ROW = 20, FOLDED_ROWS = 4 };
 enum { LEAST_NAMED_BYTES = 8, LEAST_UNUSED_BYTES = 64 };
 enum { MAX_NAMED_PIECES = 200 };
 
-static int compare_addresses(const void *a, const void *b) {
-    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static uint64_t *list_edges(const Piece *pieces) {
     uint64_t *edges = NULL;
     for_each (piece, pieces) {
         arrput(edges, piece->region.address);
         arrput(edges, region_end(piece->region));
     }
-    arrsort(edges, compare_addresses);
+    arrsort(edges, compare_uint64);
     return edges;
 }
 

@@ -1,6 +1,7 @@
 #include "emulator/code/graph.h"
 
 #include "base/arrays.h"
+#include "base/text/prefix.h"
 #include "emulator/code/constants.h"
 #include "emulator/code/loops.h"
 
@@ -206,7 +207,7 @@ static bool is_kernel_service(const CodeGraph *graph, uint32_t node) {
     if (!graph_is_kernel(graph, node) || function->entry != node)
         return false;
     return strstr(function->name, "StartFirstTask") ||
-           (strncmp(function->name, "vPort", 5) != 0 && strncmp(function->name, "ulPort", 6) != 0);
+           (!has_prefix(function->name, "vPort") && !has_prefix(function->name, "ulPort"));
 }
 
 /* A printf that takes a mutex on the way to a halt is no sign of life. */

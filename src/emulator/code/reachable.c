@@ -1,10 +1,7 @@
 #include "emulator/code/reachable.h"
 
 #include "base/arrays.h"
-
-static int compare_addresses(const void *a, const void *b) {
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
+#include "base/compare.h"
 
 /* The words that code loads as constants. They count only if that code does. */
 static uint32_t *list_literals(const CodeGraph *graph) {
@@ -13,7 +10,7 @@ static uint32_t *list_literals(const CodeGraph *graph) {
     for_each (node, graph->nodes)
         if (node->thumb.operation == OPERATION_LOAD && node->thumb.base == NO_REGISTER)
             arrput(addresses, node->thumb.value);
-    arrsort(addresses, compare_addresses);
+    arrsort(addresses, compare_uint32);
     return addresses;
 }
 
@@ -30,7 +27,7 @@ static void follow_data(const CodeGraph *graph, ReachableCode *code) {
             uint32_t address = span->address + at, word = image_word(span->bytes + at);
             if (word & 1 && image_span_at(image->code, word - 1) &&
                 !image_span_at(image->code, address) &&
-                !bsearch(&address, literals, arrlenu(literals), sizeof address, compare_addresses))
+                !bsearch(&address, literals, arrlenu(literals), sizeof address, compare_uint32))
                 point_at(code, graph_entry_at(graph, word));
         }
     arrfree(literals);

@@ -1,6 +1,7 @@
 #include "emulator/image/image.h"
 
 #include "base/arrays.h"
+#include "base/text/prefix.h"
 
 #include <gelf.h>
 #include <string.h>
@@ -76,7 +77,7 @@ static void add_symbol(ImageLoader *loader, const char *name, const GElf_Sym *sy
         CodeBoundary boundary = {symbol->st_shndx, name[1] == 't' ? address & ~1U : address,
                                  name[1] == 't'};
         arrput(loader->boundaries, boundary);
-    } else if (name[0] == '$' || !name[0] || strncmp(name, "??", 2) == 0) {
+    } else if (name[0] == '$' || !name[0] || has_prefix(name, "??")) {
         return; /* TI's and IAR's labels have the type of functions. */
     } else if (type == STT_FUNC && address & 1) {
         arrput(loader->image->functions, ((ImageSymbol){name, address - 1, symbol->st_size}));

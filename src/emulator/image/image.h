@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/little_endian.h"
 
 #include <stdint.h>
 
@@ -50,7 +51,7 @@ const ImageSymbol *image_variable_at(const ElfImage *image, uint32_t address);
 const ImageSpan *image_span_at(const ImageSpan *sorted_spans, uint32_t address);
 
 static inline uint32_t image_word(const uint8_t *bytes) {
-    return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+    return (uint32_t)little_endian(bytes, 4);
 }
 /* The word that is programmed at an address. False if there is none. */
 bool image_constant(const ElfImage *image, uint32_t address, uint32_t *word);

@@ -1,6 +1,7 @@
 #include "emulator/verdict/study.h"
 
 #include "base/arrays.h"
+#include "base/compare.h"
 #include "base/os/os.h"
 
 /* Budgets count instructions, so that a result does not depend on the computer. */
@@ -124,17 +125,13 @@ static RunPlan short_plan(const Studying *studying, uint32_t tick, uint64_t step
     return plan;
 }
 
-static int compare_sizes(const void *a, const void *b) {
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 static uint32_t *sorted_sizes(const RunRecord *run) {
     uint32_t *sizes = NULL;
     arrput(sizes, 0);
     for_each (call, run->calls)
         if (!call->c_library && !call->is_void)
             arrput(sizes, call->size_bytes);
-    arrsort(sizes, compare_sizes);
+    arrsort(sizes, compare_uint32);
     return sizes;
 }
 
@@ -142,7 +139,7 @@ static bool has_other_size(const RunRecord *run, const RunRecord *than) {
     uint32_t *sizes = sorted_sizes(run), *known = sorted_sizes(than);
     bool found = false;
     for_each (size, sizes)
-        found |= !bsearch(size, known, arrlenu(known), sizeof *known, compare_sizes);
+        found |= !bsearch(size, known, arrlenu(known), sizeof *known, compare_uint32);
     arrfree(sizes);
     arrfree(known);
     return found;

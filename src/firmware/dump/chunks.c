@@ -1,6 +1,7 @@
 /* chunks.c: heap_3 leaves the work to the C library. This reads newlib's two mallocs, whose
  * variables the map must name. Each chunk has its size ahead of its data. */
 #include "base/arrays.h"
+#include "base/compare.h"
 #include "firmware/dump/dump.h"
 
 enum { WORD = 4, POINTER_ALIGN = 8 };
@@ -25,14 +26,10 @@ typedef struct {
     uint64_t *ends; /* stb_ds, in order: what the variables below the arena point at in it. */
 } NanoArena;
 
-static int compare_ends(const void *left, const void *right) {
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 /* sbrk keeps the break in a variable of the user's naming, so any may be the one. */
 static bool may_be_break(const NanoArena *arena, uint64_t address) {
     return arena->ends &&
-           bsearch(&address, arena->ends, arrlenu(arena->ends), sizeof address, compare_ends);
+           bsearch(&address, arena->ends, arrlenu(arena->ends), sizeof address, compare_uint64);
 }
 
 static void list_ends(NanoArena *arena) {
@@ -41,7 +38,7 @@ static void list_ends(NanoArena *arena) {
              at < MIN(region_end(piece->region), arena->start); at += WORD)
             if (ram_word(arena->ram, at, 0) - arena->start <= arena->limit - arena->start)
                 arrput(arena->ends, ram_word(arena->ram, at, 0));
-    arrsort(arena->ends, compare_ends);
+    arrsort(arena->ends, compare_uint64);
 }
 
 /* Follows sizes to the hole or, if that is 0, to the last place that may be the break. Returns

@@ -2,6 +2,7 @@
  * finds the next that the kernel's lists and tasks vouch for, and works out what lies between. */
 #include "base/arrays.h"
 #include "base/bisect.h"
+#include "base/compare.h"
 #include "firmware/dump/dump.h"
 
 enum { FEW_FAULTS = 8, MAX_FAULTS = 64, MAX_HOLES_TRIED = 16 };
@@ -223,10 +224,6 @@ static void walk_region(Walker *walker, Hole whole) {
     arrput(walk->headers, marker);
 }
 
-static int compare_addresses(const void *left, const void *right) {
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 void headers_walk(const Dump *dump, const Heap *empty, Walk *walk) {
     Walker walker = {dump, empty, walk};
     for_each (task, dump->tasks) {
@@ -235,7 +232,7 @@ void headers_walk(const Dump *dump, const Heap *empty, Walk *walk) {
             if (pointers[i] % empty->config->align_bytes == 0)
                 arrput(walker.anchors, pointers[i] - empty->header_bytes);
     }
-    arrsort(walker.anchors, compare_addresses);
+    arrsort(walker.anchors, compare_uint64);
     HoleCursor cursor;
     for (bool more = holes_seek_fit(&empty->holes, 0, &cursor); more;
          more = holes_next(&empty->holes, &cursor))

@@ -1,6 +1,7 @@
 /* labels.c: a block is called after its task, the variable that points at it, the text that it
  * holds, or the block that points at it, whichever is known first. */
 #include "base/arrays.h"
+#include "base/text/prefix.h"
 #include "firmware/dump/dump.h"
 
 #include <ctype.h>
@@ -17,7 +18,7 @@ static bool is_kernels(const Object *variable) {
                                          "xSuspendedTask", "xPendingReady", "xActiveTimer",
                                          "xQueueRegistry", "xTasksWaiting", "__malloc"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (strncmp(variable->name, starts[i], strlen(starts[i])) == 0)
+        if (has_prefix(variable->name, starts[i]))
             return true;
     return false;
 }

@@ -1,6 +1,7 @@
 /* origin.c: a raw dump does not say where it was taken, but the kernel's records point at
  * themselves, and each such pointer votes for an address. */
 #include "base/arrays.h"
+#include "base/compare.h"
 #include "firmware/dump/ram.h"
 
 #include <ctype.h>
@@ -73,14 +74,10 @@ static void vote_by_holes(OriginVotes *ballot, size_t at) {
     arrsetlen(ballot->votes, vote_count);
 }
 
-static int compare_votes(const void *left, const void *right) {
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 static RamOrigin count_votes(OriginVotes *ballot) {
     RamOrigin best = {0};
     size_t count = arrlenu(ballot->votes);
-    arrsort(ballot->votes, compare_votes);
+    arrsort(ballot->votes, compare_uint64);
     for (size_t first = 0, next = 0; first < count; first = next) {
         while (next < count && ballot->votes[next] == ballot->votes[first])
             next++;

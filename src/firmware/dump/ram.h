@@ -1,6 +1,7 @@
 /* ram.h: a dump's bytes at the chip's addresses. Words are little-endian. */
 #pragma once
 
+#include "base/little_endian.h"
 #include "chip/chip.h"
 
 #include <string.h>
@@ -31,15 +32,6 @@ static inline bool ram_has(const Ram *ram, uint64_t address) {
 uint64_t ram_word(const Ram *ram, uint64_t address, int index);
 /* The address of the first aligned word from `from` on that has this value, or UNKNOWN. */
 uint64_t ram_find_word(const Ram *ram, uint64_t value, uint64_t from);
-
-static inline uint64_t little_endian(const uint8_t *bytes, uint32_t count) {
-    uint64_t word = 0;
-    if (count == 4) /* Apart, so that the commonest size is one load. */
-        memcpy(&word, bytes, 4);
-    else
-        memcpy(&word, bytes, count);
-    return le64toh(word);
-}
 
 /* Whether the first bytes of a file are those of an ELF core file. */
 bool ram_is_core(const uint8_t *bytes, size_t length);

@@ -1,6 +1,7 @@
 /* tasks.c: a TCB has two list items in a row, whose owner is the TCB itself. Options put words
  * ahead of them (an MPU's settings, core affinity) and inside them, but keep their order. */
 #include "base/arrays.h"
+#include "base/text/prefix.h"
 #include "firmware/dump/dump.h"
 
 #include <string.h>
@@ -104,7 +105,7 @@ static Phrase state_of(const Dump *dump, const TaskRecord *task) {
                                                           : format_address(object->address).text);
     const Object *list = debug_info_object_at(dump->info, task->state_list);
     for (size_t i = 0; list && i < COUNT_OF(states); i++)
-        if (strncmp(list->name, states[i][0], strlen(states[i][0])) == 0)
+        if (has_prefix(list->name, states[i][0]))
             return format_phrase("%s", states[i][1]);
     return (Phrase){""};
 }

@@ -1,6 +1,7 @@
 #include "log/line/context.h"
 
 #include "base/arrays.h"
+#include "base/text/prefix.h"
 #include "log/line/labels.h"
 
 typedef struct {
@@ -162,7 +163,7 @@ static void offer_function(ContextSearch *search, int index) {
         (is_file ||
          token_gap_has(tokens, number,
                        index < search->last || token_gap_has(tokens, index, "|") ? ":," : ":"));
-    bool is_called = strncmp(tokens->text + field_end(tokens->at[index].field), "()", 2) == 0;
+    bool is_called = has_prefix(tokens->text + field_end(tokens->at[index].field), "()");
     bool is_named = token_among(tokens, index - 1, "func function fn caller") &&
                     token_gap_has(tokens, index, "=:");
     bool is_label = !token_is_strange(tokens, index) &&

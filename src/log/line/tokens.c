@@ -1,6 +1,7 @@
 #include "log/line/tokens.h"
 
 #include "base/arrays.h"
+#include "base/text/prefix.h"
 
 #include <ctype.h>
 
@@ -86,9 +87,8 @@ static size_t grouped_length(const Tokens *tokens, const char *at) {
         length += 4;
     bool is_total = token_has(tokens, tokens->count - 1, WORD_QUANTITY | WORD_HEAP) &&
                     tokens->at[tokens->count - 1].after != ',';
-    return first <= 3 && length > first && (is_total || strncmp(at + length, " byte", 5) == 0)
-               ? length
-               : 0;
+    return first <= 3 && length > first && (is_total || has_prefix(at + length, " byte")) ? length
+                                                                                          : 0;
 }
 
 /* Returns 0 if this is no number after all. */

@@ -1,5 +1,6 @@
 #include "scenario/kernel/options.h"
 
+#include "base/text/prefix.h"
 #include "scenario/config.h"
 #include "scenario/kernel/object_sizes.h"
 #include "scenario/parse/parser.h"
@@ -63,8 +64,7 @@ static const char *const scheme_options[] = {"configFRTOS_MEMORY_SCHEME", "confi
                                              "configHEAP_ALLOCATION_SCHEME"};
 
 bool options_own(const char *name) {
-    return strncmp(name, "config", strlen("config")) == 0 ||
-           strncmp(name, "INCLUDE_", strlen("INCLUDE_")) == 0;
+    return has_prefix(name, "config") || has_prefix(name, "INCLUDE_");
 }
 
 static Value evaluate_body(Program *program, const Token *body, size_t count, uint32_t offset) {

@@ -1,4 +1,5 @@
 /* printf and sscanf, with their kin. What is printed goes nowhere, but it is read. */
+#include "base/text/prefix.h"
 #include "scenario/library/library.h"
 
 #include <ctype.h>
@@ -39,7 +40,7 @@ static BasicType read_length(const char **at) {
                    {"l", BASIC_LONG},  {"j", BASIC_INT64}, {"z", BASIC_WORD},
                    {"t", BASIC_WORD},  {"L", BASIC_INT64}, {"", BASIC_INT}};
     size_t i = 0;
-    while (strncmp(*at, lengths[i].letters, strlen(lengths[i].letters)) != 0)
+    while (!has_prefix(*at, lengths[i].letters))
         i++;
     *at += strlen(lengths[i].letters);
     return lengths[i].type;

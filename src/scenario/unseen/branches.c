@@ -1,4 +1,5 @@
 /* Whether an #if that rests on a missing header matters is found by trying its other side. */
+#include "base/text/prefix.h"
 #include "scenario/config.h"
 #include "scenario/unseen/unseen.h"
 #include "script/reader.h"
@@ -53,9 +54,9 @@ static SideOutcome try_side(const Script *script, const Settings *settings, Slic
     void *reader = config_apply(other, &error) ? scenario_reader.create(other, &error) : NULL;
     bool ok = reader && scenario_reader.feed(reader, text.start, text.length, &error) &&
               scenario_reader.finish(reader, &error);
-    SideOutcome outcome = ok && sees_the_same(script, other)                ? SIDE_SAME
-                          : !ok && strncmp(error.message, "#error", 6) == 0 ? SIDE_NOT_BUILT
-                                                                            : SIDE_DIFFERS;
+    SideOutcome outcome = ok && sees_the_same(script, other)           ? SIDE_SAME
+                          : !ok && has_prefix(error.message, "#error") ? SIDE_NOT_BUILT
+                                                                       : SIDE_DIFFERS;
     scenario_reader.destroy(reader);
     other->chip = other->chip == borrowed ? NULL : other->chip;
     script_destroy(other);

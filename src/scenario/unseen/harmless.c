@@ -1,3 +1,4 @@
+#include "base/text/prefix.h"
 #include "scenario/unseen/unseen.h"
 
 static const char *const prefixes[] = {
@@ -69,7 +70,7 @@ static bool is_listed(const char *list, const char *name, size_t length) {
 bool is_harmless(const char *name) {
     size_t length = strlen(name);
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+        if (has_prefix(name, prefixes[i]))
             return true;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         if (is_listed(lists[i], name, length))

@@ -1,5 +1,7 @@
 #include "script/reading/constant.h"
 
+#include "base/text/prefix.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
@@ -21,7 +23,7 @@ uint64_t constant_unit(const char *word) {
 
 static bool take(const char **at, const char *sign) {
     *at += strspn(*at, " \t\r\n");
-    bool found = strncmp(*at, sign, strlen(sign)) == 0;
+    bool found = has_prefix(*at, sign);
     *at += found ? strlen(sign) : 0;
     return found;
 }
