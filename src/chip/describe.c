@@ -22,10 +22,6 @@ void description_destroy(Description *description) {
     free(description);
 }
 
-bool describe_is_active(const Script *script) {
-    return script->chip && script->chip->description;
-}
-
 bool description_has_room(size_t count, const char *parts, Error *error) {
     return count < MAX_CHIP_PARTS ||
            error_set(error, "a chip may have %d %s at most", MAX_CHIP_PARTS, parts);

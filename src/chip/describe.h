@@ -17,8 +17,7 @@ bool describe_is_directive(const char *word, size_t length);
 bool describe_directive(Script *script, const char *word, const char *arguments, Whence whence,
                         Error *error);
 
-/* True from the first `memory` on. Everything below is for such scenarios only. */
-bool describe_is_active(const Script *script);
+/* Everything below is only for a scenario that has had a `memory` directive. */
 
 typedef struct {
     TextId name;

@@ -105,7 +105,8 @@ void headings_shorten(Painter *painter, TextStyle style, Rect box, Phrase *remar
     }
 }
 
-Phrase headings_statement(const Scene *scene, uint32_t step) {
+/* A step's statement; for a log, a call written as C. */
+static Phrase step_statement(const Scene *scene, uint32_t step) {
     if (step == 0)
         return (Phrase){""};
     const Script *script = scene->script;
@@ -140,7 +141,7 @@ Phrase headings_moment(const Scene *scene) {
     return scene->moment.beat
                ? format_phrase(
                      "%s", script_text(script, script->actions[scene->moment.beat - 1].statement))
-               : headings_statement(scene, scene->moment.step);
+               : step_statement(scene, scene->moment.step);
 }
 
 Phrase headings_values(const Scene *scene) {

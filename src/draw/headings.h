@@ -9,8 +9,6 @@ Phrase headings_title(const Scene *scene);
 Phrase headings_settings(const Scene *scene);
 /* Leaves out such a remark's parts, from the end, until the rest fits. */
 void headings_shorten(Painter *painter, TextStyle style, Rect box, Phrase *remark);
-/* A step's statement; for a log, a call written as C. */
-Phrase headings_statement(const Scene *scene, uint32_t step);
 /* The statement that the scene's moment is about. */
 Phrase headings_moment(const Scene *scene);
 /* Its task and tick, and the values of the numbers that it names: "i = 2". May be "". */

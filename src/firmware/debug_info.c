@@ -150,11 +150,7 @@ size_t debug_info_call_places(DebugInfo *info, uint64_t return_address,
 }
 
 uint64_t debug_info_type_size(DebugInfo *info, const char *type) {
-    return dwarf_file_measure(dwarf_of(info), type, NULL);
-}
-
-uint64_t debug_info_member_offset(DebugInfo *info, const char *type, const char *member) {
-    return dwarf_file_measure(dwarf_of(info), type, member);
+    return dwarf_file_type_size(dwarf_of(info), type);
 }
 
 const char *debug_info_macro(DebugInfo *info, const char *name) {

@@ -34,8 +34,6 @@ size_t debug_info_call_places(DebugInfo *info, uint64_t return_address,
 
 /* sizeof a struct, union or typedef, such as "TCB_t" or "QueueDefinition"; else UNKNOWN. */
 uint64_t debug_info_type_size(DebugInfo *info, const char *type);
-/* offsetof; else UNKNOWN. */
-uint64_t debug_info_member_offset(DebugInfo *info, const char *type, const char *member);
 /* A macro's replacement text, if the program was compiled with -g3; else NULL. */
 const char *debug_info_macro(DebugInfo *info, const char *name);
 

@@ -224,19 +224,12 @@ size_t dwarf_file_places(DwarfFile *file, uint64_t address, uint64_t function_ad
     return count;
 }
 
-uint64_t dwarf_file_measure(DwarfFile *file, const char *type, const char *member) {
+uint64_t dwarf_file_type_size(DwarfFile *file, const char *type) {
     ptrdiff_t at = file ? shgeti(file->types, type) : -1;
-    Dwarf_Die whole, die;
+    Dwarf_Die whole;
     if (at < 0 || dwarf_peel_type(&file->types[at].value, &whole) != 0)
         return UNKNOWN;
-    if (!member)
-        return size_of(&whole);
-    for_each_child(die, &whole) {
-        const char *name = dwarf_diename(&die);
-        if (dwarf_tag(&die) == DW_TAG_member && name && strcmp(name, member) == 0)
-            return offset_of(&die);
-    }
-    return UNKNOWN;
+    return size_of(&whole);
 }
 
 typedef struct {

@@ -16,8 +16,8 @@ void dwarf_file_close(DwarfFile *file);
  * that the function around `address` starts, or UNKNOWN. */
 size_t dwarf_file_places(DwarfFile *file, uint64_t address, uint64_t function_address,
                          CodePlace places[MAX_CODE_PLACES]);
-/* The size of the type if `member` is NULL, else that member's offset; or UNKNOWN. */
-uint64_t dwarf_file_measure(DwarfFile *file, const char *type, const char *member);
+/* UNKNOWN if no such type is described. */
+uint64_t dwarf_file_type_size(DwarfFile *file, const char *type);
 const char *dwarf_file_macro(DwarfFile *file, const char *name);
 /* Spells the part of a variable that lies `offset` bytes into it. False if it is not described. */
 bool dwarf_file_variable(DwarfFile *file, uint64_t address, uint64_t offset, Phrase *spelling);

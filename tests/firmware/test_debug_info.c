@@ -91,7 +91,6 @@ static void types_variables_macros_and_constants_are_known(void **state) {
     assert_int_equal(debug_info_type_size(info, "Frame"), sizeof(Frame));
     assert_int_equal(debug_info_type_size(info, "Frame_t"), sizeof(Frame));
     assert_int_equal(debug_info_type_size(info, "TCB_t"), UNKNOWN);
-    assert_int_equal(debug_info_member_offset(info, "Frame_t", "parts"), offsetof(Frame, parts));
     assert_string_equal(debug_info_macro(info, "ANSWER"), "(6 * 7)");
     uint64_t part = address_of("frames") + 2 * sizeof(Frame) + offsetof(Frame, parts[3]);
     Phrase spelling = debug_info_variable_at(info, part);

@@ -36,7 +36,7 @@ static void ask_debug_info(Script *script) {
         const uint8_t *constant = debug_info_constant_at(info, middle, &length);
         assert((!constant || constant[length - 1] <= UINT8_MAX) && "its last byte can be read");
     }
-    debug_info_member_offset(info, "Frame", "parts");
+    debug_info_type_size(info, "Frame");
     debug_info_macro(info, "ANSWER");
     map_scheme(script);
 }

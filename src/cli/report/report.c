@@ -6,7 +6,6 @@
 #include "base/bisect.h"
 #include "cli/command.h"
 #include "cli/map.h"
-#include "cli/print/chip_story.h"
 #include "script/reading/constant.h"
 
 #include <inttypes.h>

@@ -1,6 +1,5 @@
 #include "draw/chip/column.h"
 
-#include "analysis/chip/facts.h"
 #include "base/arrays.h"
 #include "draw/paint/widgets.h"
 

@@ -1,5 +1,4 @@
 /* memory_bar.c: the memory that holds ucHeap, to scale on one line. */
-#include "analysis/chip/facts.h"
 #include "base/arrays.h"
 #include "draw/chip/picture.h"
 #include "draw/chrome.h"

@@ -1,7 +1,6 @@
 #include "draw/story/axis.h"
 
 #include "base/arrays.h"
-#include "draw/offsets.h"
 
 #include <math.h>
 

@@ -2,7 +2,6 @@
 #include "base/arrays.h"
 #include "draw/paint/curve.h"
 #include "draw/paint/easing.h"
-#include "draw/paint/widgets.h"
 #include "draw/strip/track.h"
 
 #include <math.h>

@@ -1,6 +1,5 @@
 /* damage.c: reads and writes that go where they must not, and the bytes that they spoil. */
 #include "base/arrays.h"
-#include "draw/paint/easing.h"
 #include "draw/strip/track.h"
 
 typedef struct {
