@@ -137,16 +137,16 @@ static void print_csv_row(const CallRow *row, void *context) {
     TableLines *lines = context;
     ColumnId count = csv_column_count(row->timeline->script);
     for (ColumnId id = 0; id < count; id++) {
-        lines_put_csv(lines, columns[id].kind, &row->cells[id]);
-        lines_put(lines, id + 1 < count ? "," : "\n");
+        table_lines_put_csv(lines, columns[id].kind, &row->cells[id]);
+        table_lines_put(lines, id + 1 < count ? "," : "\n");
     }
 }
 
 static void print_csv(const CallTable *log, TableLines *lines) {
     ColumnId count = csv_column_count(log->reel->script);
     for (ColumnId id = 0; id < count; id++) {
-        lines_put(lines, columns[id].key);
-        lines_put(lines, id + 1 < count ? "," : "\n");
+        table_lines_put(lines, columns[id].key);
+        table_lines_put(lines, id + 1 < count ? "," : "\n");
     }
     visit_rows(log, print_csv_row, lines);
 }
@@ -171,10 +171,10 @@ static void print_remark(const CallRow *row, TableLines *lines) {
     Outcome outcome = row->timeline->results[row->call].outcome;
     if (outcome == OUTCOME_ALLOCATED || outcome == OUTCOME_FREED || outcome == OUTCOME_FREED_NULL)
         return;
-    lines_put(lines, outcome == OUTCOME_FAILED   ? "  FAILED: "
-                     : outcome_is_fault(outcome) ? "  FAULT: "
-                                                 : "  ");
-    lines_put(lines, explain_call(row->timeline, row->call, NULL, LANGUAGE_EN).sentence.text);
+    table_lines_put(lines, outcome == OUTCOME_FAILED   ? "  FAILED: "
+                           : outcome_is_fault(outcome) ? "  FAULT: "
+                                                       : "  ");
+    table_lines_put(lines, explain_call(row->timeline, row->call, NULL, LANGUAGE_EN).sentence.text);
 }
 
 /* A scenario's misuses of memory are no calls, and stand between the rows. */
@@ -191,13 +191,13 @@ static void print_misuses(TableLayout *table, uint32_t position) {
             if (reel->panels[i]->panel != fault->panel || fault->kind == FAULT_DAMAGED_HEADER)
                 continue;
             Explanation told = explain_fault(reel->panels[i], fault, LANGUAGE_EN);
-            lines_put(table->lines,
-                      format_phrase("      FAULT on line %u%s%s: ", action->line,
-                                    reel->panel_count > 1 ? ", " : "",
-                                    reel->panel_count > 1 ? table->log->names[i].text : "")
-                          .text);
-            lines_put(table->lines, told.sentence.text);
-            lines_end(table->lines);
+            table_lines_put(table->lines,
+                            format_phrase("      FAULT on line %u%s%s: ", action->line,
+                                          reel->panel_count > 1 ? ", " : "",
+                                          reel->panel_count > 1 ? table->log->names[i].text : "")
+                                .text);
+            table_lines_put(table->lines, told.sentence.text);
+            table_lines_end(table->lines);
         }
     }
 }
@@ -207,9 +207,10 @@ static void print_text_row(const CallRow *row, void *context) {
     print_misuses(table, row->call);
     for (const ColumnId *id = text_order; id < text_order + COUNT_OF(text_order); id++)
         if (table->widths[*id])
-            lines_put_padded(table->lines, columns[*id].kind, &row->cells[*id], table->widths[*id]);
+            table_lines_put_padded(table->lines, columns[*id].kind, &row->cells[*id],
+                                   table->widths[*id]);
     print_remark(row, table->lines);
-    lines_end(table->lines);
+    table_lines_end(table->lines);
 }
 
 static void print_text(const CallTable *log, TableLines *lines) {
@@ -221,8 +222,8 @@ static void print_text(const CallTable *log, TableLines *lines) {
         table.widths[COLUMN_LINE] = 0; /* Of a trace that nobody sees. */
     for (const ColumnId *id = text_order; id < text_order + COUNT_OF(text_order); id++)
         if (table.widths[*id])
-            lines_put_title(lines, &columns[*id], &table.widths[*id]);
-    lines_end(lines);
+            table_lines_put_title(lines, &columns[*id], &table.widths[*id]);
+    table_lines_end(lines);
     visit_rows(log, print_text_row, &table);
     print_misuses(&table, NO_CALL);
 }
@@ -249,7 +250,7 @@ static Status run(const Arguments *arguments, Error *error) {
         call_sites_update(&log.sites, loaded.script);
         TableLines lines = {0};
         (arguments->flags[FLAG_CSV] ? print_csv : print_text)(&log, &lines);
-        lines_flush(&lines);
+        table_lines_flush(&lines);
         call_sites_destroy(&log.sites);
     }
     command_unload(&loaded);

@@ -144,8 +144,8 @@ static void enter_moment(Picture *picture, const View *view, Moment moment) {
         Panel *panel = &picture->panels[i];
         motion_seek(&panel->motion, scene, i);
         arrclear(panel->rows.bands);
-        arrclear(panel->strip[0].bands);
-        arrclear(panel->strip[1].bands);
+        arrclear(panel->magnifier[0].bands);
+        arrclear(panel->magnifier[1].bands);
     }
 }
 
@@ -216,8 +216,8 @@ bool picture_hit(const Picture *picture, int x, int y, Hit *hit) {
     for (size_t i = 0; i < picture->scene.reel->panel_count; i++) {
         const Panel *panel = &picture->panels[i];
         if (!rows_address_at(&panel->rows, x, y, &hit->address) &&
-            !rows_address_at(&panel->strip[0], x, y, &hit->address) &&
-            !rows_address_at(&panel->strip[1], x, y, &hit->address))
+            !rows_address_at(&panel->magnifier[0], x, y, &hit->address) &&
+            !rows_address_at(&panel->magnifier[1], x, y, &hit->address))
             continue;
         const Snapshot *shown = panel->motion.shown;
         hit->panel = i;

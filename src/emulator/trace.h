@@ -1,7 +1,7 @@
 /* trace.h: writes a study as heapreel's trace. */
 #pragma once
 
-#include "emulator/verdict/study.h"
+#include "emulator/study/study.h"
 #include "firmware/debug_info.h"
 
 typedef struct {

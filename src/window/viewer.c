@@ -77,7 +77,7 @@ static void catch_up(Viewer *viewer) {
 }
 
 void viewer_replace_source(Viewer *viewer, Watched *source) {
-    source_close(viewer->source);
+    watched_close(viewer->source);
     viewer->source = source;
     viewer->player.story = NULL;
     catch_up(viewer);
@@ -110,12 +110,12 @@ Viewer *viewer_create(const char *path, const Settings *given, bool paused, Erro
                                            settings_value(given, SETTING_LANG), error);
     Watched *source = NULL;
     if (viewer->spare_painter)
-        source = path ? source_open(path, given, error) : play_read(viewer->playground, error);
+        source = path ? watched_open(path, given, error) : play_read(viewer->playground, error);
     if (source && check_flags(source, error)) {
         start(viewer, source, paused);
         return viewer;
     }
-    source_close(source);
+    watched_close(source);
     viewer_destroy(viewer);
     return NULL;
 }
@@ -123,8 +123,8 @@ Viewer *viewer_create(const char *path, const Settings *given, bool paused, Erro
 void viewer_destroy(Viewer *viewer) {
     if (!viewer)
         return;
-    source_close(viewer->source);
-    source_close(viewer->left.source);
+    watched_close(viewer->source);
+    watched_close(viewer->left.source);
     player_destroy(&viewer->left.player);
     playground_destroy(viewer->playground);
     player_destroy(&viewer->player);
@@ -135,7 +135,7 @@ void viewer_destroy(Viewer *viewer) {
 
 static bool open_input(Viewer *viewer, const char *path, bool paused) {
     Error error;
-    Watched *source = source_open(path, viewer->given, &error);
+    Watched *source = watched_open(path, viewer->given, &error);
     if (!source) {
         viewer_refuse(viewer, &error);
         return false;
@@ -156,10 +156,10 @@ void viewer_open(Viewer *viewer, const char *path) {
 
 bool viewer_set_playlist(Viewer *viewer, const char *const *paths, size_t count, Error *error) {
     for (size_t i = 1; i < count; i++) {
-        Watched *source = source_open(paths[i], viewer->given, error);
+        Watched *source = watched_open(paths[i], viewer->given, error);
         if (!source)
             return false;
-        source_close(source);
+        watched_close(source);
     }
     viewer->playlist = (Playlist){paths, count};
     return true;
@@ -214,7 +214,7 @@ void viewer_take_news(Viewer *viewer) {
         return; /* Before its first statement, a "what if" still shows the scenario's stop. */
     bool was_open = source->is_open, was_at_end = !player->story || player_is_at_end(player);
     uint32_t run_count = viewer_script(viewer)->log.run_count;
-    News news = source_poll(viewer->source);
+    News news = watched_poll(viewer->source);
     if (news == NEWS_NONE)
         return;
     catch_up(viewer);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "window/player.h"
-#include "window/source/source.h"
+#include "window/source/watched.h"
 #include "window/troubles.h"
 #include "window/typing/playground.h"
 

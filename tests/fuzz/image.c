@@ -3,7 +3,7 @@
 
 #include "base/arrays.h"
 #include "emulator/code/reachable.h"
-#include "emulator/verdict/findings.h"
+#include "emulator/study/findings.h"
 
 #include <assert.h>
 

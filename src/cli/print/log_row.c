@@ -57,14 +57,14 @@ unsigned cell_width(CellKind kind, const TableCell *cell) {
     return width_of(kind, spell(kind, cell, &room));
 }
 
-void lines_flush(TableLines *lines) {
+void table_lines_flush(TableLines *lines) {
     fwrite(lines->bytes, 1, lines->length, stdout);
     lines->length = 0;
 }
 
 static inline void put_byte(TableLines *lines, char byte) {
     if (lines->length == sizeof lines->bytes)
-        lines_flush(lines);
+        table_lines_flush(lines);
     lines->bytes[lines->length++] = byte;
 }
 
@@ -75,30 +75,30 @@ static void put_spelling(TableLines *lines, CellText spelling) {
         put_byte(lines, spelling.start[i]);
 }
 
-void lines_put(TableLines *lines, const char *text) {
+void table_lines_put(TableLines *lines, const char *text) {
     lines->spaces_owed = 0;
     while (*text)
         put_byte(lines, *text++);
 }
 
-void lines_end(TableLines *lines) {
-    lines_put(lines, "\n");
+void table_lines_end(TableLines *lines) {
+    table_lines_put(lines, "\n");
 }
 
 static void put_csv_text(TableLines *lines, const char *text) {
     char lead = text[strspn(text, " ")];
     bool formula = lead == '=' || lead == '+' || lead == '-' || lead == '@';
     bool quoted = formula || strpbrk(text, ",\";");
-    lines_put(lines, formula ? "\"'" : quoted ? "\"" : "");
+    table_lines_put(lines, formula ? "\"'" : quoted ? "\"" : "");
     for (; *text; text++) {
         if (*text == '"')
             put_byte(lines, '"');
         put_byte(lines, *text);
     }
-    lines_put(lines, quoted ? "\"" : "");
+    table_lines_put(lines, quoted ? "\"" : "");
 }
 
-void lines_put_csv(TableLines *lines, CellKind kind, const TableCell *cell) {
+void table_lines_put_csv(TableLines *lines, CellKind kind, const TableCell *cell) {
     Figure room;
     if (kind == CELL_TEXT)
         put_csv_text(lines, cell->text);
@@ -114,12 +114,13 @@ static void put_aligned(TableLines *lines, CellKind kind, CellText spelling, uns
     lines->spaces_owed += (left ? padding : 0) + COLUMN_GAP;
 }
 
-void lines_put_padded(TableLines *lines, CellKind kind, const TableCell *cell, unsigned width) {
+void table_lines_put_padded(TableLines *lines, CellKind kind, const TableCell *cell,
+                            unsigned width) {
     Figure room;
     put_aligned(lines, kind, spell(kind, cell, &room), width);
 }
 
-void lines_put_title(TableLines *lines, const TableColumn *column, unsigned *width) {
+void table_lines_put_title(TableLines *lines, const TableColumn *column, unsigned *width) {
     CellText title = {column->title, strlen(column->title)};
     *width = MAX(*width, (unsigned)title.length);
     put_aligned(lines, column->kind, title, *width);

@@ -33,12 +33,13 @@ typedef struct {
 
 unsigned cell_width(CellKind kind, const TableCell *cell); /* In terminal cells. */
 
-void lines_put(TableLines *lines, const char *text);
+void table_lines_put(TableLines *lines, const char *text);
 /* Text that a spreadsheet would take for a formula gets an apostrophe before it. */
-void lines_put_csv(TableLines *lines, CellKind kind, const TableCell *cell);
+void table_lines_put_csv(TableLines *lines, CellKind kind, const TableCell *cell);
 /* Numbers stand to the right and text to the left, with two spaces after either. */
-void lines_put_padded(TableLines *lines, CellKind kind, const TableCell *cell, unsigned width);
+void table_lines_put_padded(TableLines *lines, CellKind kind, const TableCell *cell,
+                            unsigned width);
 /* Widens the column if its title needs that. */
-void lines_put_title(TableLines *lines, const TableColumn *column, unsigned *width);
-void lines_end(TableLines *lines);
-void lines_flush(TableLines *lines);
+void table_lines_put_title(TableLines *lines, const TableColumn *column, unsigned *width);
+void table_lines_end(TableLines *lines);
+void table_lines_flush(TableLines *lines);

@@ -30,17 +30,17 @@ static void print_table(const DumpTable *table, const char *indent) {
             widths[i] = MAX(widths[i], cell_width(table->columns[i].kind, &cells[i]));
     }
     for (size_t line = 0; line <= table->row_count; line++) {
-        lines_put(lines, indent);
+        table_lines_put(lines, indent);
         if (line)
             table->make_row(table->source, line - 1, cells, &room);
         for (size_t i = 0; i < table->column_count; i++)
             if (widths[i] && line)
-                lines_put_padded(lines, table->columns[i].kind, &cells[i], widths[i]);
+                table_lines_put_padded(lines, table->columns[i].kind, &cells[i], widths[i]);
             else if (widths[i])
-                lines_put_title(lines, &table->columns[i], &widths[i]);
-        lines_end(lines);
+                table_lines_put_title(lines, &table->columns[i], &widths[i]);
+        table_lines_end(lines);
     }
-    lines_flush(lines);
+    table_lines_flush(lines);
     free(lines);
 }
 
@@ -52,15 +52,15 @@ static void print_csv(const DumpTable *table) {
         if (line)
             table->make_row(table->source, line - 1, cells, &room);
         for (size_t i = 0; i < table->column_count; i++) {
-            lines_put(lines, i ? "," : "");
+            table_lines_put(lines, i ? "," : "");
             if (line)
-                lines_put_csv(lines, table->columns[i].kind, &cells[i]);
+                table_lines_put_csv(lines, table->columns[i].kind, &cells[i]);
             else
-                lines_put(lines, table->columns[i].key);
+                table_lines_put(lines, table->columns[i].key);
         }
-        lines_end(lines);
+        table_lines_end(lines);
     }
-    lines_flush(lines);
+    table_lines_flush(lines);
     free(lines);
 }
 

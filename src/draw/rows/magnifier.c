@@ -25,7 +25,7 @@ static uint64_t back_from(uint64_t address, uint64_t size_bytes) {
     return address - MIN(address, size_bytes);
 }
 
-void strip_draw(Rows halves[2], const Scene *scene, const Motion *motion, Rect area) {
+void magnifier_draw(Rows halves[2], const Scene *scene, const Motion *motion, Rect area) {
     Painter *painter = scene->painter;
     Hole subject = motion->focus;
     if (motion->block != NO_BLOCK && motion->outcome != OUTCOME_SKIPPED) {

@@ -4,7 +4,7 @@
 #include "draw/rows/motion.h"
 #include "draw/rows/rows.h"
 
-enum { STRIP_UNITS = 24 };
+enum { MAGNIFIER_UNITS = 24 };
 
-/* A block too long for the strip shows its two ends, and so takes both of `halves`. */
-void strip_draw(Rows halves[2], const Scene *scene, const Motion *motion, Rect area);
+/* A block too long for the magnifier shows its two ends, and so takes both of `halves`. */
+void magnifier_draw(Rows halves[2], const Scene *scene, const Motion *motion, Rect area);

@@ -7,8 +7,8 @@
 void panel_destroy(Panel *panel) {
     motion_destroy(&panel->motion);
     arrfree(panel->rows.bands);
-    arrfree(panel->strip[0].bands);
-    arrfree(panel->strip[1].bands);
+    arrfree(panel->magnifier[0].bands);
+    arrfree(panel->magnifier[1].bands);
     history_destroy(&panel->history);
     lifetimes_destroy(&panel->lifetimes);
     *panel = (Panel){0};
@@ -20,12 +20,12 @@ void panel_draw_map(const Scene *scene, size_t index, Rect area) {
     rows_lay_out(&panel->rows, scene, index, area);
     bool coarse = (double)panel->rows.row_bytes * painter->scale > 2.0 * panel->rows.width;
     if (coarse && area.height >= px(painter, 110) && reel_step_count(scene->reel)) {
-        Rect strip = rect_cut_bottom(&area, px(painter, STRIP_UNITS));
+        Rect below = rect_cut_bottom(&area, px(painter, MAGNIFIER_UNITS));
         rect_cut_bottom(&area, px(painter, 9));
         rows_lay_out(&panel->rows, scene, index, area);
-        Rect label = rect_cut_left(&strip, panel->rows.gutter.width);
-        strip_draw(panel->strip, scene, &panel->motion, strip);
-        if (arrlen(panel->strip[0].bands))
+        Rect label = rect_cut_left(&below, panel->rows.gutter.width);
+        magnifier_draw(panel->magnifier, scene, &panel->motion, below);
+        if (arrlen(panel->magnifier[0].bands))
             text_draw(painter, (TextStyle){FACE_PROSE, 12, COLOUR_QUIET}, label,
                       scene_words(scene, "zoom"));
     }

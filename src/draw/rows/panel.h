@@ -7,9 +7,9 @@
 
 /* Start from {0}. */
 struct Panel {
-    Motion motion; /* The picture seeks it before anything is drawn. */
-    Rows rows;     /* Where the bytes were last drawn. */
-    Rows strip[2]; /* Likewise, for the magnified strip. */
+    Motion motion;     /* The picture seeks it before anything is drawn. */
+    Rows rows;         /* Where the bytes were last drawn. */
+    Rows magnifier[2]; /* Likewise, for the magnifier. */
     HistoryChart history;
     Lifetimes lifetimes;
 };
@@ -19,7 +19,7 @@ struct Panel {
 /* The whole card. It leaves out what does not fit, the least important first. */
 void panel_draw(const Scene *scene, size_t index, Rect card);
 
-/* The byte rows alone, with a magnified strip below them if their scale is coarse. */
+/* The byte rows alone, with a magnifier below them if their scale is coarse. */
 void panel_draw_map(const Scene *scene, size_t index, Rect area);
 /* The sentence on the step. Its box needs this many lines at a width. */
 int panel_sentence_lines(const Painter *painter, int width);

@@ -32,25 +32,25 @@ typedef struct {
     LogFindings findings;
     /* The allocations that the latest entry freed, and took the place of; or NO_CALL. */
     uint32_t released, displaced;
-} Ledger;
+} Pairing;
 
 /* False past MAX_CALLS. */
-bool ledger_add(Ledger *ledger, const Entry *entry, Error *error);
+bool pairing_add(Pairing *pairing, const Entry *entry, Error *error);
 /* The log says that so many calls are missing here. */
-void ledger_lose(Ledger *ledger, uint32_t count, uint32_t line);
+void pairing_lose(Pairing *pairing, uint32_t count, uint32_t line);
 /* Where the log has turned out to lose lines, puts the double frees so far down to that. */
-void ledger_reconsider(Ledger *ledger);
+void pairing_reconsider(Pairing *pairing);
 /* The allocation that holds this address, or NO_CALL. */
-uint32_t ledger_live_block(const Ledger *ledger, uint64_t address);
-void ledger_destroy(Ledger *ledger);
+uint32_t pairing_live_block(const Pairing *pairing, uint64_t address);
+void pairing_destroy(Pairing *pairing);
 
 /* A moment to which the Script can be taken back. */
 typedef struct {
     uint32_t call_count, first_gap;
     bool starts_late;
     LogFindings findings;
-} LedgerMark;
+} PairingMark;
 
-LedgerMark ledger_mark(const Ledger *ledger);
-/* Begins a new generation. Unless the mark is of now, the ledger then takes no more entries. */
-void ledger_rewind(Ledger *ledger, const LedgerMark *mark);
+PairingMark pairing_mark(const Pairing *pairing);
+/* Begins a new generation. Unless the mark is of now, the pairing then takes no more entries. */
+void pairing_rewind(Pairing *pairing, const PairingMark *mark);

@@ -44,12 +44,13 @@ static void follow(RebootWatch *watch, const Entry *entry) {
     arrput(suspicion->entries, *entry);
 }
 
-static void suspect(RebootWatch *watch, const Ledger *ledger, const Entry *entry, bool time_fell) {
+static void suspect(RebootWatch *watch, const Pairing *pairing, const Entry *entry,
+                    bool time_fell) {
     const Entry *first = &watch->opening[0];
     bool below_all = is_allocation(entry) && entry->address < watch->lowest_address;
     bool first_again = entry->address == first->address && is_allocation(entry) &&
                        (time_fell || entry->banner_signs || same_call(entry, first)) &&
-                       !ledger->script->log.starts_late;
+                       !pairing->script->log.starts_late;
     if (!time_fell && !below_all && !first_again)
         return;
     Suspicion *held = &watch->suspicion;
@@ -59,7 +60,7 @@ static void suspect(RebootWatch *watch, const Ledger *ledger, const Entry *entry
         return;
     arrclear(held->entries);
     *held = (Suspicion){.entries = held->entries,
-                        .mark = ledger_mark(ledger),
+                        .mark = pairing_mark(pairing),
                         .time_fell = time_fell,
                         .banner_signs = entry->banner_signs,
                         .at_start = below_all || first_again,
@@ -77,10 +78,11 @@ static void remember(RebootWatch *watch, const Entry *entry) {
     watch->has_frees |= entry->meaning == SAYS_FREE;
 }
 
-bool reboot_check_before(RebootWatch *watch, const Ledger *ledger, const Entry *entry) {
+bool reboot_check_before(RebootWatch *watch, const Pairing *pairing, const Entry *entry) {
     Suspicion *suspicion = &watch->suspicion;
-    bool time_fell = entry->time < watch->latest_time / 2 &&
-                     !is_wrap(watch->latest_time, entry->time, ledger->script->log.time_in_seconds);
+    bool time_fell =
+        entry->time < watch->latest_time / 2 &&
+        !is_wrap(watch->latest_time, entry->time, pairing->script->log.time_in_seconds);
     if (arrlen(suspicion->entries)) {
         bool expired = arrlen(suspicion->entries) == LONGEST_SUSPICION;
         if ((time_fell || expired) && reboot_check_at_end(watch))
@@ -91,23 +93,23 @@ bool reboot_check_before(RebootWatch *watch, const Ledger *ledger, const Entry *
             follow(watch, entry);
     }
     if (watch->opening_length)
-        suspect(watch, ledger, entry, time_fell);
+        suspect(watch, pairing, entry, time_fell);
     remember(watch, entry);
     return false;
 }
 
-bool reboot_check_after(RebootWatch *watch, const Ledger *ledger) {
+bool reboot_check_after(RebootWatch *watch, const Pairing *pairing) {
     Suspicion *suspicion = &watch->suspicion;
     if (!arrlen(suspicion->entries))
         return false;
-    if (ledger->released < suspicion->mark.call_count) {
+    if (pairing->released < suspicion->mark.call_count) {
         arrclear(suspicion->entries);
         return false;
     }
     /* A log that prints no frees hands out live addresses all the time. */
     bool telling = watch->has_frees || suspicion->time_fell || suspicion->banner_signs ||
                    repeats_opening(suspicion);
-    suspicion->conflicts += telling && ledger->displaced < suspicion->mark.call_count;
+    suspicion->conflicts += telling && pairing->displaced < suspicion->mark.call_count;
     unsigned signs = 2U * suspicion->time_fell + suspicion->banner_signs + suspicion->at_start +
                      (suspicion->repeated > 1) + suspicion->conflicts;
     return signs >= ENOUGH_SIGNS;

@@ -9,8 +9,8 @@
 enum { OPENING_LENGTH = 8 };
 
 typedef struct {
-    Entry *entries;  /* stb_ds: since the suspicion arose; empty while there is none. */
-    LedgerMark mark; /* From just before them. */
+    Entry *entries;   /* stb_ds: since the suspicion arose; empty while there is none. */
+    PairingMark mark; /* From just before them. */
     bool time_fell;
     uint8_t banner_signs;
     bool at_start; /* It begins with the run's first block again, or below all others. */
@@ -31,8 +31,8 @@ typedef struct {
 
 /* Each of these returns true if the suspicion's entries belong to a new run. */
 
-/* Before the ledger takes the entry. On true, the entry has not been looked at. */
-bool reboot_check_before(RebootWatch *watch, const Ledger *ledger, const Entry *entry);
-bool reboot_check_after(RebootWatch *watch, const Ledger *ledger);
+/* Before the pairing takes the entry. On true, the entry has not been looked at. */
+bool reboot_check_before(RebootWatch *watch, const Pairing *pairing, const Entry *entry);
+bool reboot_check_after(RebootWatch *watch, const Pairing *pairing);
 /* When the run has no more entries. */
 bool reboot_check_at_end(const RebootWatch *watch);

@@ -15,7 +15,7 @@ struct Runs {
     Settings settings;        /* For the next run. */
     Settings settings_of_run; /* Without what has been inferred since it began. */
     bool announced; /* The next call begins a run. One with no calls is not worth choosing. */
-    Ledger ledger;
+    Pairing pairing;
     RebootWatch watch;
 };
 
@@ -24,15 +24,15 @@ static void replace_settings(Settings *settings, const Settings *others) {
     settings_copy(settings, others);
 }
 
-static void open_ledger(Runs *runs, bool from_boot) {
+static void open_pairing(Runs *runs, bool from_boot) {
     Script *script = runs->later ? runs->later : runs->script;
     if (script->calls)
         script_restart(script);
     script->log.starts_late = false;
     replace_settings(&script->settings, &runs->settings);
     replace_settings(&runs->settings_of_run, &runs->settings);
-    ledger_destroy(&runs->ledger);
-    runs->ledger = (Ledger){.script = script, .from_boot = from_boot, .is_whole = runs->is_whole};
+    pairing_destroy(&runs->pairing);
+    runs->pairing = (Pairing){.script = script, .from_boot = from_boot, .is_whole = runs->is_whole};
     arrfree(runs->watch.suspicion.entries);
     runs->watch = (RebootWatch){0};
 }
@@ -42,14 +42,14 @@ Runs *runs_create(Script *script, const Settings *settings) {
     runs->script = script;
     settings_copy(&runs->settings, settings);
     script->log.run = script->log.run_count = 1;
-    open_ledger(runs, false);
+    open_pairing(runs, false);
     return runs;
 }
 
 void runs_destroy(Runs *runs) {
     if (!runs)
         return;
-    ledger_destroy(&runs->ledger);
+    pairing_destroy(&runs->pairing);
     arrfree(runs->watch.suspicion.entries);
     script_destroy(runs->later);
     for_each (run, runs->others)
@@ -64,7 +64,7 @@ void runs_destroy(Runs *runs) {
 static bool is_chosen(const Runs *runs) {
     if (settings_given(&runs->settings, SETTING_RUN))
         return settings_value(&runs->settings, SETTING_RUN) == runs->script->log.run;
-    return runs->ledger.findings.failures.count > 0;
+    return runs->pairing.findings.failures.count > 0;
 }
 
 /* A leak shows best in a long run, so where not all can be kept, the shortest go. */
@@ -86,7 +86,7 @@ static void drop_short_runs(Runs *runs) {
 
 /* Moves the calls of the run that has just ended to a Script of their own. */
 static void keep_other_run(Runs *runs) {
-    Script *ended = runs->ledger.script,
+    Script *ended = runs->pairing.script,
            *run = script_create_beside(runs->script, &runs->settings_of_run);
     run->log = ended->log;
     run->calls = ended->calls;
@@ -97,17 +97,17 @@ static void keep_other_run(Runs *runs) {
 }
 
 static void begin_run(Runs *runs, uint32_t line) {
-    ledger_reconsider(&runs->ledger);
+    pairing_reconsider(&runs->pairing);
     if (!runs->later && is_chosen(runs)) {
-        runs->chosen_findings = runs->ledger.findings;
+        runs->chosen_findings = runs->pairing.findings;
         runs->later = script_create_beside(runs->script, &runs->settings);
     } else {
         keep_other_run(runs);
     }
     arrput(runs->first_lines, line);
-    open_ledger(runs, true);
-    runs->ledger.script->log.run = ++runs->script->log.run_count;
-    runs->ledger.script->log.first_gap = NO_CALL;
+    open_pairing(runs, true);
+    runs->pairing.script->log.run = ++runs->script->log.run_count;
+    runs->pairing.script->log.first_gap = NO_CALL;
 }
 
 /* Moves the suspected entries into a run of their own. They are fewer at each level of recursion.
@@ -117,7 +117,7 @@ static bool split_at_reboot(Runs *runs, Error *error) {
     Entry *entries = suspicion->entries;
     assert(entries && "a reboot is seen in some entry");
     suspicion->entries = NULL;
-    ledger_rewind(&runs->ledger, &suspicion->mark);
+    pairing_rewind(&runs->pairing, &suspicion->mark);
     begin_run(runs, entries[0].line);
     bool ok = true;
     for_each (entry, entries)
@@ -142,42 +142,42 @@ static void begin_announced_run(Runs *runs, uint32_t line) {
 bool runs_add(Runs *runs, const Entry *entry, Error *error) {
     begin_announced_run(runs, entry->line);
     if (!runs->script->log.has_addresses || runs->is_whole)
-        return ledger_add(&runs->ledger, entry, error);
-    while (reboot_check_before(&runs->watch, &runs->ledger, entry))
+        return pairing_add(&runs->pairing, entry, error);
+    while (reboot_check_before(&runs->watch, &runs->pairing, entry))
         if (!split_at_reboot(runs, error))
             return false;
-    if (!ledger_add(&runs->ledger, entry, error))
+    if (!pairing_add(&runs->pairing, entry, error))
         return false;
     /* After a reboot, blocks are handed out again as if their frees had been lost. */
-    if (runs->ledger.double_frees && !arrlen(runs->watch.suspicion.entries))
-        ledger_reconsider(&runs->ledger);
-    return !reboot_check_after(&runs->watch, &runs->ledger) || split_at_reboot(runs, error);
+    if (runs->pairing.double_frees && !arrlen(runs->watch.suspicion.entries))
+        pairing_reconsider(&runs->pairing);
+    return !reboot_check_after(&runs->watch, &runs->pairing) || split_at_reboot(runs, error);
 }
 
 void runs_amend(Runs *runs, const Settings *settings) {
     replace_settings(&runs->settings, settings);
     replace_settings(&runs->settings_of_run, settings);
-    replace_settings(&runs->ledger.script->settings, settings);
-    LedgerMark now = ledger_mark(&runs->ledger);
-    ledger_rewind(&runs->ledger, &now);
+    replace_settings(&runs->pairing.script->settings, settings);
+    PairingMark now = pairing_mark(&runs->pairing);
+    pairing_rewind(&runs->pairing, &now);
 }
 
 void runs_lose(Runs *runs, uint32_t count, uint32_t line) {
     begin_announced_run(runs, line);
-    ledger_lose(&runs->ledger, count, line);
+    pairing_lose(&runs->pairing, count, line);
 }
 
 void runs_trust(Runs *runs) {
-    runs->is_whole = runs->ledger.is_whole = true;
+    runs->is_whole = runs->pairing.is_whole = true;
 }
 
 Call *runs_live_block(Runs *runs, uint64_t address) {
-    uint32_t call = ledger_live_block(&runs->ledger, address);
-    return call == NO_CALL ? NULL : &runs->ledger.script->calls[call];
+    uint32_t call = pairing_live_block(&runs->pairing, address);
+    return call == NO_CALL ? NULL : &runs->pairing.script->calls[call];
 }
 
 bool runs_knows_address(const Runs *runs, uint64_t address) {
-    return table_get(&runs->ledger.blocks, address);
+    return table_get(&runs->pairing.blocks, address);
 }
 
 bool runs_announce(Runs *runs, const Settings *settings, Error *error) {
@@ -185,11 +185,11 @@ bool runs_announce(Runs *runs, const Settings *settings, Error *error) {
         return false;
     if (settings)
         replace_settings(&runs->settings, settings);
-    runs->announced = script_call_count(runs->ledger.script) > 0;
+    runs->announced = script_call_count(runs->pairing.script) > 0;
     if (!runs->announced) {
         /* Other tools may be switched on at any time; the header comes before the first call. */
-        open_ledger(runs, settings != NULL);
-        script_restart(runs->ledger.script);
+        open_pairing(runs, settings != NULL);
+        script_restart(runs->pairing.script);
     }
     return true;
 }
@@ -197,7 +197,7 @@ bool runs_announce(Runs *runs, const Settings *settings, Error *error) {
 bool runs_finish(Runs *runs, Error *error) {
     if (!settle_suspicions(runs, error))
         return false;
-    ledger_reconsider(&runs->ledger);
+    pairing_reconsider(&runs->pairing);
     if (runs->later)
         keep_other_run(runs);
     uint32_t count = runs->script->log.run_count;
@@ -210,7 +210,7 @@ bool runs_finish(Runs *runs, Error *error) {
 }
 
 const LogFindings *runs_findings(const Runs *runs) {
-    return runs->later ? &runs->chosen_findings : &runs->ledger.findings;
+    return runs->later ? &runs->chosen_findings : &runs->pairing.findings;
 }
 
 RunLines runs_lines(const Runs *runs, uint32_t run) {

@@ -46,7 +46,7 @@ static void account_lines(const LineReader *reader, uint32_t ignored_lines) {
     for_each (tally, reader->tallies) {
         /* Beside a failure that was read, more words about one change nothing. */
         bool is_told = tally->meaning == SAYS_FAILED && reader->has_failure &&
-                       rule_on(reader->catalogue->rules, RULE_FAILURE_TOLD_TWICE);
+                       rule_on(reader->template_index->rules, RULE_FAILURE_TOLD_TWICE);
         counts[is_told ? LINE_ECHO : tally->use] += tally->count;
         counts[tally->meaning == SAYS_UNPLACED ? LINE_CALL : LINE_ECHO] += tally->made_good;
         if (!tally->count || tally->use == LINE_DETAIL || is_told)

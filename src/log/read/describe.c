@@ -16,7 +16,7 @@ static const NamedField *field_at(const NamedField *fields, size_t count, size_t
     return NULL;
 }
 
-Phrase describe_template(Catalogue *catalogue, Slice line, const LineLayout *layout) {
+Phrase describe_template(TemplateIndex *template_index, Slice line, const LineLayout *layout) {
     const CallFields *call = &layout->reading.fields;
     Field totals[TOTAL_COUNT] = {0};
     if (!call->address.length)
@@ -31,7 +31,7 @@ Phrase describe_template(Catalogue *catalogue, Slice line, const LineLayout *lay
                                  {totals[TOTAL_USED], "used"},   {totals[TOTAL_LARGEST], "largest"},
                                  {totals[TOTAL_LEAST], "least"}, {totals[TOTAL_HEAP], "heap"}};
     Tokens tokens;
-    tokens_cut(line, &catalogue->vocabulary, catalogue->rules, &tokens);
+    tokens_cut(line, &template_index->vocabulary, template_index->rules, &tokens);
     char text[sizeof(Phrase)];
     size_t length = 0;
     int token = 0;
@@ -80,7 +80,8 @@ static bool is_label(const Tokens *tokens, int index) {
     return tokens->at[index].after == '=' || !token_is_strange(tokens, index);
 }
 
-Phrase describe_pattern(Catalogue *catalogue, Slice line, const CallFields *call, bool frees) {
+Phrase describe_pattern(TemplateIndex *template_index, Slice line, const CallFields *call,
+                        bool frees) {
     const NamedField groups[] = {
         {call->verb, frees ? "free" : "malloc"},
         {call->address, call->address_radix == 16 ? "address" : "decaddress"},
@@ -89,7 +90,7 @@ Phrase describe_pattern(Catalogue *catalogue, Slice line, const CallFields *call
         {call->old_address, "old"},
     };
     Tokens tokens;
-    tokens_cut(line, &catalogue->vocabulary, catalogue->rules, &tokens);
+    tokens_cut(line, &template_index->vocabulary, template_index->rules, &tokens);
     int first = tokens.count, last = NO_TOKEN;
     for (int i = 0; i < tokens.count; i++) {
         if (field_at(groups, COUNT_OF(groups), tokens.at[i].field.offset)) {

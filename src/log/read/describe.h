@@ -4,6 +4,7 @@
 #include "log/templates/templates.h"
 
 /* "mem + <address> <size> <owner>" */
-Phrase describe_template(Catalogue *catalogue, Slice line, const LineLayout *layout);
+Phrase describe_template(TemplateIndex *template_index, Slice line, const LineLayout *layout);
 /* The option that would read lines like this one by these fields, quoted for a shell. */
-Phrase describe_pattern(Catalogue *catalogue, Slice line, const CallFields *call, bool frees);
+Phrase describe_pattern(TemplateIndex *template_index, Slice line, const CallFields *call,
+                        bool frees);

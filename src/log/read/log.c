@@ -18,7 +18,7 @@ enum {
 typedef struct {
     Script *script;
     Settings given;
-    Catalogue catalogue;
+    TemplateIndex template_index;
     Decisions decisions;
     LineReader lines;
     CompactRecords *compact;
@@ -45,27 +45,27 @@ const char *log_format_name(size_t index) {
 
 static void read_from_the_start(LogReader *log) {
     line_reader_destroy(&log->lines);
-    line_reader_init(&log->lines, log->script, &log->catalogue, &log->decisions, &log->given);
+    line_reader_init(&log->lines, log->script, &log->template_index, &log->decisions, &log->given);
     log->read_count = 0;
 }
 
 static void *create(Script *script, Error *error) {
-    Catalogue catalogue;
-    if (!catalogue_init(&catalogue, &script->settings, error))
+    TemplateIndex template_index;
+    if (!templates_init(&template_index, &script->settings, error))
         return NULL;
     LogReader *log = memory_zeroed(1, sizeof *log);
     script->kind = SCRIPT_LOG;
     log->script = script;
-    log->catalogue = catalogue;
+    log->template_index = template_index;
     log->compact = compact_records_create();
     settings_copy(&log->given, &script->settings);
-    decisions_make(&log->decisions, &log->catalogue, NULL, 0);
+    decisions_make(&log->decisions, &log->template_index, NULL, 0);
     read_from_the_start(log);
     return log;
 }
 
 void log_switch_off(void *reader, LogRule rule) {
-    ((LogReader *)reader)->catalogue.rules.off |= UINT64_C(1) << rule;
+    ((LogReader *)reader)->template_index.rules.off |= UINT64_C(1) << rule;
 }
 
 static void clear_sample(LogReader *log) {
@@ -82,7 +82,7 @@ static void destroy(void *reader) {
     clear_sample(log);
     line_reader_destroy(&log->lines);
     decisions_destroy(&log->decisions);
-    catalogue_destroy(&log->catalogue);
+    templates_destroy(&log->template_index);
     compact_records_destroy(log->compact);
     arrfree(log->expanded);
     arrfree(log->respaced);
@@ -92,14 +92,14 @@ static void destroy(void *reader) {
 
 static void reconsider(LogReader *log) {
     log->judged_count = arrlenu(log->sample);
-    log->judged_form_count = arrlenu(log->catalogue.forms);
-    if (decisions_make(&log->decisions, &log->catalogue, log->sample, log->read_count))
+    log->judged_form_count = arrlenu(log->template_index.forms);
+    if (decisions_make(&log->decisions, &log->template_index, log->sample, log->read_count))
         read_from_the_start(log);
 }
 
 static inline bool read_line(LogReader *log, const LogLine *line, Error *error) {
-    if (log->catalogue.layouts[line->layout].revision != log->decisions.revision)
-        decisions_apply(&log->decisions, &log->catalogue, line);
+    if (log->template_index.layouts[line->layout].revision != log->decisions.revision)
+        decisions_apply(&log->decisions, &log->template_index, line);
     return line_reader_take(&log->lines, line, error);
 }
 
@@ -124,7 +124,7 @@ static bool add_to_sample(LogReader *log, LogLine line, Error *error) {
     line.text.start = memory_copy_text(line.text.start, line.text.length);
     arrput(log->sample, line);
     log->sample_layout_count = MAX(log->sample_layout_count, line.layout + 1);
-    log->sample_calls += may_well_be_call(&log->catalogue.layouts[line.layout]);
+    log->sample_calls += may_well_be_call(&log->template_index.layouts[line.layout]);
     if (log->sample_calls < SAMPLE_CALLS && arrlen(log->sample) < MOST_SAMPLE_LINES)
         return true;
     reconsider(log);
@@ -156,8 +156,9 @@ static void sample_again_if_due(LogReader *log, const LineLayout *layout) {
 static inline bool take_line(LogReader *log, Slice text, const char *buffer_end, Error *error) {
     if (text.length > LOG_LINE_BYTES)
         text = (Slice){text.start + text.length - LOG_LINE_BYTES, LOG_LINE_BYTES};
-    LogLine line = {text, catalogue_layout(&log->catalogue, text, buffer_end), log->line_count};
-    const LineLayout *layout = &log->catalogue.layouts[line.layout];
+    LogLine line = {text, templates_layout(&log->template_index, text, buffer_end),
+                    log->line_count};
+    const LineLayout *layout = &log->template_index.layouts[line.layout];
     if (line.layout == LAYOUT_IGNORED) {
         log->ignored_count++;
         return true;
@@ -195,7 +196,7 @@ static bool is_time_to_reconsider(const LogReader *log) {
     size_t count = arrlenu(log->sample);
     return !log->settled && count > log->judged_count &&
            (count < FEW || count >= 4 * log->judged_count ||
-            arrlenu(log->catalogue.forms) > log->judged_form_count ||
+            arrlenu(log->template_index.forms) > log->judged_form_count ||
             (!has_calls(log) && log->sample_calls && log->sample_calls < FEW));
 }
 
@@ -231,7 +232,7 @@ static bool feed(void *reader, const char *bytes, size_t length, Error *error) {
     if (is_time_to_reconsider(log))
         reconsider(log);
     bool ok = read_sample(log, error);
-    catalogue_trim(&log->catalogue, log->sample_layout_count);
+    templates_trim(&log->template_index, log->sample_layout_count);
     log->script->log.line_count = log->line_count;
     return ok;
 }

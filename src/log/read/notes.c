@@ -51,10 +51,11 @@ static bool is_utf8(Slice text) {
 }
 
 /* Takes the longest number for the address, and the next for the size. */
-static bool guess_fields(Catalogue *catalogue, Slice line, CallFields *fields, bool *frees) {
+static bool guess_fields(TemplateIndex *template_index, Slice line, CallFields *fields,
+                         bool *frees) {
     Tokens tokens;
     Clause clauses[MAX_CLAUSES];
-    tokens_cut(line, &catalogue->vocabulary, catalogue->rules, &tokens);
+    tokens_cut(line, &template_index->vocabulary, template_index->rules, &tokens);
     if (!clauses_find(&tokens, clauses) || clauses[0].width < WIDTH_MEDIUM)
         return false;
     *fields = (CallFields){clauses[0].verb, .address_radix = 16, .size_radix = 10};
@@ -72,7 +73,7 @@ static bool guess_fields(Catalogue *catalogue, Slice line, CallFields *fields, b
 static void hint_at_pattern(const LineReader *reader, Slice line, Error *error) {
     const Settings *settings = &reader->script->settings;
     CallFields fields;
-    bool frees = false, may_be_call = guess_fields(reader->catalogue, line, &fields, &frees);
+    bool frees = false, may_be_call = guess_fields(reader->template_index, line, &fields, &frees);
     if (settings_given(settings, SETTING_PATTERN))
         error_hint(error, "no --pattern matches a line with numbers where its groups are");
     else if (reader->decisions->format > FORMAT_PATTERN && settings_given(settings, SETTING_FROM) &&
@@ -85,7 +86,7 @@ static void hint_at_pattern(const LineReader *reader, Slice line, Error *error) 
         error_hint(error,
                    "if lines like this one are calls, try %s, and a second --pattern for the other "
                    "kind of call",
-                   describe_pattern(reader->catalogue, line, &fields, frees).text);
+                   describe_pattern(reader->template_index, line, &fields, frees).text);
     else
         error_hint(error,
                    "a call needs its block's address and size on one line; describe such lines as "
@@ -176,11 +177,11 @@ static void note_unread_lines(Script *script) {
 
 /* False if this line reads the same either way. */
 static bool note_rival(const LineReader *reader, const LogLine *line) {
-    Catalogue *catalogue = reader->catalogue;
-    const LineLayout *layout = &catalogue->layouts[line->layout];
+    TemplateIndex *template_index = reader->template_index;
+    const LineLayout *layout = &template_index->layouts[line->layout];
     const CallFields *taken = &layout->reading.fields;
     CallFields rival = clause_fields(&layout->clauses[layout->clause],
-                                     catalogue->forms[layout->reading.form].rival);
+                                     template_index->forms[layout->reading.form].rival);
     bool frees = layout->reading.meaning == SAYS_FREE;
     Entry one, other;
     if (!rival.address.length || !numeral_read_call(line->text, taken, frees, &one) ||
@@ -192,10 +193,10 @@ static bool note_rival(const LineReader *reader, const LogLine *line) {
                 "%s:%u: can be read two ways: the %s was taken to be %s (%s), but may be %s (%s)",
                 reader->script->file, line->number, same_address ? "size" : "address",
                 same_address ? format_bytes(one.size_bytes).text : format_address(one.address).text,
-                describe_pattern(catalogue, line->text, taken, frees).text,
+                describe_pattern(template_index, line->text, taken, frees).text,
                 same_address ? format_bytes(other.size_bytes).text
                              : format_address(other.address).text,
-                describe_pattern(catalogue, line->text, &rival, frees).text);
+                describe_pattern(template_index, line->text, &rival, frees).text);
     return true;
 }
 
@@ -203,8 +204,8 @@ static void note_doubts(const LineReader *reader, const LogLine *sample) {
     Script *script = reader->script;
     bool rival_told = false, either_told = false, encoding_told = false;
     for_each (line, sample) {
-        const LineReading *reading = &reader->catalogue->layouts[line->layout].reading;
-        const CallForm *form = &reader->catalogue->forms[reading->form];
+        const LineReading *reading = &reader->template_index->layouts[line->layout].reading;
+        const CallForm *form = &reader->template_index->forms[reading->form];
         if (reading->meaning < SAYS_ALLOCATE || reading->is_echo)
             continue;
         rival_told = rival_told || (memcmp(&form->columns, &form->rival, sizeof form->rival) != 0 &&

@@ -8,7 +8,7 @@
 /* How far apart two lines about one call may stand. */
 enum { LINES_OF_ONE_CALL = 2 };
 
-void line_reader_init(LineReader *reader, Script *script, Catalogue *catalogue,
+void line_reader_init(LineReader *reader, Script *script, TemplateIndex *template_index,
                       const Decisions *decisions, const Settings *given) {
     const FormatInfo *format = &format_infos[decisions->format];
     script->log = (LogFacts){.format = format->title,
@@ -16,10 +16,10 @@ void line_reader_init(LineReader *reader, Script *script, Catalogue *catalogue,
                              .from_freertos = format->from_freertos,
                              .first_gap = NO_CALL};
     script_restart(script);
-    *reader = (LineReader){script, catalogue, decisions, runs_create(script, given)};
+    *reader = (LineReader){script, template_index, decisions, runs_create(script, given)};
     reader->trace = (TraceLines){script, given, reader->runs, &reader->totals};
     arrput(reader->tallies, (LineTally){0});
-    for_each (layout, catalogue->layouts)
+    for_each (layout, template_index->layouts)
         layout->tally = 0;
 }
 
@@ -37,7 +37,7 @@ void line_reader_destroy(LineReader *reader) {
 }
 
 static LineLayout *layout_of(const LineReader *reader, const LogLine *line) {
-    return &reader->catalogue->layouts[line->layout];
+    return &reader->template_index->layouts[line->layout];
 }
 
 /* Of a statement's lines the shortest shows its template, since text may run into others. */
@@ -62,7 +62,7 @@ static uint32_t find_tally(LineReader *reader, const LogLine *line, LineUse use,
         tally->text =
             format_phrase("%.*s", (int)MIN(line->text.length, LONGEST_QUOTE), line->text.start);
     } else if (use != LINE_UNREAD && use != LINE_DETAIL && (describes || !tally->count)) {
-        Phrase text = describe_template(reader->catalogue, line->text, layout);
+        Phrase text = describe_template(reader->template_index, line->text, layout);
         if (!tally->count || strlen(text.text) < strlen(tally->text.text))
             tally->text = text;
     }
@@ -170,7 +170,7 @@ static bool take_puzzle(LineReader *reader, const LogLine *line) {
     Announcement own = {line->number, layout->tally};
     if (layout->reading.fields.address.length || !layout->reading.fields.size.length ||
         !numeral_read(line->text, layout->reading.fields.size, 10, &own.size_bytes) ||
-        !rule_on(reader->catalogue->rules, RULE_CALL_ANNOUNCED))
+        !rule_on(reader->template_index->rules, RULE_CALL_ANNOUNCED))
         return true;
     const LatestCall *latest = &reader->latest;
     if (latest->meaning != SAYS_FREE && latest->line + 1 == line->number && latest->line &&
@@ -205,7 +205,7 @@ static bool repeats_failure(LineReader *reader, const LogLine *line, const Entry
         take_totals(reader, line, false);
     return in_words &&
            (reader->has_null_result || reader->decisions->prints_null || follows_same) &&
-           rule_on(reader->catalogue->rules, RULE_FAILURE_TOLD_TWICE);
+           rule_on(reader->template_index->rules, RULE_FAILURE_TOLD_TWICE);
 }
 
 /* One task may free a block twice, or two in the same words; but not in two wordings at once. */
@@ -214,7 +214,7 @@ static bool repeats_call(const LineReader *reader, const LineReading *reading, c
            entry->meaning != SAYS_EITHER &&
            entry->line - reader->latest.line <= LINES_OF_ONE_CALL &&
            reading->form != reader->latest.form &&
-           rule_on(reader->catalogue->rules, RULE_CALL_TOLD_TWICE);
+           rule_on(reader->template_index->rules, RULE_CALL_TOLD_TWICE);
 }
 
 static bool take_half(LineReader *reader, const LogLine *line, Entry *entry, Error *error) {

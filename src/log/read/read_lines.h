@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     Script *script;
-    Catalogue *catalogue;
+    TemplateIndex *template_index;
     const Decisions *decisions;
     Runs *runs;
     Script *c_library; /* One object, or NULL. */
@@ -50,7 +50,7 @@ typedef struct {
 
 /* Empties the Script. All are borrowed; `given` are the settings before the log spoke. The reader
  * must not be moved. */
-void line_reader_init(LineReader *reader, Script *script, Catalogue *catalogue,
+void line_reader_init(LineReader *reader, Script *script, TemplateIndex *template_index,
                       const Decisions *decisions, const Settings *given);
 void line_reader_destroy(LineReader *reader); /* Accepts a zeroed one. */
 

@@ -483,11 +483,11 @@ static void choose_freed_size(ColumnChoice *choice, FormTrial *trial) {
 }
 
 /* Gives each allocation its size, and each free the size of its block. */
-static void note_sizes(ColumnChoice *choice, const Catalogue *catalogue) {
+static void note_sizes(ColumnChoice *choice, const TemplateIndex *template_index) {
     table_clear(&choice->sizes);
     for_each (call, choice->calls) {
         if (call->clause && call->meaning != SAYS_FREE)
-            call->size_bytes = size_under(call, catalogue->forms[call->form].columns);
+            call->size_bytes = size_under(call, template_index->forms[call->form].columns);
         if (!call->address)
             continue;
         uint32_t *size = table_at(&choice->sizes, call->address);
@@ -508,7 +508,7 @@ static int compare_trials(const void *first, const void *second) {
                                                 : COMPARE(a->index, b->index);
 }
 
-static FormTrial *gather_trials(ColumnChoice *choice, Catalogue *catalogue) {
+static FormTrial *gather_trials(ColumnChoice *choice, TemplateIndex *template_index) {
     FormTrial *trials = NULL;
     HashTable places = {0};
     for_each (call, choice->calls) {
@@ -519,7 +519,7 @@ static FormTrial *gather_trials(ColumnChoice *choice, Catalogue *catalogue) {
         }
         uint32_t *place = table_at(&places, call->form);
         if (!*place) {
-            arrput(trials, ((FormTrial){call->form, &catalogue->forms[call->form]}));
+            arrput(trials, ((FormTrial){call->form, &template_index->forms[call->form]}));
             *place = (uint32_t)arrlenu(trials);
         }
         assert(trials && "a form with a place has a trial");
@@ -530,10 +530,10 @@ static FormTrial *gather_trials(ColumnChoice *choice, Catalogue *catalogue) {
     return trials;
 }
 
-void columns_choose(Catalogue *catalogue, SampleCall *calls) {
+void columns_choose(TemplateIndex *template_index, SampleCall *calls) {
     enum { MOST_WALKS = 16 };
-    ColumnChoice choice = {catalogue->rules, calls, .walks_left = MOST_WALKS};
-    FormTrial *trials = gather_trials(&choice, catalogue);
+    ColumnChoice choice = {template_index->rules, calls, .walks_left = MOST_WALKS};
+    FormTrial *trials = gather_trials(&choice, template_index);
     for_each (trial, trials) {
         CallForm *form = trial->form;
         if (!form->has_columns) {
@@ -551,7 +551,7 @@ void columns_choose(Catalogue *catalogue, SampleCall *calls) {
         if (!trial->form->has_columns && trial->form->columns.address != NO_COLUMN &&
             trial->form->first.meaning != SAYS_FREE)
             choose_size(&choice, trial);
-    note_sizes(&choice, catalogue);
+    note_sizes(&choice, template_index);
     for_each (trial, trials) {
         if (!trial->form->has_columns && trial->form->columns.address != NO_COLUMN &&
             trial->form->first.meaning == SAYS_FREE)

@@ -4,11 +4,11 @@
 #include "log/line/numeral.h"
 
 /* A tool's lines win over the program's own remarks among them, unless they are a mere sprinkle. */
-static FormatId choose_format(const Catalogue *catalogue, const LogLine *sample) {
+static FormatId choose_format(const TemplateIndex *template_index, const LogLine *sample) {
     size_t counts[FORMAT_COUNT] = {0};
     bool proven[FORMAT_COUNT] = {false};
     for_each (line, sample) {
-        const LineLayout *layout = &catalogue->layouts[line->layout];
+        const LineLayout *layout = &template_index->layouts[line->layout];
         proven[layout->known.format] |= layout->known.proves_format;
         if (layout->known.meaning >= SAYS_ALLOCATE)
             counts[layout->known.format]++;
@@ -41,32 +41,32 @@ static bool is_home_made(const Decisions *decisions, const LineLayout *layout) {
            !is_known(decisions, layout);
 }
 
-static void count_clauses(Catalogue *catalogue, const LineLayout *layout) {
+static void count_clauses(TemplateIndex *template_index, const LineLayout *layout) {
     size_t likely_count = 0;
     for (size_t i = 0; i < layout->clause_count; i++)
         likely_count += layout->clauses[i].looks >= LOOKS_TERSE && !layout->clauses[i].may_be_tag &&
                         layout->clauses[i].width >= MIN(layout->clauses[0].width, WIDTH_MEDIUM);
     for (size_t i = 0; i < layout->clause_count; i++) {
-        CallForm *form = &catalogue->forms[layout->forms[i]];
+        CallForm *form = &template_index->forms[layout->forms[i]];
         form->possible_lines++;
-        catalogue->forms[form->first_with_verb].tag_lines += layout->clauses[i].may_be_tag;
+        template_index->forms[form->first_with_verb].tag_lines += layout->clauses[i].may_be_tag;
         form->certain_lines += !i && likely_count <= 1;
         for (size_t other = 0; other < layout->clause_count; other++)
             if (other != i && layout->clauses[other].looks >= LOOKS_TERSE)
-                catalogue->forms[form->first_with_verb]
+                template_index->forms[form->first_with_verb]
                     .rivals[layout->clauses[other].meaning == SAYS_FREE]++;
     }
 }
 
-static void add_sample_call(const Decisions *decisions, Catalogue *catalogue, const LogLine *line,
-                            SampleCall **calls) {
-    LineLayout *layout = &catalogue->layouts[line->layout];
+static void add_sample_call(const Decisions *decisions, TemplateIndex *template_index,
+                            const LogLine *line, SampleCall **calls) {
+    LineLayout *layout = &template_index->layouts[line->layout];
     SampleCall call = {line->text, .line = line->number, .size_bytes = UNKNOWN,
                        .room_bytes = UNKNOWN};
     Entry entry;
     if (is_home_made(decisions, layout)) {
         if (!layout->template)
-            catalogue_choose_clause(catalogue, layout);
+            templates_choose_clause(template_index, layout);
         call.clause = &layout->clauses[layout->clause];
         call.form = layout->forms[layout->clause];
         call.template = layout->template;
@@ -84,11 +84,13 @@ static void add_sample_call(const Decisions *decisions, Catalogue *catalogue, co
     arrput(*calls, call);
 }
 
-static void decide_on_calls(Decisions *decisions, Catalogue *catalogue, SampleCall *calls) {
-    columns_choose(catalogue, calls);
-    uses_decide(catalogue, calls, &decisions->area);
+static void decide_on_calls(Decisions *decisions, TemplateIndex *template_index,
+                            SampleCall *calls) {
+    columns_choose(template_index, calls);
+    uses_decide(template_index, calls, &decisions->area);
     for_each (call, calls) {
-        TemplateUse use = call->clause ? catalogue->templates[call->template].use : TEMPLATE_CALL;
+        TemplateUse use =
+            call->clause ? template_index->templates[call->template].use : TEMPLATE_CALL;
         decisions->has_pattern[call->meaning == SAYS_FREE] |= !call->clause && call->is_read;
         decisions->prints_null |=
             use == TEMPLATE_CALL && call->is_read && !call->address && call->meaning != SAYS_FREE;
@@ -98,11 +100,11 @@ static void decide_on_calls(Decisions *decisions, Catalogue *catalogue, SampleCa
 }
 
 /* Whether another call stands before the one that is read, complete with its own address. */
-static bool hides_a_call(const Catalogue *catalogue, const LineLayout *layout) {
+static bool hides_a_call(const TemplateIndex *template_index, const LineLayout *layout) {
     const Clause *taken = &layout->clauses[layout->clause];
     for (size_t i = 0; i < layout->clause_count; i++) {
         const Clause *other = &layout->clauses[i];
-        const CallForm *form = &catalogue->forms[layout->forms[i]];
+        const CallForm *form = &template_index->forms[layout->forms[i]];
         if (i == layout->clause || other->looks != taken->looks || other->width < WIDTH_FULL ||
             !other->columns[0].field.length)
             continue;
@@ -112,16 +114,16 @@ static bool hides_a_call(const Catalogue *catalogue, const LineLayout *layout) {
                          ? address.offset < taken->verb.offset
                          : layout->reading.fields.address.offset < other->verb.offset;
         if (address.length && apart && (other->looks == LOOKS_PLAIN || form->certain_lines))
-            return rule_on(catalogue->rules, RULE_TWO_CALLS_ON_A_LINE);
+            return rule_on(template_index->rules, RULE_TWO_CALLS_ON_A_LINE);
     }
     return false;
 }
 
 /* False if the line is no call after all. */
-static bool read_as_home_made(const Decisions *decisions, const Catalogue *catalogue,
+static bool read_as_home_made(const Decisions *decisions, const TemplateIndex *template_index,
                               LineLayout *layout) {
-    const Template *template = &catalogue->templates[layout->template];
-    const CallForm *form = &catalogue->forms[template->form];
+    const Template *template = &template_index->templates[layout->template];
+    const CallForm *form = &template_index->forms[template->form];
     const Clause *clause = &layout->clauses[layout->clause];
     LineReading *reading = &layout->reading;
     if (template->use <= TEMPLATE_LISTING || decisions->has_pattern[clause->meaning == SAYS_FREE])
@@ -144,27 +146,28 @@ static bool read_as_home_made(const Decisions *decisions, const Catalogue *catal
     reading->null_or_garbled =
         !address->certainly_hex && address->width <= WIDTH_SHORT &&
         (address->width == WIDTH_TINY || form->address_width == WIDTH_FULL) &&
-        rule_on(catalogue->rules, RULE_SHORT_ADDRESS_IS_NULL);
-    reading->hides_a_call = hides_a_call(catalogue, layout);
+        rule_on(template_index->rules, RULE_SHORT_ADDRESS_IS_NULL);
+    reading->hides_a_call = hides_a_call(template_index, layout);
     return true;
 }
 
-static bool is_verb_of_the_heap(const Catalogue *catalogue, uint32_t verb_key) {
-    for_each (template, catalogue->templates)
+static bool is_verb_of_the_heap(const TemplateIndex *template_index, uint32_t verb_key) {
+    for_each (template, template_index->templates)
         if (template->use == TEMPLATE_CALL &&
-            catalogue->forms[template->form].first.verb_key == verb_key)
+            template_index->forms[template->form].first.verb_key == verb_key)
             return true;
     return false;
 }
 
-static void read_as_remark(const Decisions *decisions, const Catalogue *catalogue,
+static void read_as_remark(const Decisions *decisions, const TemplateIndex *template_index,
                            LineLayout *layout) {
     const FormatInfo *format = &format_infos[decisions->format];
     const Remark *remark = &layout->remark;
     LineMeaning meaning = format->among_chatter ? remark->meaning : SAYS_NOTHING;
-    bool on_heap = meaning == SAYS_FAILED && (remark->failure_place == FAILED_ON_HEAP ||
-                                              (remark->failure_place == FAILED_IN_VERB &&
-                                               is_verb_of_the_heap(catalogue, remark->verb_key)));
+    bool on_heap =
+        meaning == SAYS_FAILED && (remark->failure_place == FAILED_ON_HEAP ||
+                                   (remark->failure_place == FAILED_IN_VERB &&
+                                    is_verb_of_the_heap(template_index, remark->verb_key)));
     /* A tool tells of all its calls itself, and most tools of all failures. */
     if ((meaning == SAYS_PUZZLE && (decisions->format > FORMAT_PATTERN || decisions->is_listing)) ||
         (meaning == SAYS_FAILED && format->logs_failures && !on_heap))
@@ -177,8 +180,9 @@ static void read_as_remark(const Decisions *decisions, const Catalogue *catalogu
 }
 
 /* All but the time and the owner, whose styles are chosen from the contexts that this finds. */
-static void read_layout(const Decisions *decisions, Catalogue *catalogue, const LogLine *line) {
-    LineLayout *layout = &catalogue->layouts[line->layout];
+static void read_layout(const Decisions *decisions, TemplateIndex *template_index,
+                        const LogLine *line) {
+    LineLayout *layout = &template_index->layouts[line->layout];
     const KnownLine *known = &layout->known;
     layout->reading = (LineReading){0};
     layout->context = (LineContext){0};
@@ -189,13 +193,14 @@ static void read_layout(const Decisions *decisions, Catalogue *catalogue, const 
                                         .fields = known->fields,
                                         .statement = UINT64_C(1) << 24 | known->in_c_library << 16 |
                                                      known->meaning << 8 | known->row};
-    else if (!is_home_made(decisions, layout) || !read_as_home_made(decisions, catalogue, layout))
-        read_as_remark(decisions, catalogue, layout);
+    else if (!is_home_made(decisions, layout) ||
+             !read_as_home_made(decisions, template_index, layout))
+        read_as_remark(decisions, template_index, layout);
     if (layout->reading.meaning <= SAYS_BOOT ||
         (is_known(decisions, layout) && known->format != FORMAT_PATTERN))
         return;
     Tokens tokens;
-    tokens_cut(line->text, &catalogue->vocabulary, catalogue->rules, &tokens);
+    tokens_cut(line->text, &template_index->vocabulary, template_index->rules, &tokens);
     CallFields call = layout->reading.fields;
     for (size_t kind = 0; kind < TOTAL_COUNT && !call.size.length && !call.address.length; kind++)
         call.size = layout->remark.totals[kind];
@@ -233,29 +238,29 @@ static bool reads_alike(const LineReading *a, const LineReading *b) {
            memcmp(&a->fields, &b->fields, sizeof a->fields) == 0;
 }
 
-static void forget_decisions(Decisions *decisions, Catalogue *catalogue) {
+static void forget_decisions(Decisions *decisions, TemplateIndex *template_index) {
     decisions_destroy(decisions);
     *decisions = (Decisions){.revision = decisions->revision + 1};
-    for_each (form, catalogue->forms)
+    for_each (form, template_index->forms)
         *form = (CallForm){form->first, .first_with_verb = form->first_with_verb};
-    for_each (template, catalogue->templates)
+    for_each (template, template_index->templates)
         template->use = TEMPLATE_UNDECIDED;
-    for_each (layout, catalogue->layouts)
+    for_each (layout, template_index->layouts)
         layout->template = 0;
 }
 
-bool decisions_make(Decisions *decisions, Catalogue *catalogue, const LogLine *sample,
+bool decisions_make(Decisions *decisions, TemplateIndex *template_index, const LogLine *sample,
                     size_t read_count) {
     Decisions earlier = *decisions;
-    forget_decisions(decisions, catalogue);
-    FormatId demanded = formats_demanded(catalogue->formats);
-    decisions->format = demanded == FORMAT_COUNT ? choose_format(catalogue, sample) : demanded;
+    forget_decisions(decisions, template_index);
+    FormatId demanded = formats_demanded(template_index->formats);
+    decisions->format = demanded == FORMAT_COUNT ? choose_format(template_index, sample) : demanded;
     for_each (line, sample)
-        count_clauses(catalogue, &catalogue->layouts[line->layout]);
+        count_clauses(template_index, &template_index->layouts[line->layout]);
     SampleCall *calls = NULL;
     for_each (line, sample)
-        add_sample_call(decisions, catalogue, line, &calls);
-    decide_on_calls(decisions, catalogue, calls);
+        add_sample_call(decisions, template_index, line, &calls);
+    decide_on_calls(decisions, template_index, calls);
 
     struct {
         const LogLine *line; /* The first with its layout. */
@@ -263,17 +268,17 @@ bool decisions_make(Decisions *decisions, Catalogue *catalogue, const LogLine *s
     } *before = NULL, own;
     for_each (line, sample) {
         own.line = line;
-        own.reading = catalogue->layouts[line->layout].reading;
-        if (catalogue->layouts[line->layout].revision != decisions->revision) {
+        own.reading = template_index->layouts[line->layout].reading;
+        if (template_index->layouts[line->layout].revision != decisions->revision) {
             arrput(before, own);
-            read_layout(decisions, catalogue, line);
+            read_layout(decisions, template_index, line);
         }
     }
-    decisions->styles = styles_choose(catalogue, sample);
+    decisions->styles = styles_choose(template_index, sample);
     bool changed =
         decisions->format != earlier.format || decisions->prints_null != earlier.prints_null;
     for_each (old, before) {
-        LineLayout *layout = &catalogue->layouts[old->line->layout];
+        LineLayout *layout = &template_index->layouts[old->line->layout];
         apply_styles(decisions, layout);
         changed |= old->line < sample + read_count && !reads_alike(&old->reading, &layout->reading);
     }
@@ -285,16 +290,16 @@ void decisions_destroy(Decisions *decisions) {
     table_clear(&decisions->area.pages);
 }
 
-void decisions_apply(Decisions *decisions, Catalogue *catalogue, const LogLine *line) {
-    LineLayout *layout = &catalogue->layouts[line->layout];
+void decisions_apply(Decisions *decisions, TemplateIndex *template_index, const LogLine *line) {
+    LineLayout *layout = &template_index->layouts[line->layout];
     if (is_home_made(decisions, layout)) {
-        catalogue_choose_clause(catalogue, layout);
-        if (!catalogue->templates[layout->template].use) {
+        templates_choose_clause(template_index, layout);
+        if (!template_index->templates[layout->template].use) {
             SampleCall *calls = NULL;
-            add_sample_call(decisions, catalogue, line, &calls);
-            decide_on_calls(decisions, catalogue, calls);
+            add_sample_call(decisions, template_index, line, &calls);
+            decide_on_calls(decisions, template_index, calls);
         }
     }
-    read_layout(decisions, catalogue, line);
+    read_layout(decisions, template_index, line);
     apply_styles(decisions, layout);
 }

@@ -4,7 +4,7 @@
 
 #include "log/templates/sample.h"
 
-/* Start with it zeroed, and call decisions_make. The rest is in the Catalogue. */
+/* Start with it zeroed, and call decisions_make. The rest is in the TemplateIndex. */
 typedef struct {
     unsigned revision;
     FormatId format;
@@ -17,10 +17,10 @@ typedef struct {
 
 /* Decides all afresh from `sample`, an stb_ds array. Returns whether one of its first `read_count`
  * lines is now to be read differently. */
-bool decisions_make(Decisions *decisions, Catalogue *catalogue, const LogLine *sample,
+bool decisions_make(Decisions *decisions, TemplateIndex *template_index, const LogLine *sample,
                     size_t read_count);
 void decisions_destroy(Decisions *decisions);
 
 /* Brings the reading of the line's layout up to date. A print statement that the sample lacks is
  * judged by this line, and by its likeness to those that are known. */
-void decisions_apply(Decisions *decisions, Catalogue *catalogue, const LogLine *line);
+void decisions_apply(Decisions *decisions, TemplateIndex *template_index, const LogLine *line);

@@ -24,7 +24,7 @@ typedef struct {
 } SampleCall;
 
 /* In columns.c. Sets the columns of each form in `calls`, an stb_ds array, and reads the calls. */
-void columns_choose(Catalogue *catalogue, SampleCall *calls);
+void columns_choose(TemplateIndex *template_index, SampleCall *calls);
 
 /* Where a log's blocks lie. Start with it zeroed. */
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
 
 /* In uses.c. Sets the use of each template in `calls` that is undecided, and adds the blocks of
  * those that are calls to `area`. */
-void uses_decide(Catalogue *catalogue, const SampleCall *calls, HeapArea *area);
+void uses_decide(TemplateIndex *template_index, const SampleCall *calls, HeapArea *area);
 
 /* What all of a log's calls have in common. */
 typedef struct {
@@ -41,4 +41,4 @@ typedef struct {
 } LogStyles;
 
 /* In styles.c. The layouts of `sample`, an stb_ds array, have their readings and contexts. */
-LogStyles styles_choose(const Catalogue *catalogue, const LogLine *sample);
+LogStyles styles_choose(const TemplateIndex *template_index, const LogLine *sample);

@@ -9,19 +9,20 @@ enum { CALLS_JUDGED = 2000 };
 typedef enum { STYLE_ABSENT, STYLE_CONSTANT, STYLE_CHANGES } StyleFit;
 
 /* NULL unless the line is a call. */
-static const LineLayout *call_layout(const Catalogue *catalogue, const LogLine *line) {
-    const LineLayout *layout = &catalogue->layouts[line->layout];
+static const LineLayout *call_layout(const TemplateIndex *template_index, const LogLine *line) {
+    const LineLayout *layout = &template_index->layouts[line->layout];
     return layout->reading.meaning >= SAYS_ALLOCATE && !layout->reading.is_echo ? layout : NULL;
 }
 
 /* A time seldom falls, and it moves on, unlike a core's number. */
-static StyleFit fit_of_time(const Catalogue *catalogue, const LogLine *sample, TimeStyle style) {
+static StyleFit fit_of_time(const TemplateIndex *template_index, const LogLine *sample,
+                            TimeStyle style) {
     size_t calls = 0, present = 0, falls = 0;
     double previous = NAN, least = INFINITY, most = 0;
     bool in_seconds = false;
     for (const LogLine *line = sample; line < sample + arrlen(sample) && calls < CALLS_JUDGED;
          line++) {
-        const LineLayout *layout = call_layout(catalogue, line);
+        const LineLayout *layout = call_layout(template_index, line);
         /* On a free, a bare number may as well be the size. */
         if (!layout || (style == TIME_BARE && layout->reading.meaning == SAYS_FREE))
             continue;
@@ -37,7 +38,7 @@ static StyleFit fit_of_time(const Catalogue *catalogue, const LogLine *sample, T
     }
     if (!present || present * 5 < calls * 2)
         return STYLE_ABSENT;
-    if (!rule_on(catalogue->rules, RULE_TIME_MOVES_ON))
+    if (!rule_on(template_index->rules, RULE_TIME_MOVES_ON))
         return STYLE_CHANGES;
     if (falls > 1 + present / 5)
         return STYLE_ABSENT;
@@ -45,12 +46,13 @@ static StyleFit fit_of_time(const Catalogue *catalogue, const LogLine *sample, T
 }
 
 /* A word that merely stands beside the call is a tag, not an owner, unless it changes. */
-static StyleFit fit_of_owner(const Catalogue *catalogue, const LogLine *sample, OwnerStyle style) {
+static StyleFit fit_of_owner(const TemplateIndex *template_index, const LogLine *sample,
+                             OwnerStyle style) {
     size_t allocations = 0, present = 0;
     uint64_t first_name = 0;
-    bool changes = !rule_on(catalogue->rules, RULE_OWNER_CHANGES), is_tag = false;
+    bool changes = !rule_on(template_index->rules, RULE_OWNER_CHANGES), is_tag = false;
     for_each (line, sample) {
-        const LineLayout *layout = call_layout(catalogue, line);
+        const LineLayout *layout = call_layout(template_index, line);
         if (!layout || layout->reading.meaning == SAYS_FREE)
             continue;
         allocations++;
@@ -69,12 +71,12 @@ static StyleFit fit_of_owner(const Catalogue *catalogue, const LogLine *sample, 
                                                                           : STYLE_ABSENT;
 }
 
-LogStyles styles_choose(const Catalogue *catalogue, const LogLine *sample) {
+LogStyles styles_choose(const TemplateIndex *template_index, const LogLine *sample) {
     /* A labelled value is safe to take even where few lines have one. */
     LogStyles styles = {TIME_LABELLED, OWNER_LABELLED};
     StyleFit best = STYLE_ABSENT;
     for (TimeStyle style = 0; style < TIME_STYLE_COUNT && best < STYLE_CHANGES; style++) {
-        StyleFit fit = fit_of_time(catalogue, sample, style);
+        StyleFit fit = fit_of_time(template_index, sample, style);
         styles.time = fit > best ? style : styles.time;
         best = MAX(best, fit);
     }
@@ -83,7 +85,7 @@ LogStyles styles_choose(const Catalogue *catalogue, const LogLine *sample) {
         /* A task in brackets is the owner even if it is the only one, and the functions change. */
         if (best && style > OWNER_FAR_BRACKETED)
             break;
-        StyleFit fit = fit_of_owner(catalogue, sample, style);
+        StyleFit fit = fit_of_owner(template_index, sample, style);
         styles.owner = fit > best ? style : styles.owner;
         best = MAX(best, fit);
     }

@@ -92,18 +92,18 @@ typedef struct {
     Template *templates;
     HexDump hex_dumps[4]; /* Recent ones, whose digits would make endless shapes. */
     size_t hex_dump_count;
-} Catalogue;
+} TemplateIndex;
 
-bool catalogue_init(Catalogue *catalogue, const Settings *settings, Error *error);
-void catalogue_destroy(Catalogue *catalogue);
+bool templates_init(TemplateIndex *template_index, const Settings *settings, Error *error);
+void templates_destroy(TemplateIndex *template_index);
 
 /* An index into `layouts`. The line has at most LOG_LINE_BYTES, and lies in a buffer that ends at
  * `buffer_end`. */
-uint32_t catalogue_layout(Catalogue *catalogue, Slice line, const char *buffer_end);
+uint32_t templates_layout(TemplateIndex *template_index, Slice line, const char *buffer_end);
 /* Keeps endless, ever different lines from taking memory. The first layouts stay. */
-void catalogue_trim(Catalogue *catalogue, size_t kept_layouts);
+void templates_trim(TemplateIndex *template_index, size_t kept_layouts);
 
 /* Sets `clause` and `template`, by what the forms' counts say. */
-void catalogue_choose_clause(Catalogue *catalogue, LineLayout *layout);
+void templates_choose_clause(TemplateIndex *template_index, LineLayout *layout);
 /* The address is empty if the line lacks a column that the call needs. */
 CallFields clause_fields(const Clause *clause, Columns columns);

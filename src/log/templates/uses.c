@@ -29,7 +29,7 @@ typedef struct {
 } UseEvidence;
 
 typedef struct {
-    Catalogue *catalogue;
+    TemplateIndex *template_index;
     const SampleCall *calls;
     HeapArea *area;
     Mention *mentions;
@@ -117,12 +117,12 @@ static bool is_hex_address(const Candidate *it) {
 
 /* Another task's lines, or the same verb with NULL or a wild pointer in a shorter spelling. */
 static bool has_words_of_a_call(const Candidate *it) {
-    const Catalogue *catalogue = it->choice->catalogue;
+    const TemplateIndex *template_index = it->choice->template_index;
     bool is_full = it->form->address_width == WIDTH_FULL,
          is_null = it->seen->nulls == it->seen->lines;
     for_each (index, it->choice->accepted) {
-        const Template *other = &catalogue->templates[*index];
-        const Clause *call = &catalogue->forms[other->form].first;
+        const Template *other = &template_index->templates[*index];
+        const Clause *call = &template_index->forms[other->form].first;
         bool same_prefix = other->prefix_key == it->template->prefix_key;
         if (call->verb_key != it->form->first.verb_key ||
             call->meaning != it->form->first.meaning || it->looks == LOOKS_WORDLESS)
@@ -160,14 +160,14 @@ static bool is_only_one_of_its_kind(const Candidate *it) {
 
 /* It has the labels of a call and hardly more words, but none that names one. */
 static bool is_garbled_call(const Candidate *it) {
-    const Catalogue *catalogue = it->choice->catalogue;
+    const TemplateIndex *template_index = it->choice->template_index;
     for_each (index, it->choice->accepted) {
-        const Clause *call = &catalogue->forms[catalogue->templates[*index].form].first;
+        const Clause *call = &template_index->forms[template_index->templates[*index].form].first;
         if (it->looks <= LOOKS_TERSE && it->seen->near && it->seen->lines < ENOUGH_LINES &&
             it->form->first.columns[0].label != LABEL_PLACE &&
             call->labels_key == it->form->first.labels_key &&
             it->template->word_count <=
-                catalogue->templates[*index].word_count + (call->labels_key != 0))
+                template_index->templates[*index].word_count + (call->labels_key != 0))
             return true;
     }
     return false;
@@ -207,11 +207,11 @@ static const struct {
 };
 
 static const CallForm *form_of(const UseChoice *choice, uint32_t template) {
-    return &choice->catalogue->forms[choice->catalogue->templates[template].form];
+    return &choice->template_index->forms[choice->template_index->templates[template].form];
 }
 
 static bool is_call(const UseChoice *choice, const SampleCall *call) {
-    return !call->clause || choice->catalogue->templates[call->template].use == TEMPLATE_CALL;
+    return !call->clause || choice->template_index->templates[call->template].use == TEMPLATE_CALL;
 }
 
 static void accept(UseChoice *choice, uint32_t index) {
@@ -225,7 +225,7 @@ static void accept(UseChoice *choice, uint32_t index) {
 }
 
 static void apply_rules(UseChoice *choice, uint32_t index, bool late) {
-    Template *template = &choice->catalogue->templates[index];
+    Template *template = &choice->template_index->templates[index];
     const CallForm *form = form_of(choice, index);
     Candidate it = {choice,
                     template,
@@ -237,8 +237,8 @@ static void apply_rules(UseChoice *choice, uint32_t index, bool late) {
         (!it.frees && form->columns.size == NO_COLUMN && it.looks < LOOKS_PROSE))
         template->use = TEMPLATE_NO_CALL;
     for (size_t i = 0; i < COUNT_OF(use_rules) && !template->use; i++)
-        if (use_rules[i].is_late == late && rule_on(choice->catalogue->rules, use_rules[i].rule) &&
-            use_rules[i].holds(&it))
+        if (use_rules[i].is_late == late &&
+            rule_on(choice->template_index->rules, use_rules[i].rule) && use_rules[i].holds(&it))
             template->use = use_rules[i].use;
     if (late && !template->use)
         template->use = TEMPLATE_NO_CALL;
@@ -268,7 +268,7 @@ static const Mention *neighbour(const UseChoice *choice, const Mention *from, bo
     for (int steps = 0; steps < MOST_STEPS && (forwards ? at->next : at->previous) != NO_MENTION;
          steps++) {
         at = &choice->mentions[forwards ? at->next : at->previous];
-        TemplateUse use = choice->catalogue->templates[at->call->template].use;
+        TemplateUse use = choice->template_index->templates[at->call->template].use;
         bool has_word = !at->call->clause ||
                         (at->call->clause->looks > LOOKS_WORDLESS && use != TEMPLATE_NO_CALL);
         if (filter == OF_A_CALL     ? is_call(choice, at->call)
@@ -301,21 +301,21 @@ static void decide_by_pairs(UseChoice *choice, const uint32_t *first, const uint
     unsigned stage = stage_of(form_of(choice, *first));
     for_each (mention, choice->mentions) {
         const SampleCall *call = mention->call;
-        if (call->clause && stage_of(&choice->catalogue->forms[call->form]) == stage &&
+        if (call->clause && stage_of(&choice->template_index->forms[call->form]) == stage &&
             !(mention->frees && call->meaning == SAYS_REALLOC))
             weigh_mention(choice, mention, &choice->evidence[call->template]);
     }
     for (const uint32_t *index = first; index < end; index++)
         apply_rules(choice, *index, false);
     for (const uint32_t *index = first; index < end; index++)
-        if (choice->catalogue->templates[*index].use == TEMPLATE_CALL)
+        if (choice->template_index->templates[*index].use == TEMPLATE_CALL)
             accept(choice, *index);
 }
 
 /* Of two statements that tell of the same blocks, the one with fewer lines is the echo. */
 static void find_echoes(UseChoice *choice) {
     enum { MOST_LINES_APART = 4 };
-    Template *templates = choice->catalogue->templates;
+    Template *templates = choice->template_index->templates;
     uint32_t *echoes = memory_zeroed(arrlenu(templates), sizeof *echoes);
     for_each (mention, choice->mentions) {
         const Mention *earlier =
@@ -374,7 +374,7 @@ static bool is_listing(const UseChoice *choice) {
                     call->address - block->address - block->size_bytes <= MOST_GAP_BYTES;
         block = mention->frees ? NULL : call;
         block_count += !mention->frees &&
-                       choice->catalogue->forms[call->form].columns.address >= COLUMNS_AFTER;
+                       choice->template_index->forms[call->form].columns.address >= COLUMNS_AFTER;
     }
     return holes > (block_count < 3) && in_order * 4 >= holes * 3;
 }
@@ -400,7 +400,8 @@ static void gather(UseChoice *choice) {
     HashTable latest = {0};
     for_each (call, choice->calls) {
         UseEvidence *seen = &choice->evidence[call->template];
-        if (call->clause && !seen->lines++ && !choice->catalogue->templates[call->template].use)
+        if (call->clause && !seen->lines++ &&
+            !choice->template_index->templates[call->template].use)
             arrput(choice->order, call->template);
         seen->nulls += call->is_read && !call->address;
         choice->has_patterns[call->meaning == SAYS_FREE] |= !call->clause && call->is_read;
@@ -408,8 +409,8 @@ static void gather(UseChoice *choice) {
         add_mention(choice, &latest, call, call->address, call->meaning == SAYS_FREE);
     }
     table_clear(&latest);
-    for (uint32_t i = 1; i < arrlenu(choice->catalogue->templates); i++)
-        if (choice->catalogue->templates[i].use == TEMPLATE_CALL)
+    for (uint32_t i = 1; i < arrlenu(choice->template_index->templates); i++)
+        if (choice->template_index->templates[i].use == TEMPLATE_CALL)
             accept(choice, i);
     choice->has_kind[0] |= choice->has_patterns[0];
     choice->has_kind[1] |= choice->has_patterns[1];
@@ -433,22 +434,22 @@ static void sort_templates(UseChoice *choice) {
 static void decide_the_rest(UseChoice *choice, bool frees) {
     count_near(choice);
     for_each (index, choice->order) {
-        if (choice->catalogue->templates[*index].use ||
+        if (choice->template_index->templates[*index].use ||
             (form_of(choice, *index)->first.meaning == SAYS_FREE) != frees)
             continue;
         bool had_kind = choice->has_kind[frees];
         apply_rules(choice, *index, true);
-        if (choice->catalogue->templates[*index].use == TEMPLATE_CALL)
+        if (choice->template_index->templates[*index].use == TEMPLATE_CALL)
             accept(choice, *index);
         if (choice->has_kind[frees] != had_kind)
             count_near(choice);
     }
 }
 
-void uses_decide(Catalogue *catalogue, const SampleCall *calls, HeapArea *area) {
-    UseChoice choice = {catalogue, calls, area,
+void uses_decide(TemplateIndex *template_index, const SampleCall *calls, HeapArea *area) {
+    UseChoice choice = {template_index, calls, area,
                         .evidence =
-                            memory_zeroed(arrlenu(catalogue->templates), sizeof(UseEvidence))};
+                            memory_zeroed(arrlenu(template_index->templates), sizeof(UseEvidence))};
     gather(&choice);
     sort_templates(&choice);
     choice.is_listing = is_listing(&choice);
@@ -461,7 +462,7 @@ void uses_decide(Catalogue *catalogue, const SampleCall *calls, HeapArea *area) 
     }
     decide_the_rest(&choice, false);
     decide_the_rest(&choice, true);
-    if (rule_on(catalogue->rules, RULE_ECHO_OF_A_COMMONER_LINE))
+    if (rule_on(template_index->rules, RULE_ECHO_OF_A_COMMONER_LINE))
         find_echoes(&choice);
     arrfree(choice.mentions);
     arrfree(choice.order);

@@ -3,7 +3,7 @@
 #include "base/arrays.h"
 
 Watched *play_read(const Playground *playground, Error *error) {
-    return source_from_input(playground_read(playground, error), &playground->settings, error);
+    return watched_from_input(playground_read(playground, error), &playground->settings, error);
 }
 
 /* NULL, once the window has been told why. */
@@ -73,7 +73,7 @@ void play_free_block(Viewer *viewer, uint32_t allocation) {
         show_new_steps(viewer, source);
         return;
     }
-    source_close(source);
+    watched_close(source);
     playground_undo(viewer->playground);
     viewer_say(viewer, format_phrase("%s", viewer_words(viewer, "This block cannot be freed by its "
                                                                 "name. Type the call instead.")));

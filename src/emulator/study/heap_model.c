@@ -1,4 +1,4 @@
-#include "emulator/verdict/heap_model.h"
+#include "emulator/study/heap_model.h"
 
 #include "base/arrays.h"
 

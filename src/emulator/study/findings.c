@@ -1,4 +1,4 @@
-#include "emulator/verdict/findings.h"
+#include "emulator/study/findings.h"
 
 #include "base/arrays.h"
 #include "emulator/code/constants.h"

@@ -2,8 +2,8 @@
  * it. */
 #pragma once
 
-#include "emulator/verdict/findings.h"
-#include "emulator/verdict/heap_model.h"
+#include "emulator/study/findings.h"
+#include "emulator/study/heap_model.h"
 
 enum { MAX_STUDY_SECONDS = 60 }; /* For each five seconds of the firmware's time, or part. */
 

@@ -1,4 +1,4 @@
-/* source.h: what the window shows, kept up to date: a stream that goes on, a log that grows, a
+/* watched.h: what the window shows, kept up to date: a stream that goes on, a log that grows, a
  * scenario that is saved again. */
 #pragma once
 
@@ -7,14 +7,14 @@
 
 enum {
     MOST_STREAM_CALLS = 3000000, /* Or fewer, if memory runs short. */
-    SOURCE_TAIL_BYTES = 4096
+    FILE_MARK_BYTES = 4096
 };
 
 /* How much of a file has been read, and how that ended: enough to tell growth from a rewrite. */
 typedef struct {
     OsStamp stamp;
     size_t tail_length;
-    char tail[SOURCE_TAIL_BYTES];
+    char tail[FILE_MARK_BYTES];
 } FileMark;
 
 /* Read freely. */
@@ -44,10 +44,10 @@ typedef struct {
 } Watched;
 
 /* A file, a lesson, a FIFO, a serial port, or "-". */
-Watched *source_open(const char *path, const Settings *given, Error *error);
+Watched *watched_open(const char *path, const Settings *given, Error *error);
 /* Takes over an input that has been read; NULL if that is NULL. */
-Watched *source_from_input(Input *input, const Settings *given, Error *error);
-void source_close(Watched *source); /* Accepts NULL. */
+Watched *watched_from_input(Input *input, const Settings *given, Error *error);
+void watched_close(Watched *source); /* Accepts NULL. */
 
 typedef enum {
     NEWS_NONE,
@@ -57,4 +57,4 @@ typedef enum {
     NEWS_ERROR, /* source->error is new. The input may have grown, or lost its picture. */
 } News;
 /* Takes in what has changed, in about the time of one frame where it can. */
-News source_poll(Watched *source);
+News watched_poll(Watched *source);

@@ -1,4 +1,4 @@
-#include "emulator/verdict/study.h"
+#include "emulator/study/study.h"
 
 #include "base/arrays.h"
 #include "base/compare.h"

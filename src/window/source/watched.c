@@ -1,4 +1,4 @@
-#include "window/source/source.h"
+#include "window/source/watched.h"
 
 #include "base/arrays.h"
 
@@ -18,7 +18,7 @@ static Watched *create(const char *name, const Settings *given) {
     return source;
 }
 
-void source_close(Watched *source) {
+void watched_close(Watched *source) {
     if (!source)
         return;
     stream_thread_stop(source->thread);
@@ -29,7 +29,7 @@ void source_close(Watched *source) {
 
 static Watched *keep_if(bool ok, Watched *source) {
     if (!ok)
-        source_close(source);
+        watched_close(source);
     return ok ? source : NULL;
 }
 
@@ -46,7 +46,7 @@ static bool adopt(Watched *source, Showing showing, Error *error) {
     return adopt_if(showing.input && showing_update(&showing, error), source, &showing);
 }
 
-Watched *source_from_input(Input *input, const Settings *given, Error *error) {
+Watched *watched_from_input(Input *input, const Settings *given, Error *error) {
     if (!input)
         return NULL;
     Watched *source = create(input_script(input)->file, given);
@@ -261,7 +261,7 @@ static News poll_file(Watched *source) {
     return conclude(source, ok, grew ? NEWS_GREW : NEWS_REWRITTEN, &error);
 }
 
-Watched *source_open(const char *path, const Settings *given, Error *error) {
+Watched *watched_open(const char *path, const Settings *given, Error *error) {
     bool is_standard_input = strcmp(path, "-") == 0;
     Watched *source = create(is_standard_input ? "stdin" : path, given);
     OsStamp stamp = os_stamp(path);
@@ -276,7 +276,7 @@ Watched *source_open(const char *path, const Settings *given, Error *error) {
     return keep_if(ok || source->is_open, source);
 }
 
-News source_poll(Watched *source) {
+News watched_poll(Watched *source) {
     double start_s = os_clock_s();
     if (start_s < source->next_look_s || (!source->thread && !source->is_file))
         return NEWS_NONE;
