@@ -42,7 +42,7 @@ static void note_unused_flags(Program *program) {
     }
 }
 
-void remarks_add(Program *program) {
+void scenario_add_notes(Program *program) {
     note_guesses(program);
     note_assigned_settings(program);
     note_unused_flags(program);

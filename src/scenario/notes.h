@@ -4,4 +4,4 @@
 #include "scenario/program.h"
 
 /* Adds notes: what was skipped, and what looks like a slip. */
-void remarks_add(Program *program);
+void scenario_add_notes(Program *program);

@@ -433,7 +433,7 @@ static bool finish(void *reader, Error *error) {
     if (!program_runs(program))
         return false;
     program->script->has_no_assert = !kernel_asserts(program);
-    remarks_add(program);
+    scenario_add_notes(program);
     unseen_report(program, reading->runs.machines, reading->runs.count);
     unseen_try_branches(program, &scenario->first_settings,
                         (Slice){scenario->text, arrlenu(scenario->text)});
