@@ -41,7 +41,8 @@ foreach(scheme heap_1 heap_2 heap_3 heap_4 heap_5 pool)
 endforeach()
 
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(heapreel-config-version.cmake COMPATIBILITY SameMajorVersion)
+# Programs that ask for version 1 still build.
+write_basic_package_version_file(heapreel-config-version.cmake COMPATIBILITY AnyNewerVersion)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/heapreel)
 install(EXPORT heapreel NAMESPACE heapreel:: FILE heapreel-targets.cmake DESTINATION ${package_dir})
 install(FILES heapreel-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/heapreel-config-version.cmake

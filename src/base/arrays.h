@@ -4,6 +4,7 @@
 
 #include "schemes/memory.h"
 
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -12,6 +13,10 @@ void *arrays_resize(void *memory, size_t size_bytes);
 #define STBDS_REALLOC(context, memory, size) arrays_resize(memory, size)
 #define STBDS_FREE(context, memory) free(memory)
 #include <stb_ds.h>
+
+/* stb_ds's own goes through the pointer, which is NULL for an empty map. */
+#undef STBDS_OFFSETOF
+#define STBDS_OFFSETOF(map, field) offsetof(__typeof__(*(map)), field)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -33,4 +38,6 @@ static inline uint64_t doubled_until(uint64_t least, uint64_t needed) {
 
 #define arrsort(array, compare)                                                                    \
     ((array) ? qsort(array, arrlenu(array), sizeof *(array), compare) : (void)0)
+/* One past the last element. C does not allow adding 0 to the NULL of an empty array. */
+#define arrend(array) ((array) ? (array) + arrlen(array) : (array))
 #define arrclear(array) ((array) ? (void)(stbds_header(array)->length = 0) : (void)0)

@@ -208,7 +208,7 @@ bool schedule_stops(const Story *story, Frame **frames, Error *error) {
 }
 
 static void add_stills(const Story *story, uint32_t step, const Shot *shots, Frame **frames) {
-    const Shot *shot = shots, *end = shots ? shots + arrlen(shots) : NULL;
+    const Shot *shot = shots, *end = arrend(shots);
     for (; shot < end && shot->moment.progress == 0 && !shot->moment.beat; shot++)
         if (shot->is_stop)
             arrput(*frames, ((Frame){shot->moment, 1, true, step - 1, "_question"}));

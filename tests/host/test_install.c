@@ -38,10 +38,11 @@ static void a_trace_replays_under_its_own_scheme_and_others(void **state) {
     assert_string_equal(shell_ok("./example | heapreel report - --json --scheme heap_2,heap_4 | "
                                  "jq -jc '[.heaps[].failures]'"),
                         "[1,0]");
-    /* heap_2 must put the frame beyond the six messages; heap_4 reuses their room. */
+    /* heap_2 must put the frame beyond the six messages; heap_4 reuses their room. A request failed
+     * in the trace, so these are lower bounds. */
     assert_string_equal(shell_ok("./example | heapreel fit - --json --scheme heap_2,heap_4 | "
-                                 "jq -jc '[.heaps[].safe_from]'"),
-                        "[1184,776]");
+                                 "jq -jc '[.heaps[] | .smallest, .safe_from]'"),
+                        "[1184,null,776,null]");
 }
 
 static void find_package_serves_the_example(void **state) {

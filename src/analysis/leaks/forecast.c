@@ -9,7 +9,7 @@
 static int64_t leaked_since(const Leak *leaks, uint32_t position) {
     enum { WEIGHED_LEAKS = 64 };
     int64_t bytes = 0;
-    for (const Leak *leak = leaks; leak < leaks + MIN(arrlen(leaks), WEIGHED_LEAKS); leak++)
+    for (const Leak *leak = leaks; leak && leak < leaks + MIN(arrlen(leaks), WEIGHED_LEAKS); leak++)
         bytes += (int64_t)leak->leaked_bytes - (int64_t)leak_so_far(leak, position).bytes;
     return bytes;
 }

@@ -157,9 +157,8 @@ static void add_suspects(LeakSearch *search, Suspect *suspects) {
         suspect->lost->part = owners_group(search->owners, suspect->lost->call);
     }
     arrsort(suspects, compare_origins);
-    for (Suspect *first = suspects, *next = first; first < suspects + arrlen(suspects);
-         first = next) {
-        for (next++; next < suspects + arrlen(suspects) && next->pattern != PATTERN_BUFFER &&
+    for (Suspect *first = suspects, *next = first; first < arrend(suspects); first = next) {
+        for (next++; next < arrend(suspects) && next->pattern != PATTERN_BUFFER &&
                      next->lost->part == first->lost->part &&
                      (!is_nameless(first) || nameless > MOST_SIZES);
              next++) {

@@ -17,7 +17,7 @@ void not_seen_print_repeats(const Script *script, const char *subject) {
     enum { LISTED = 5 };
     const TracedGap *repeats = script->account.repeats;
     say("\n%s covers this run only, since a longer one may allocate again:\n", subject);
-    for (const TracedGap *gap = repeats; gap < repeats + MIN(arrlen(repeats), LISTED); gap++)
+    for (const TracedGap *gap = repeats; gap && gap < repeats + MIN(arrlen(repeats), LISTED); gap++)
         say("    %s%s%s\n", script_text(script, gap->where), gap->where ? ": " : "",
             script_text(script, gap->what));
     say_more(arrlenu(repeats), LISTED);

@@ -105,7 +105,7 @@ static void paint_row(const HeapMap *map, const Band *band) {
     enum { WIDE_SPANS, HEADER_SLIVERS, OTHER_SLIVERS };
     const Snapshot *shown = map->motion->shown;
     const Span *first = shown->spans + snapshot_span_from(shown, band->address);
-    const Span *end = shown->spans + arrlen(shown->spans);
+    const Span *end = arrend(shown->spans);
     int last_x[2] = {-1, -1}, top_layer = WIDE_SPANS;
     Rect piece;
     for (int layer = WIDE_SPANS; layer <= top_layer; layer++) {

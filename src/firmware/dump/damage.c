@@ -176,7 +176,7 @@ static void explain_row(Dump *dump, const Header *first, const Header *last) {
 }
 
 void damage_explain(Dump *dump) {
-    const Header *headers = dump->walk.headers, *end = headers ? headers + arrlen(headers) : NULL;
+    const Header *headers = dump->walk.headers, *end = arrend(headers);
     const DumpedBlock *blocks = dump->script->facts.contents.blocks;
     bool *is_judged = memory_zeroed(arrlenu(dump->tasks) + 1, sizeof *is_judged);
     for (const Header *first = headers, *last; first < end; first = last + 1) {

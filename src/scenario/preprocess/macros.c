@@ -119,8 +119,7 @@ static Token **read_arguments(TokenCursor *reading, const Macro *macro, Token *u
 }
 
 static ptrdiff_t parameter_index(const Macro *macro, const Token *token) {
-    for (ptrdiff_t i = 0;
-         token < macro->body + arrlen(macro->body) && i < arrlen(macro->parameters); i++)
+    for (ptrdiff_t i = 0; token < arrend(macro->body) && i < arrlen(macro->parameters); i++)
         if (macro->parameters[i] == token->symbol)
             return i;
     return -1;
