@@ -120,7 +120,7 @@ typedef enum {
     GROUP_EXPORT = 8,
     GROUP_MAP = 16,
     GROUP_RUNNING = 32,
-    GROUP_WINDOW = 32,
+    GROUP_WINDOW = 64,
 } Group;
 
 typedef struct {

@@ -24,6 +24,7 @@ static void a_mistake_is_named_and_exits_with_2(void **state) {
         {"draw leak", "\"draw\" is not a command"},
         {"log", "needs INPUT"},
         {"log leak leak", "too many"},
+        {"run a.elf --save kept", "--save"},
         {"log leak --colour", "--colour"},
         {"log leak --heap", "--heap"},
         {"log leak --heap lots", "--heap"},

@@ -112,8 +112,10 @@ static void print_agreement(const Timeline *timeline) {
     uint32_t call = timeline->agreement.first_mismatch;
     const char *source = timeline->script->account.from_image ? "firmware" : "log";
     if (call == NO_CALL) {
-        say("  The model agrees with the %s on all %s addresses.\n", source,
-            COUNT(timeline->agreement.compared));
+        say("  The model agrees with the %s on %s.\n", source,
+            timeline->agreement.compared == 1
+                ? "its one address"
+                : format_phrase("all %s addresses", COUNT(timeline->agreement.compared)).text);
         return;
     }
     uint64_t pointer = timeline_pointer(timeline, call);

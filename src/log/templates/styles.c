@@ -20,8 +20,7 @@ static StyleFit fit_of_time(const TemplateIndex *template_index, const LogLine *
     size_t calls = 0, present = 0, falls = 0;
     double previous = NAN, least = INFINITY, most = 0;
     bool in_seconds = false;
-    for (const LogLine *line = sample; line < sample + arrlen(sample) && calls < CALLS_JUDGED;
-         line++) {
+    for (const LogLine *line = sample; line < arrend(sample) && calls < CALLS_JUDGED; line++) {
         const LineLayout *layout = call_layout(template_index, line);
         /* On a free, a bare number may as well be the size. */
         if (!layout || (style == TIME_BARE && layout->reading.meaning == SAYS_FREE))
