@@ -8,12 +8,17 @@
 
 enum { FLAG_PAUSED };
 
+/* Here a .heap file is a lesson of its own. */
+static bool is_part_of_program(const char *path) {
+    return options_is_c_source(path) && strcasecmp(strrchr(path, '.'), ".heap") != 0;
+}
+
 static Status run(const Arguments *arguments, Error *error) {
     Settings settings = arguments->settings; /* Borrows its texts. */
     char **more = settings.of[SETTING_MORE_INPUTS].texts;
     bool is_one_program = true;
     for_each (path, more)
-        is_one_program &= options_is_c_source(*path);
+        is_one_program &= is_part_of_program(*path);
     const char **paths = NULL;
     if (arguments->operand)
         arrput(paths, arguments->operand);
