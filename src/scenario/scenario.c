@@ -219,6 +219,7 @@ static void reading_end(Reading *reading) {
     panel_runs_destroy(&reading->runs);
     code_destroy(reading->code);
     program_destroy(reading->program);
+    *reading = (Reading){0};
 }
 
 /* All but what the reading has found out about the target and the pool. */
@@ -437,7 +438,11 @@ static bool finish(void *reader, Error *error) {
     unseen_report(program, reading->runs.machines, reading->runs.count);
     unseen_try_branches(program, &scenario->first_settings,
                         (Slice){scenario->text, arrlenu(scenario->text)});
-    return check_heap_size(program->script, error);
+    bool ok = check_heap_size(program->script, error);
+    /* Only the Script is needed from here on, and its replay can use the memory. */
+    reading_end(reading);
+    arrfree(scenario->text);
+    return ok;
 }
 
 const Reader scenario_reader = {"scenario", false, create, feed, finish, destroy};
