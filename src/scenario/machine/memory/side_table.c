@@ -174,7 +174,13 @@ static AreaId cell_at_place(Machine *machine, Value *place) {
     const Area *area = area_at(machine, tag_area(place->tag));
     if (!area->is_loose || place->bits != area->address)
         *place = part_of(machine, *place, S_NONE, NULL);
-    return tag_area(place->tag);
+    AreaId id = tag_area(place->tag);
+    area = area_at(machine, id);
+    if (area->is_loose && area->first_page) { /* Among many cells, a search for it is slow. */
+        uint64_t number = area_storage(area, id) / PAGE_BYTES;
+        *page_slot(machine->state, number) = (PageEntry){number, area->first_page};
+    }
+    return id;
 }
 
 static Value value_of_unassigned(Machine *machine, AreaId id, NodeKind indexer) {
