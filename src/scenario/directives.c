@@ -195,13 +195,15 @@ static void parse_operands(Parser *parser, Node *node) {
 }
 
 Node *parse_directive(Parser *parser) {
-    char word[32];
-    size_t count = read_word(parser, word, sizeof word);
-    SettingId id = SETTING_COUNT;
     bool plainly_c = (ahead(parser, 1) == S_OPEN && !is_spaced(parser, 1) &&
                       info_ahead(parser, 2)->kind != SYMBOL_STRING) ||
                      ahead(parser, 1) == S_OPEN_SQUARE;
-    const Directive *directive = plainly_c ? NULL : find_directive(word, &id);
+    if (plainly_c)
+        return NULL;
+    char word[32];
+    size_t count = read_word(parser, word, sizeof word);
+    SettingId id = SETTING_COUNT;
+    const Directive *directive = find_directive(word, &id);
     if (!directive || !cannot_be_c(parser, directive, id, count))
         return NULL;
     Node *node = node_here(parser, NODE_DIRECTIVE);

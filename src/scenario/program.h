@@ -86,7 +86,8 @@ static inline const char *spelling(const Program *program, Symbol symbol) {
     return symbol_at(program, symbol)->key;
 }
 static inline bool is_spelt(const Program *program, Symbol symbol, const char *word) {
-    return strcmp(spelling(program, symbol), word) == 0;
+    const char *text = spelling(program, symbol);
+    return *text == *word && strcmp(text, word) == 0; /* Most differ at once, and need no call. */
 }
 static inline bool is_word(const Program *program, Symbol symbol) {
     SymbolKind kind = symbol_at(program, symbol)->kind;

@@ -348,22 +348,33 @@ static void compile_statement(Compiler *compiler, Node *node) {
     end(compiler, mark);
 }
 
-static void gather_statics(Program *program, Code *code, size_t first_node) {
+static void gather_static(Program *program, Code *code, const Node *node) {
     enum { MOST_STATICS = 16 };
+    const Identifier *variable = node->kind == NODE_VARIABLE ? node->variable
+                                 : node->kind == NODE_NAME
+                                     ? symbol_at(program, node->symbol)->variable
+                                     : NULL;
+    bool is_new = variable && variable->is_static && arrlen(code->statics) < MOST_STATICS;
+    for_each (known, code->statics)
+        is_new &= *known != variable;
+    if (is_new)
+        arrput(code->statics, variable);
+}
+
+static void survey_nodes(Compiler *compiler, size_t first_node) {
+    Program *program = compiler->program;
     bool has_loop = false;
     for (size_t i = first_node; i < program->nodes.count; i++) {
-        const Node *node = nodes_at(&program->nodes, i);
+        Node *node = nodes_at(&program->nodes, i);
         has_loop |= node->kind == NODE_LOOP;
-        const Identifier *variable = !has_loop                     ? NULL
-                                     : node->kind == NODE_VARIABLE ? node->variable
-                                     : node->kind == NODE_NAME
-                                         ? symbol_at(program, node->symbol)->variable
-                                         : NULL;
-        bool is_new = variable && variable->is_static && arrlen(code->statics) < MOST_STATICS;
-        for_each (known, code->statics)
-            is_new &= *known != variable;
-        if (is_new)
-            arrput(code->statics, variable);
+        if (has_loop)
+            gather_static(program, compiler->code, node);
+        compiler->has_pace |=
+            node->kind == NODE_DIRECTIVE && node->directive->operand == OPERAND_BODY;
+        if (node->kind == NODE_LABEL) {
+            node->slot = label_create(compiler);
+            hmput(compiler->named_labels, node->symbol, node);
+        }
     }
 }
 
@@ -371,7 +382,8 @@ static void gather_statics(Program *program, Code *code, size_t first_node) {
 static void open_code(Compiler *compiler, size_t first_variable, size_t first_node) {
     Program *program = compiler->program;
     Code *code = compiler->code;
-    gather_statics(program, code, first_node);
+    compiler->epilogue = label_create(compiler);
+    survey_nodes(compiler, first_node);
     compiler->next_register = code->register_count =
         FIRST_FREE_REGISTER + (Register)arrlenu(code->statics);
     for (size_t i = first_variable; i < arrlenu(program->variables); i++) {
@@ -385,16 +397,6 @@ static void open_code(Compiler *compiler, size_t first_variable, size_t first_no
             arrput(code->in_memory, variable);
     }
     code->variable_registers = compiler->next_register;
-    compiler->epilogue = label_create(compiler);
-    for (size_t i = first_node; i < program->nodes.count; i++) {
-        Node *node = nodes_at(&program->nodes, i);
-        compiler->has_pace |=
-            node->kind == NODE_DIRECTIVE && node->directive->operand == OPERAND_BODY;
-        if (node->kind == NODE_LABEL) {
-            node->slot = label_create(compiler);
-            hmput(compiler->named_labels, node->symbol, node);
-        }
-    }
 }
 
 static void close_code(Compiler *compiler, Node *last) {

@@ -30,7 +30,8 @@ static const char *cpp_at(const Program *program, const Token *line, size_t i) {
     if (next == S_COLON && after == S_COLON && is_word(program, at(line, i + 3)) &&
         !(line[i + 2].flags & TOKEN_SPACED))
         return "::";
-    if (!strchr("cdnrstu", *word))
+    bool may_follow = is_word(program, next) || next == S_OPEN_SQUARE || next == S_LESS;
+    if (!may_follow)
         return NULL;
     bool is_new =
         strcmp(word, "new") == 0 && is_word(program, next) &&
@@ -108,6 +109,10 @@ static unsigned use_at(const Program *program, const Token *tokens, size_t i, Sy
 }
 
 static void follow_scope(SourceScope *scope, Symbol symbol) {
+    if (symbol > S_ATTRIBUTE && !scope->in_attribute) { /* A name or a literal changes nothing. */
+        scope->previous = symbol;
+        return;
+    }
     bool is_outermost = !scope->braces && !scope->parentheses;
     if (symbol == S_OPEN_BRACE && scope->before_record && !scope->record_braces)
         scope->record_braces = scope->braces + 1;
