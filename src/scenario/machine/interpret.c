@@ -131,6 +131,7 @@ static void act(Machine *machine, Instruction *instruction) {
         follow_source(machine, node->second);
         memory_store(machine, place_of(machine, left, instruction->number), node->type,
                      registers[instruction->right], node->first);
+        follow_source(machine, NULL);
         break;
     case OP_COPY:
         memory_copy_whole(machine, place_of(machine, left, instruction->number),

@@ -439,6 +439,7 @@ TextId place_name(Machine *machine, AreaId id, uint64_t offset, const Node *plac
 struct Following *following_create(void);
 void following_destroy(struct Following *following);
 void follow_pointer(Machine *machine, AreaId holder, uint64_t offset, const Node *place);
+/* Set for one store only: it is spelt from the registers of the frame that runs. */
 void follow_source(Machine *machine, const Node *source);
 void follow_call(Machine *machine, const Node *statement);
 void follow_end_of(Machine *machine, AreaId holder);

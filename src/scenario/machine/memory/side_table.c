@@ -397,6 +397,7 @@ void any_interpret(Machine *machine, const Instruction *instruction) {
     case OP_ANY_STORE:
         follow_source(machine, node->second);
         result = any_store(machine, left, right, node->first);
+        follow_source(machine, NULL);
         break;
     case OP_ANY_ELEMENT:
         result = any_element(machine, left, right, instruction->detail);
