@@ -32,6 +32,8 @@ if(HEAPREEL_SANITIZE)
 endif()
 if(HEAPREEL_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
+  # Instrumented code would take minutes to reach the usual limits of calls and work.
+  add_compile_definitions(LIMIT_DIVISOR=200)
 endif()
 # Not with the tests, each of which would optimise the whole program again.
 if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT HEAPREEL_TESTS AND platform STREQUAL linux)

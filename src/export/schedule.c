@@ -135,7 +135,7 @@ static void add_shot(Planner *planner, const Shot *shot, Rank rank, bool must_sh
     if (!must_show && ticks < MAX(lround(least_s * planner->fps), 1))
         return;
     ticks = MAX(ticks, 1);
-    uint32_t moving = MIN(motion_ticks(planner, shot, scale), ticks - 1);
+    uint32_t moving = MIN(motion_ticks(planner, shot, scale), (uint32_t)ticks - 1);
     for (uint32_t tick = 0; tick < moving; tick++) {
         Moment moment = shot->moment;
         moment.progress *= (float)(tick + 1) / (float)(moving + 1);

@@ -9,7 +9,10 @@
 #include "script/log/log_account.h"
 #include "script/log/sites.h"
 
-enum { MAX_CALLS = 5000000 };
+#ifndef LIMIT_DIVISOR /* The fuzzers' build lowers the limits. */
+#define LIMIT_DIVISOR 1
+#endif
+enum { MAX_CALLS = 5000000 / LIMIT_DIVISOR };
 #define NO_CALL UINT32_MAX
 
 /* A string of the Script's; 0 is "". Equal strings have equal ids, except for statements. */

@@ -199,7 +199,7 @@ static bool size_run(const Script *script, const PanelPlan *plan, FitProgress pr
                      Sizing *sizing, Answer *answer, Error *error) {
     EndlessRun run;
     bool ok = fit_begin(&run, script, plan, error);
-    if (ok && sizing->count == 0)
+    if (ok && sizing->count == 0 && !script->why_no_fit) /* Such a run was cut short. */
         find_leaks(sizing, script->facts.recorded ? script->facts.recorded : run.timeline);
     if (ok)
         *answer = find_answer(&run, plan, progress);

@@ -14,10 +14,10 @@ enum {
     MAX_MEMORY_BYTES = 64 << 20,
     MAX_AREAS = 12000000,
     MAX_CALL_DEPTH = 200000,
-    MAX_WAITING_CALLS = 64, /* Of machine_call, which uses the C stack. */
-    MAX_WORK = 250000000,   /* In turns of the simplest loop. */
-    WORK_PER_CALL = 400,    /* What each heap call, and each top-level statement, adds to that. */
-    MAX_ABANDONED = 3,      /* Functions that are given up for doing too much work. */
+    MAX_WAITING_CALLS = 64,               /* Of machine_call, which uses the C stack. */
+    MAX_WORK = 250000000 / LIMIT_DIVISOR, /* In turns of the simplest loop. */
+    WORK_PER_CALL = 400, /* What each heap call, and each top-level statement, adds to that. */
+    MAX_ABANDONED = 3,   /* Functions that are given up for doing too much work. */
     MAX_CUES = 1000000,
     NO_MEMORY_ERRNO = 12,
     RANGE_ERRNO = 34,

@@ -123,7 +123,8 @@ static Symbol scan_quoted(Scan *scan, uint32_t quote, Token *token) {
     if (!closing) {
         /* Skipping the line's rest keeps a line of lone quotes from being searched over and over.
          */
-        const char *newline = memchr(scan->at, '\n', (size_t)(scan->end - scan->at));
+        const char *newline =
+            scan->at < scan->end ? memchr(scan->at, '\n', (size_t)(scan->end - scan->at)) : NULL;
         if (scan->end - scan->at >= 2 && scan->end - scan->at < MAX_SPLICED_BYTES &&
             memcmp(scan->end - 2, "\\\n", 2) == 0)
             scan->lexer->spliced = scan->lexer->open_quote = true;
