@@ -73,9 +73,9 @@ bool not_seen_includes(const NotSeen *list, UnseenKind kind) {
 const char *not_seen_remedy(const Script *script, UnseenKind kind) {
     static const char *const remedies[] = {
         [UNSEEN_CODE] =
-            "Name the other source files too, with -I for their headers; -D 'name(...)=0' "
-            "says that a function leaves the heap alone. For a whole project, give "
-            "its ELF file.",
+            ("Name the other source files too, with -I for their headers; -D 'name(...)=0' "
+             "says that a function leaves the heap alone. For a whole project, give "
+             "its ELF file."),
         [UNSEEN_LATER] = ("A longer --run-for shows more of the tasks. A task that waits needs a "
                           "statement that wakes it, and an endless loop in main needs a count."),
         [UNSEEN_UNREAD_LINES] =
