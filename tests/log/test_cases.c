@@ -72,6 +72,26 @@ static void calls_are_counted_as_the_lines_tell(void **state) {
     }
 }
 
+static void an_error_in_allocating_is_never_chatter(void **state) {
+    (void)state;
+    static const char *const lines[] = {"Error allocating 76 bytes",
+                                        "[net] error while allocating 76 bytes",
+                                        "ERROR: allocating buffer", "Error in malloc"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        Settings settings;
+        settings_init(&settings);
+        Error error;
+        Phrase log = format_phrase("malloc 0x20000008 24\nfree 0x20000008\n%s\n", lines[i]);
+        Input *input = input_load_text("a.log", log.text, &settings, &error);
+        assert_ok(input, error);
+        CaseCounts counts = count_calls(input_script(input));
+        if (counts.failures + counts.unread_lines != 1)
+            fail_msg("\"%s\" went unnoticed", lines[i]);
+        input_destroy(input);
+        settings_destroy(&settings);
+    }
+}
+
 static void every_line_is_counted_once(void **state) {
     (void)state;
     static const struct {
@@ -350,6 +370,7 @@ static void a_heap_size_that_the_blocks_outgrow_is_not_used(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(calls_are_counted_as_the_lines_tell),
+        cmocka_unit_test(an_error_in_allocating_is_never_chatter),
         cmocka_unit_test(every_line_is_counted_once),
         cmocka_unit_test(a_template_names_the_parts_of_its_lines),
         cmocka_unit_test(what_is_no_log_is_named_for_what_it_is),

@@ -177,6 +177,20 @@ static bool is_about_memory(const Tokens *tokens, int verb, const Remark *remark
     return true;
 }
 
+static bool has_address(const Tokens *tokens, int first) {
+    for (int i = first; i < tokens->count; i++)
+        if (tokens->at[i].width == WIDTH_FULL)
+            return true;
+    return false;
+}
+
+/* "Error allocating", "error in malloc". Before a call with its address, it is the log's level. */
+static bool follows_error(const Tokens *tokens, int verb) {
+    bool has_link = token_among(tokens, verb - 1, "while when in on during from to");
+    return token_among(tokens, verb - 1 - has_link, "error err") &&
+           (has_link || token_among(tokens, verb, "*ing")) && !has_address(tokens, verb);
+}
+
 static bool find_failure(const Tokens *tokens, Remark *remark) {
     int verb = NO_TOKEN;
     bool failed = false, shortage = false;
@@ -187,7 +201,7 @@ static bool find_failure(const Tokens *tokens, Remark *remark) {
         if ((allocates || (tells_of_failure(tokens, i) && token_among(tokens, i, "*alloc*"))) &&
             !token_has(tokens, verb, WORD_MALLOC))
             verb = i;
-        failed |= tells_of_failure(tokens, i) ||
+        failed |= tells_of_failure(tokens, i) || (verb == i && follows_error(tokens, i)) ||
                   (verb >= 0 && verb == i - 1 && token_among(tokens, i, "error err"));
         shortage |= tells_of_shortage(tokens, i);
     }
@@ -239,13 +253,6 @@ static bool resembles_call(const Tokens *tokens, int index) {
         if (label == LABEL_NONE || label == LABEL_PLACE || label >= LABEL_SIZE)
             return true;
     }
-    return false;
-}
-
-static bool has_address(const Tokens *tokens, int first) {
-    for (int i = first; i < tokens->count; i++)
-        if (tokens->at[i].width == WIDTH_FULL)
-            return true;
     return false;
 }
 
